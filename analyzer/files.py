@@ -1,0 +1,65 @@
+"""The one place where users' files are read and written."""
+
+from __future__ import annotations
+
+import codecs
+import os
+from pathlib import Path
+
+from analyzer.errors import InputError, LimitError, Location
+
+PathLike = str | os.PathLike[str]
+
+MAX_FILE_BYTES = 256 * 2**20
+
+
+def read_bytes(path: PathLike, limit: int = MAX_FILE_BYTES) -> bytes:
+    try:
+        with Path(path).open("rb") as stream:
+            size = os.fstat(stream.fileno()).st_size
+            # A pipe or device has no size, so it is read up to the limit.
+            data = b"" if size > limit else stream.read(size + 1 if size else limit + 1)
+    except (OSError, ValueError) as error:
+        raise InputError(f"cannot read the file: {_reason(error)}", Location(str(path))) from None
+    if max(size, len(data)) > limit:
+        raise LimitError(f"the file is larger than the limit of {limit:,} bytes", Location(str(path)))
+    return data
+
+
+def decode(data: bytes, name: str, errors: str = "strict") -> str:
+    """UTF-8, or UTF-16 with a byte-order mark, with every kind of line end made a newline."""
+    encoding = "utf-16" if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig"
+    try:
+        text = data.decode(encoding, errors)
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise InputError("the file is not UTF-8 text; save it as UTF-8", Location(name, line)) from None
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def read_text(path: PathLike, limit: int = MAX_FILE_BYTES, errors: str = "strict") -> str:
+    return decode(read_bytes(path, limit), str(path), errors)
+
+
+def write_atomically(path: PathLike, content: str | bytes) -> None:
+    """Readers see the old file or the whole new one, never a part."""
+    data = content.encode() if isinstance(content, str) else content
+    try:
+        if Path(path).is_char_device() or Path(path).is_fifo():
+            Path(path).write_bytes(data)
+            return
+        target = Path(path).resolve()
+        draft = target.with_name(f".{target.name}.{os.urandom(6).hex()}.tmp")
+        try:
+            draft.write_bytes(data)
+            if target.exists():
+                draft.chmod(target.stat().st_mode)
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)
+    except (OSError, ValueError) as error:
+        raise InputError(f"cannot write the file: {_reason(error)}", Location(str(path))) from None
+
+
+def _reason(error: Exception) -> str:
+    return (getattr(error, "strerror", None) or str(error)).lower()
