@@ -1,0 +1,250 @@
+"""A program over inputs. Relations are derived when they are first needed."""
+
+from __future__ import annotations
+
+import contextlib
+import gc
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from typing import Any
+
+from analyzer import cache
+from analyzer.datalog.clauses import Clause, atoms
+from analyzer.datalog.fixpoint import Engine, Fixpoint, RuleProfile
+from analyzer.datalog.program import Program, Stratum
+from analyzer.datalog.relation import Relation, empty_relation
+from analyzer.datalog.results import QueryResult
+from analyzer.datalog.syntax import Row, Rule, Value, variables
+from analyzer.datalog.tables import table_rows
+from analyzer.errors import AnalyzerError, InputError, did_you_mean
+
+ENGINES = ("native", "pydatalog")
+MAX_TUPLES = 5_000_000
+
+# A public relation that was derived only on the way to another is stored if it is no larger than this.
+_SMALL = 20_000
+_MAX_EXTENSIONS = 8
+
+Rows = Iterable[Sequence[Value]]
+
+
+class Database:
+    """The relations of `program`, given the rows of its `.input` relations.
+
+    An input is rows, or a function that gives them and is called only if they are needed. `parent` serves
+    every relation that depends neither on `inputs` nor on rules that its own program lacks. `cache_keys`
+    gives a digest of the content of inputs; what depends only on such inputs is kept between runs.
+    """
+
+    def __init__(
+        self,
+        program: Program,
+        inputs: Mapping[str, Rows | Callable[[], Rows]] | None = None,
+        *,
+        engine: str = "native",
+        parent: Database | None = None,
+        cache_keys: Mapping[str, str] | None = None,
+        max_tuples: int = MAX_TUPLES,
+        profile: bool = False,
+    ) -> None:
+        if engine not in ENGINES:
+            raise InputError(f"unknown engine {engine}{did_you_mean(engine, ENGINES)}")
+        self.program = program
+        self.engine = engine
+        self.max_tuples = max_tuples
+        self._inputs = dict(inputs or {})
+        for name in self._inputs:
+            declaration = program.declaration(name)
+            if not declaration.is_input or declaration.table:
+                raise InputError(
+                    f"rows were given for {name}, which has no plain .input", declaration.location
+                )
+        if parent and self._inputs and parent.program is not program and not profile:
+            parent = parent._extension(program, engine, max_tuples)
+        self._parent = parent
+        self._cache_keys: dict[str, str] | None = None
+        if cache_keys is not None or (parent and parent._cache_keys is not None):
+            inherited = (parent and parent._cache_keys) or {}
+            self._cache_keys = {name: key for name, key in inherited.items() if name not in self._inputs}
+            self._cache_keys.update(cache_keys or {})
+        self._profile: dict[Rule, RuleProfile] | None = {} if profile else None
+        self._relations: dict[str, Relation] = {}
+        self._given: dict[str, Relation] = {}
+        self._stored: set[str] = set()
+        self._extensions: dict[tuple[Program, str], Database] = {}
+        self._derived = 0
+
+    def rows(self, name: str) -> set[Row]:
+        """The rows of a relation, in no order. The set is shared, so do not change it."""
+        return self.relation(name).rows
+
+    def relation(self, name: str) -> Relation:
+        """The rows of a relation with its indexes, for lookups."""
+        if name not in self._relations:
+            self.program.declaration(name)
+            with _collector_paused():
+                self._evaluate(name)
+        self._store(name)
+        return self._relations[name]
+
+    def query(self, body: str, name: str = "<query>") -> QueryResult:
+        """The sorted values of the variables for which `body` holds. Errors call the text `name`."""
+        clauses = self.program.query(body, name)
+        answers = Relation()
+        with _collector_paused():
+            used = {atom.relation for clause in clauses for atom, _ in atoms(clause.body)}
+            lower = {relation: self.relation(relation) for relation in sorted(used)}
+            self._fixpoint().run(clauses, {"": answers}, lower)
+            return QueryResult([each.name for each in variables(*clauses[0].head.arguments)], answers.rows)
+
+    @property
+    def profile(self) -> list[RuleProfile]:
+        """With `profile=True`, what each rule has cost so far, the slowest first. No cache is read."""
+        return sorted((self._profile or {}).values(), key=lambda cost: -cost.seconds)
+
+    def owner(self, name: str) -> Database:
+        """This database, or the ancestor that serves the relation."""
+        parent, stratum = self._parent, self.program.strata[name]
+        if parent is None or not stratum.inputs.isdisjoint(self._inputs):
+            return self
+        theirs = parent.program.strata.get(name)
+        if (
+            theirs
+            and theirs.fingerprint == stratum.fingerprint
+            and parent.program.library == self.program.library
+        ):
+            return parent.owner(name)
+        return self
+
+    def given(self, name: str) -> Relation:
+        """The rows that the host or a table gives to a relation, before any rule adds to them."""
+        if name not in self._given:
+            declaration = self.program.relations[name]
+            if not declaration.is_input:
+                return Relation()
+            if declaration.table:
+                self._given[name] = Relation(table_rows(self.program, name))
+            elif name in self._inputs:
+                self._given[name] = self._read_input(name)
+            elif self._parent and self._parent._has_input(name):
+                return self._parent.given(name)
+            else:
+                raise AnalyzerError(f"relation {name} is unavailable here: nothing supplies its rows")
+        return self._given[name]
+
+    def _has_input(self, name: str) -> bool:
+        return name in self._inputs or bool(self._parent and self._parent._has_input(name))
+
+    def _read_input(self, name: str) -> Relation:
+        source = self._inputs[name]
+        relation = Relation(map(tuple, source() if callable(source) else source))
+        declaration = self.program.relations[name]
+        if set(map(len, relation.rows)) - {len(declaration.columns)}:
+            row = next(row for row in relation.rows if len(row) != len(declaration.columns))
+            raise InputError(f"the row {row!r} does not fit {declaration}", declaration.location)
+        for column, base in enumerate(self.program.base_types(name)):
+            wanted = str if base == "symbol" else int
+            if not all(issubclass(kind, wanted) for kind in {type(row[column]) for row in relation.rows}):
+                row = next(row for row in relation.rows if not isinstance(row[column], wanted))
+                raise InputError(f"the row {row!r} does not fit {declaration}", declaration.location)
+        return relation
+
+    def _extension(self, program: Program, engine: str, max_tuples: int) -> Database:
+        """Where children share what their added rules derive from this database alone."""
+        if (program, engine) not in self._extensions:
+            if len(self._extensions) == _MAX_EXTENSIONS:
+                del self._extensions[next(iter(self._extensions))]
+            self._extensions[program, engine] = Database(
+                program, engine=engine, parent=self, max_tuples=max_tuples
+            )
+        return self._extensions[program, engine]
+
+    def _evaluate(self, wanted: str) -> None:
+        stack = [(wanted, False)]
+        while stack:
+            name, is_ready = stack.pop()
+            if name in self._relations:
+                continue
+            stratum = self.program.strata[name]
+            if is_ready:
+                self._derive(stratum)
+            elif (owner := self.owner(name)) is not self:
+                self._relations[name] = owner.relation(name)
+                self._stored.add(name)
+            elif not self._load(name):
+                stack += [(name, True), *((used, False) for used in reversed(stratum.uses))]
+
+    def _derive(self, stratum: Stratum) -> None:
+        first = stratum.relations[0]
+        if self.program.clauses(first) or self.program.relations[first].keep:
+            growing, self._derived = self._run(stratum, self._fixpoint(), self._derived)
+        else:
+            growing = {first: self.given(first)}
+        self._relations.update(growing)
+        for name, relation in growing.items():
+            if self.program.relations[name].is_output and len(relation.rows) <= _SMALL:
+                self._store(name)
+
+    def _run(
+        self,
+        stratum: Stratum,
+        fixpoint: Fixpoint,
+        used: int,
+        on_round: Callable[[str, list[Row], int], None] | None = None,
+    ) -> tuple[dict[str, Relation], int]:
+        growing = {name: empty_relation(self.program.relations[name]) for name in stratum.relations}
+        for name, relation in growing.items():
+            relation.add(self.given(name).rows)
+        clauses: list[Clause] = [clause for name in growing for clause in self.program.clauses(name)]
+        lower = {name: self._relations[name] for name in stratum.uses}
+        return growing, fixpoint.run(clauses, growing, lower, used, on_round)
+
+    def _fixpoint(self) -> Fixpoint:
+        return Fixpoint(_engine(self.engine), self.max_tuples, self._profile)
+
+    def _cache_key(self, name: str) -> str | None:
+        stratum, keys = self.program.strata[name], self._cache_keys
+        if keys is None or self.engine != "native" or not stratum.inputs <= keys.keys():
+            return None
+        return cache.digest(
+            cache.code_digest("datalog"),
+            self.program.library.facts_digest,
+            stratum.fingerprint,
+            name,
+            *(keys[each] for each in sorted(stratum.inputs)),
+        )
+
+    def _load(self, name: str) -> bool:
+        key = self._cache_key(name) if self._profile is None else None
+        stored: Any = key and cache.load(key)
+        if not stored:
+            return False
+        count, columns = stored
+        self._relations[name] = Relation(zip(*columns, strict=True) if columns else [()] * count)
+        self._stored.add(name)
+        return True
+
+    def _store(self, name: str) -> None:
+        if name not in self._stored:
+            self._stored.add(name)
+            if key := self._cache_key(name):
+                rows = self._relations[name].rows
+                width = len(self.program.relations[name].columns)
+                cache.store(key, [len(rows), [[row[column] for row in rows] for column in range(width)]])
+
+
+def _engine(name: str) -> Engine:
+    from analyzer.datalog import native
+
+    return native.prepare
+
+
+@contextlib.contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Rows hold no cycles, and scanning millions of them again and again is what makes time superlinear."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()

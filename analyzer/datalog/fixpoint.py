@@ -1,0 +1,157 @@
+"""Semi-naive evaluation of one stratum. An engine does the joins; the rounds are the same for all."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable, Collection, Iterable, Mapping
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from analyzer.datalog.clauses import Clause
+from analyzer.datalog.relation import Relation
+from analyzer.datalog.syntax import Atom, Constant, Row, Rule
+from analyzer.errors import LimitError
+
+
+class NoRoomError(Exception):
+    """A join has derived more rows than it was given room for."""
+
+
+class Task(NamedTuple):
+    """A join to prepare. It adds to `found` each row of its head that is not in `known`."""
+
+    clause: Clause
+    delta: int | None
+    relations: Mapping[str, Relation]
+    known: set[Row]
+    found: set[Row]
+
+
+# Takes the new rows of the delta atom, and the size that `found` may not pass.
+Join = Callable[[Collection[Row], int], None]
+Engine = Callable[[Task], Join]
+
+
+@dataclass
+class RuleProfile:
+    """What one rule has cost: CPU time, and the tuples that it was first to derive."""
+
+    rule: Rule
+    seconds: float = 0.0
+    tuples: int = 0
+
+
+class Fixpoint(NamedTuple):
+    engine: Engine
+    max_tuples: int
+    profile: dict[Rule, RuleProfile] | None = None
+
+    def run(
+        self,
+        clauses: Iterable[Clause],
+        growing: Mapping[str, Relation],
+        lower: Mapping[str, Relation],
+        used: int = 0,
+        on_round: Callable[[str, list[Row], int], None] | None = None,
+    ) -> int:
+        """Fill the `growing` relations. Gives the tuples derived so far, of which `used` came before."""
+        relations = {**lower, **growing}
+        found: dict[str, set[Row]] = {name: set() for name in growing}
+        # Each entry is a task and, once it has been needed, its join. The first round is triggered by None.
+        triggered: dict[str | None, list[_Entry]] = {name: [] for name in (None, *growing)}
+        for clause in clauses:
+            name = clause.head.relation
+            for trigger, delta in _triggers(clause, growing, lower):
+                task = Task(clause, delta, relations, growing[name].rows, found[name])
+                triggered[trigger].append(_Entry(task))
+
+        room = self.max_tuples - used
+        deltas: list[tuple[str | None, list[Row]]] = [(None, [])]
+        deltas += [(name, list(relation.rows)) for name, relation in growing.items() if relation.rows]
+        round_number = 0
+        while deltas:
+            round_number += 1
+            touched = {}
+            for trigger, rows in deltas:
+                for entry in triggered[trigger]:
+                    new = entry.found
+                    before = len(new)
+                    try:
+                        (entry.join or self._prepare(entry))(rows, before + room)
+                    except NoRoomError:
+                        raise self._limit_error(entry.task.clause.rule) from None
+                    if len(new) != before:
+                        room -= len(new) - before
+                        touched[entry.head] = new
+            deltas = []
+            for name, new in touched.items():
+                if rows := growing[name].add(new):
+                    deltas.append((name, rows))
+                    if on_round:
+                        on_round(name, rows, round_number)
+                room += len(new) - len(rows)
+                new.clear()
+        return self.max_tuples - room
+
+    def _prepare(self, entry: _Entry) -> Join:
+        task = entry.task
+        join = self.engine(task) if task.clause.body else _fact(task)
+        if self.profile is not None:
+            rule = task.clause.rule
+            join = _measured(join, task.found, self.profile.setdefault(rule, RuleProfile(rule)))
+        entry.join = join
+        return join
+
+    def _limit_error(self, rule: Rule) -> Exception:
+        what = f"this rule for {rule.head.relation}" if rule.head.relation else "the query"
+        cause = (
+            f"{what} passed the limit of {self.max_tuples:,} derived tuples; "
+            "look for recursion with no bound, or for atoms that share no variable"
+        )
+        return rule.source.error(cause, rule.head.at, LimitError)
+
+
+class _Entry:
+    __slots__ = ("found", "head", "join", "task")
+
+    def __init__(self, task: Task) -> None:
+        self.task = task
+        self.head = task.clause.head.relation
+        self.found = task.found
+        self.join: Join | None = None
+
+
+def _triggers(
+    clause: Clause, growing: Mapping[str, Relation], lower: Mapping[str, Relation]
+) -> list[tuple[str | None, int | None]]:
+    """The relations whose new rows make a clause run, each with the position of its atom."""
+    triggers: list[tuple[str | None, int | None]] = []
+    for position, literal in enumerate(clause.body):
+        if isinstance(literal, Atom) and not literal.negated:
+            if literal.relation in growing:
+                triggers.append((literal.relation, position))
+            elif not lower[literal.relation].rows:
+                return []
+    return triggers or [(None, None)]
+
+
+def _fact(task: Task) -> Join:
+    row = tuple(term.value for term in task.clause.head.arguments if isinstance(term, Constant))
+
+    def join(delta: Collection[Row], room: int) -> None:
+        if row not in task.known:
+            task.found.add(row)
+            if len(task.found) > room:
+                raise NoRoomError
+
+    return join
+
+
+def _measured(join: Join, found: set[Row], cost: RuleProfile) -> Join:
+    def measured(delta: Collection[Row], room: int) -> None:
+        start, before = time.process_time(), len(found)
+        join(delta, room)
+        cost.seconds += time.process_time() - start
+        cost.tuples += len(found) - before
+
+    return measured

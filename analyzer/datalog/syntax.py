@@ -1,0 +1,199 @@
+"""The parts of a rule file. `at` is an offset into the text of its `Source`."""
+
+from __future__ import annotations
+
+import json
+from bisect import bisect_right
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import accumulate
+from typing import NamedTuple
+
+from analyzer.errors import InputError, Location
+
+Value = int | str
+Row = tuple[Value, ...]
+
+
+class Source:
+    """A rule file or a typed query."""
+
+    def __init__(self, name: str, text: str) -> None:
+        self.name = name
+        self.text = text
+
+    @cached_property
+    def _line_starts(self) -> list[int]:
+        return [0, *accumulate(len(line) + 1 for line in self.text.split("\n"))]
+
+    def locate(self, at: int) -> Location:
+        line = bisect_right(self._line_starts, at)
+        return Location(self.name, line, at - self._line_starts[line - 1] + 1)
+
+    def error(self, cause: str, at: int, kind: type[InputError] = InputError) -> InputError:
+        return kind(cause, self.locate(at), self.text)
+
+
+class Variable(NamedTuple):
+    name: str
+    at: int
+
+
+class Constant(NamedTuple):
+    value: Value
+    at: int
+
+
+class Wildcard(NamedTuple):
+    at: int
+
+
+class Call(NamedTuple):
+    """An operator or functor applied to terms."""
+
+    functor: str
+    arguments: tuple[Term, ...]
+    at: int
+
+
+class Aggregate(NamedTuple):
+    function: str
+    target: Term | None
+    body: Body
+    at: int
+
+
+Term = Variable | Constant | Wildcard | Call | Aggregate
+
+
+class Atom(NamedTuple):
+    relation: str
+    arguments: tuple[Term, ...]
+    negated: bool
+    at: int
+
+
+class Comparison(NamedTuple):
+    """A comparison, or a string test such as `match`."""
+
+    operator: str
+    left: Term
+    right: Term
+    negated: bool
+    at: int
+
+
+class Disjunction(NamedTuple):
+    branches: tuple[Body, ...]
+    at: int
+
+
+Body = tuple[Atom | Comparison | Disjunction, ...]
+
+
+class Doc(NamedTuple):
+    """A doc comment: its prose, and its `@name value` lines in order."""
+
+    text: str = ""
+    tags: tuple[Tag, ...] = ()
+
+    def tagged(self, name: str) -> list[Tag]:
+        return [tag for tag in self.tags if tag.name == name]
+
+
+class Tag(NamedTuple):
+    name: str
+    value: str
+    location: Location
+
+
+class Rule(NamedTuple):
+    """A rule as written; a fact has an empty body."""
+
+    head: Atom
+    body: Body
+    source: Source
+    end: int
+
+    @property
+    def location(self) -> Location:
+        return self.source.locate(self.head.at)
+
+    @property
+    def text(self) -> str:
+        return self.source.text[self.head.at : self.end]
+
+
+class Column(NamedTuple):
+    name: str
+    type: str
+
+
+class TypeDeclaration(NamedTuple):
+    name: str
+    parent: str
+    doc: Doc
+    location: Location
+
+
+class Declaration(NamedTuple):
+    """A relation. `keep` is "min" or "max" if it holds one value of its last column for each key."""
+
+    name: str
+    columns: tuple[Column, ...]
+    doc: Doc
+    location: Location
+    keep: str | None = None
+    is_input: bool = False
+    is_output: bool = False
+    table: str | None = None
+
+    def __str__(self) -> str:
+        return f"{self.name}({', '.join(f'{column.name}: {column.type}' for column in self.columns)})"
+
+
+class Directive(NamedTuple):
+    """An `.input` or `.output` line."""
+
+    kind: str
+    relation: str
+    table: str | None
+    location: Location
+
+
+class RuleFile(NamedTuple):
+    source: Source
+    doc: Doc
+    types: list[TypeDeclaration]
+    declarations: list[Declaration]
+    directives: list[Directive]
+    rules: list[Rule]
+
+
+def variables(*terms: Term) -> Iterator[Variable]:
+    """Each use of a variable in these terms, aggregates aside."""
+    for term in terms:
+        if isinstance(term, Variable):
+            yield term
+        elif isinstance(term, Call):
+            yield from variables(*term.arguments)
+
+
+def walk(*parts: Term | Atom | Comparison | Disjunction) -> Iterator[Term | Atom | Comparison | Disjunction]:
+    """These literals or terms and everything inside them, in written order."""
+    for part in parts:
+        yield part
+        if isinstance(part, Atom | Call):
+            yield from walk(*part.arguments)
+        elif isinstance(part, Comparison):
+            yield from walk(part.left, part.right)
+        elif isinstance(part, Disjunction):
+            for branch in part.branches:
+                yield from walk(*branch)
+        elif isinstance(part, Aggregate):
+            yield from walk(*([part.target] if part.target else []), *part.body)
+
+
+def quote(value: Value) -> str:
+    """A value as a rule would spell it."""
+    return json.dumps(value, ensure_ascii=not value.isprintable()) if isinstance(value, str) else str(value)
