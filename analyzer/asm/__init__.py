@@ -1,0 +1,1 @@
+"""Assembly: the reader, its data model, and control flow."""
