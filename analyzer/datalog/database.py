@@ -5,12 +5,13 @@ from __future__ import annotations
 import contextlib
 import gc
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from analyzer import cache
 from analyzer.datalog.clauses import Clause, atoms
 from analyzer.datalog.fixpoint import Engine, Fixpoint, RuleProfile
 from analyzer.datalog.program import Program, Stratum
+from analyzer.datalog.proof import Proof, WhyNot
 from analyzer.datalog.relation import Relation, empty_relation
 from analyzer.datalog.results import QueryResult
 from analyzer.datalog.syntax import Row, Rule, Value, variables
@@ -25,6 +26,13 @@ _SMALL = 20_000
 _MAX_EXTENSIONS = 8
 
 Rows = Iterable[Sequence[Value]]
+
+
+class History(NamedTuple):
+    """Every row that a relation ever held, bettered ones included, and the round that added each."""
+
+    relation: Relation
+    rounds: dict[Row, int]
 
 
 class Database:
@@ -71,6 +79,7 @@ class Database:
         self._given: dict[str, Relation] = {}
         self._stored: set[str] = set()
         self._extensions: dict[tuple[Program, str], Database] = {}
+        self._histories: dict[tuple[str, ...], dict[str, History]] = {}
         self._derived = 0
 
     def rows(self, name: str) -> set[Row]:
@@ -95,6 +104,13 @@ class Database:
             lower = {relation: self.relation(relation) for relation in sorted(used)}
             self._fixpoint().run(clauses, {"": answers}, lower)
             return QueryResult([each.name for each in variables(*clauses[0].head.arguments)], answers.rows)
+
+    def why(self, atom: str, name: str = "<query>") -> Proof | WhyNot:
+        """The proof of the first row that matches `atom`, or where each rule for it fails."""
+        from analyzer.datalog.explain import Explainer
+
+        with _collector_paused():
+            return Explainer(self).why(atom, name)
 
     @property
     def profile(self) -> list[RuleProfile]:
@@ -130,6 +146,26 @@ class Database:
             else:
                 raise AnalyzerError(f"relation {name} is unavailable here: nothing supplies its rows")
         return self._given[name]
+
+    def history(self, name: str) -> dict[str, History]:
+        """The stratum of a relation derived once more, noting the round in which each row appears."""
+        owner, stratum = self.owner(name), self.program.strata[name]
+        if owner is not self:
+            return owner.history(name)
+        if stratum.relations not in self._histories:
+            rounds = {each: dict.fromkeys(self.given(each).rows, 0) for each in stratum.relations}
+            for used in stratum.uses:
+                self.relation(used)
+            self._run(
+                stratum,
+                Fixpoint(_engine("native"), self.max_tuples),
+                0,
+                lambda each, rows, number: rounds[each].update(dict.fromkeys(rows, number)),
+            )
+            self._histories[stratum.relations] = {
+                each: History(Relation(rows), rows) for each, rows in rounds.items()
+            }
+        return self._histories[stratum.relations]
 
     def _has_input(self, name: str) -> bool:
         return name in self._inputs or bool(self._parent and self._parent._has_input(name))
@@ -233,6 +269,11 @@ class Database:
 
 
 def _engine(name: str) -> Engine:
+    """Imported late, since a cached answer needs neither."""
+    if name == "pydatalog":
+        from analyzer.datalog import stepped
+
+        return stepped.prepare
     from analyzer.datalog import native
 
     return native.prepare

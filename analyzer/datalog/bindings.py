@@ -1,0 +1,96 @@
+"""Terms and conditions interpreted over one binding at a time, for proofs and for the second engine."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+
+from analyzer.datalog.clauses import Conjunction, Range, Reduction
+from analyzer.datalog.fixpoint import NoRoomError
+from analyzer.datalog.functors import AGGREGATES, FUNCTORS, TESTS, Site
+from analyzer.datalog.plan import Assignment
+from analyzer.datalog.syntax import Atom, Call, Comparison, Constant, Row, Source, Term, Value, Variable
+
+Binding = dict[str, Value]
+# A row in which None stands for any value.
+Pattern = tuple[Value | None, ...]
+
+
+def value_of(term: Term, binding: Binding, source: Source) -> Value:
+    if isinstance(term, Variable):
+        return binding[term.name]
+    if isinstance(term, Constant):
+        return term.value
+    assert isinstance(term, Call)
+    arguments = [value_of(argument, binding, source) for argument in term.arguments]
+    value: Value = FUNCTORS[term.functor].apply(Site(source, term.at), *arguments)
+    return value
+
+
+def pattern_of(atom: Atom, binding: Binding) -> Pattern:
+    return tuple(
+        binding.get(term.name) if isinstance(term, Variable) else getattr(term, "value", None)
+        for term in atom.arguments
+    )
+
+
+def unify(atom: Atom, row: Row | Pattern, binding: Binding) -> Binding | None:
+    """The binding extended so that the atom matches the row, if it can be."""
+    extended = dict(binding)
+    for term, value in zip(atom.arguments, row, strict=True):
+        if value is None:
+            continue
+        if isinstance(term, Variable) and extended.setdefault(term.name, value) != value:
+            return None
+        if isinstance(term, Constant) and term.value != value:
+            return None
+    return extended
+
+
+def extend(
+    action: Comparison | Assignment | Range | Reduction,
+    binding: Binding,
+    source: Source,
+    reduce: Callable[[Reduction, Binding], Value | None],
+) -> Iterator[Binding]:
+    """Each way in which a condition other than an atom holds."""
+    if isinstance(action, Comparison):
+        left, right = value_of(action.left, binding, source), value_of(action.right, binding, source)
+        if TESTS[action.operator](Site(source, action.at), left, right) != action.negated:
+            yield binding
+        return
+    values: range | list[Value]
+    if isinstance(action, Assignment):
+        values = [value_of(action.value, binding, source)]
+    elif isinstance(action, Range):
+        limits = [value_of(limit, binding, source) for limit in action.call.arguments]
+        values = FUNCTORS["range"].apply(Site(source, action.call.at), *limits)
+    else:
+        values = [value for value in [reduce(action, binding)] if value is not None]
+    name = action.result.name
+    if name not in binding:
+        yield from ({**binding, name: value} for value in values)
+    elif binding[name] in values:
+        yield binding
+
+
+def aggregate(
+    reduction: Reduction, solve: Callable[[Conjunction], Iterable[Binding]], source: Source, room: int
+) -> Value | None:
+    """`solve` gives the matches of one alternative, each once."""
+    site = Site(source, reduction.at)
+    matches = (match for body in reduction.alternatives for match in solve(body))
+    if len(reduction.alternatives) > 1 and reduction.function in ("count", "sum"):
+        matches = (match for match in _distinct(matches, reduction.counted, room))
+    return AGGREGATES[reduction.function](
+        site, (value_of(reduction.target, each, source) for each in matches)
+    )
+
+
+def _distinct(matches: Iterable[Binding], counted: tuple[Variable, ...], room: int) -> Iterator[Binding]:
+    seen = set()
+    for match in matches:
+        if (key := tuple(match[variable.name] for variable in counted)) not in seen:
+            seen.add(key)
+            if len(seen) > room:
+                raise NoRoomError
+            yield match

@@ -1,0 +1,204 @@
+"""Proofs, reconstructed by search once they are asked for, so that evaluation records nothing."""
+
+from __future__ import annotations
+
+import contextlib
+from itertools import islice
+from typing import TYPE_CHECKING
+
+from analyzer.datalog.bindings import Binding, Pattern, pattern_of, unify, value_of
+from analyzer.datalog.clauses import Clause, Range, Reduction, is_hidden, names, terms_of
+from analyzer.datalog.proof import Absence, Attempt, Condition, Proof, WhyNot, spell
+from analyzer.datalog.relation import Relation
+from analyzer.datalog.search import Partial, Search, matching
+from analyzer.datalog.syntax import Atom, Call, Comparison, Constant, Row, Rule
+from analyzer.datalog.tables import table_rows
+from analyzer.errors import InputError
+from analyzer.library import Row as TableRow
+
+if TYPE_CHECKING:
+    from analyzer.datalog.database import Database
+
+_WHY_NOT_DEPTH = 3
+_DEAD_ENDS_TRIED = 2000
+_EXAMPLES = 3  # Of the matches of an aggregate, of near rows, and of the alternatives of a rule.
+
+
+class Explainer:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self._program = database.program
+        self._proofs: dict[tuple[str, Row], Proof] = {}
+        self._unfinished: list[Proof] = []
+        self._tables: dict[str, dict[Row, TableRow]] = {}
+
+    def why(self, text: str, name: str) -> Proof | WhyNot:
+        clause = self._program.query(text, name)[0]
+        written, source = clause.rule.body, clause.rule.source
+        if len(written) != 1 or not isinstance(written[0], Atom) or written[0].negated:
+            raise source.error('why explains one atom, such as relation("value", _)', written[-1].at)
+        atom = clause.body[-1]
+        assert isinstance(atom, Atom)
+        search = Search(source, self._database.relation)
+        ends = search.ends(clause.body, {})
+        end = next(ends)
+        match = end if end.failed is None else next((each for each in ends if each.failed is None), None)
+        answer: Proof | WhyNot
+        if match and (row := match.rows[len(clause.body) - 1]) is not None:
+            answer = self._proof(atom.relation, row)
+        else:
+            answer = self._why_not(atom.relation, pattern_of(atom, end.binding), ())
+        while self._unfinished:
+            self._justify(self._unfinished.pop())
+        return answer
+
+    def _proof(self, name: str, row: Row) -> Proof:
+        """The one node for this row. It is filled in later, since proofs can be far deeper than the stack."""
+        if (name, row) not in self._proofs:
+            self._proofs[name, row] = Proof(self._program.relations[name], row)
+            self._unfinished.append(self._proofs[name, row])
+        return self._proofs[name, row]
+
+    def _justify(self, proof: Proof) -> None:
+        name, row = proof.relation.name, proof.values
+        clauses = self._program.clauses(name)
+        if proof.relation.is_input and (not clauses or row in self._database.owner(name).given(name).rows):
+            self._cite_table(proof)
+            return
+        stratum = self._program.strata[name]
+        history = self._database.history(name) if stratum.is_recursive else {}
+        if history:
+            proof.recursion, proof.round = stratum.relations, history[name].rounds[row]
+
+        def relation(used: str) -> Relation:
+            return history[used].relation if used in history else self._database.relation(used)
+
+        def is_earlier(used: str, premise: Row) -> bool:
+            return used not in history or history[used].rounds[premise] < proof.round
+
+        for clause in clauses:
+            if (binding := unify(clause.head, row, {})) is None:
+                continue
+            search = Search(clause.rule.source, relation, is_earlier)
+            if match := next(search.matches(clause.body, binding), None):
+                proof.kind = "rule" if clause.rule.body else "fact"
+                proof.rule, proof.location = clause.rule, clause.rule.location
+                proof.binding = _visible(match.binding)
+                proof.premises = self._premises(clause, match, search)
+                return
+        raise AssertionError(f"no rule derives {proof!r}")
+
+    def _cite_table(self, proof: Proof) -> None:
+        name = proof.relation.name
+        if proof.relation.table:
+            if name not in self._tables:
+                self._tables[name] = table_rows(self._program, name)
+            line = self._tables[name][proof.values]
+            proof.kind, proof.location, proof.source = "table", line.location, line.cells.get("source")
+
+    def _premises(self, clause: Clause, match: Partial, search: Search) -> list[Proof | Absence | Condition]:
+        premises: list[Proof | Absence | Condition] = []
+        for position, literal in enumerate(clause.body):
+            if not isinstance(literal, Atom):
+                if not _only_names_a_value(literal):
+                    premises.append(self._condition(literal, match.binding, search))
+            elif (row := match.rows[position]) is not None:
+                premises.append(self._proof(literal.relation, row))
+            else:
+                declaration = self._program.relations[literal.relation]
+                premises.append(Absence(declaration, pattern_of(literal, match.binding)))
+        return premises
+
+    def _condition(
+        self, literal: Comparison | Range | Reduction, binding: Binding, search: Search
+    ) -> Condition:
+        used = names(*terms_of(literal))
+        values = _visible({name: value for name, value in binding.items() if name in used})
+        if isinstance(literal, Reduction):
+            return Condition(spell(literal, binding), values, self._witnesses(literal, binding, search))
+        return Condition(spell(literal, binding), values)
+
+    def _witnesses(self, reduction: Reduction, binding: Binding, search: Search) -> tuple[Proof, ...]:
+        """The rows of the match that gives a min or max, or of the first few that are counted."""
+        outer = {variable.name: binding[variable.name] for variable in reduction.outer}
+        matches = ((body, match) for body in reduction.alternatives for match in search.matches(body, outer))
+        wanted = _EXAMPLES
+        if reduction.function in ("min", "max"):
+            best, wanted = search.reduce(reduction, binding), 1
+            matches = (
+                each for each in matches if value_of(reduction.target, each[1].binding, search.source) == best
+            )
+        proofs = [
+            self._proof(literal.relation, row)
+            for body, match in islice(matches, wanted)
+            for position, literal in enumerate(body)
+            if isinstance(literal, Atom) and (row := match.rows[position]) is not None
+        ]
+        return tuple(dict.fromkeys(proofs))
+
+    def _why_not(self, name: str, pattern: Pattern, asked: tuple[tuple[str, Pattern], ...]) -> WhyNot:
+        answer = WhyNot(self._program.relations[name], pattern, self._near(name, pattern))
+        if len(asked) == _WHY_NOT_DEPTH or (name, pattern) in asked:
+            return answer
+        furthest: dict[Rule, dict[object, tuple[Clause, Partial]]] = {}
+        for clause in self._program.clauses(name):
+            if clause.body and (end := self._furthest(clause, pattern)) and end.failed is not None:
+                furthest.setdefault(clause.rule, {}).setdefault(clause.body[end.failed], (clause, end))
+        answer.attempts = [
+            self._attempt(clause, end, (*asked, (name, pattern)))
+            for alternatives in furthest.values()
+            for clause, end in sorted(alternatives.values(), key=lambda each: -len(each[1].rows))[:_EXAMPLES]
+        ]
+        return answer
+
+    def _near(self, name: str, pattern: Pattern) -> list[Row]:
+        known = [column for column, value in enumerate(pattern) if value is not None]
+        for column in reversed(known if len(known) > 1 else []):
+            if rows := matching(
+                self._database.relation(name), (*pattern[:column], None, *pattern[column + 1 :])
+            ):
+                return sorted(rows) if len(rows) <= _EXAMPLES else []
+        return []
+
+    def _furthest(self, clause: Clause, pattern: Pattern) -> Partial | None:
+        if (binding := unify(clause.head, pattern, {})) is None:
+            return None
+        ends: list[Partial] = []
+        # Values that the rule itself never meets may have no quotient, say.
+        with contextlib.suppress(InputError):
+            search = Search(clause.rule.source, self._database.relation)
+            ends.extend(islice(search.ends(clause.body, binding), _DEAD_ENDS_TRIED))
+        return max(ends, key=lambda end: len(end.rows), default=None)
+
+    def _attempt(self, clause: Clause, end: Partial, asked: tuple[tuple[str, Pattern], ...]) -> Attempt:
+        assert end.failed is not None
+        literal = clause.body[end.failed]
+        failure: WhyNot | Proof | Condition
+        if not isinstance(literal, Atom):
+            failure = self._condition(
+                literal, end.binding, Search(clause.rule.source, self._database.relation)
+            )
+        elif literal.negated:
+            rows = matching(self._database.relation(literal.relation), pattern_of(literal, end.binding))
+            failure = self._proof(literal.relation, min(rows))
+        else:
+            failure = self._why_not(literal.relation, pattern_of(literal, end.binding), asked)
+        matched = [
+            (self._program.relations[atom.relation], row)
+            for position, row in end.rows.items()
+            if row is not None and isinstance(atom := clause.body[position], Atom)
+        ]
+        return Attempt(clause.rule, _visible(end.binding), matched, failure)
+
+
+def _visible(binding: Binding) -> Binding:
+    return {name: value for name, value in binding.items() if name[0] != "#"}
+
+
+def _only_names_a_value(literal: Comparison | Range | Reduction) -> bool:
+    """Whether the atoms of the proof already show all that this equation says."""
+    if not isinstance(literal, Comparison) or literal.operator != "=":
+        return False
+    if isinstance(literal.right, Constant) and not isinstance(literal.left, Call):
+        return True
+    return is_hidden(literal.left) or is_hidden(literal.right)

@@ -1,0 +1,110 @@
+"""Finds the rows behind a body, one match at a time and in a repeatable order."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Callable, Collection, Iterator
+from typing import NamedTuple
+
+from analyzer.datalog.bindings import Binding, Pattern, aggregate, extend, pattern_of, unify
+from analyzer.datalog.clauses import Conjunction, Literal, Reduction, names, terms_of
+from analyzer.datalog.plan import Assignment, runnable, waits_its_turn
+from analyzer.datalog.relation import Relation
+from analyzer.datalog.syntax import Atom, Row, Source, Value
+
+
+class Partial(NamedTuple):
+    """A body that is satisfied in part. `rows` has each position done, with its row if it is an atom."""
+
+    binding: Binding
+    rows: dict[int, Row | None]
+    failed: int | None = None  # The position that cannot be satisfied next, at a dead end.
+
+
+def matching(relation: Relation, pattern: Pattern) -> Collection[Row]:
+    columns = tuple(column for column, value in enumerate(pattern) if value is not None)
+    return relation.lookup(columns, tuple(value for value in pattern if value is not None))
+
+
+class Search:
+    """Depth-first search that takes the atom with the fewest rows next. `admits` can rule rows out."""
+
+    def __init__(
+        self,
+        source: Source,
+        relation: Callable[[str], Relation],
+        admits: Callable[[str, Row], bool] = lambda name, row: True,
+    ) -> None:
+        self.source = source
+        self.relation = relation
+        self.admits = admits
+
+    def matches(self, body: Conjunction, binding: Binding) -> Iterator[Partial]:
+        return (end for end in self.ends(body, binding) if end.failed is None)
+
+    def ends(self, body: Conjunction, binding: Binding) -> Iterator[Partial]:
+        """Each match and each dead end."""
+        uses = [names(*terms_of(literal)) for literal in body]
+        stack: list[Iterator[Partial]] = [iter([Partial(binding, {})])]
+        while stack:
+            state = next(stack[-1], None)
+            if state is None:
+                stack.pop()
+            elif state.failed is not None or len(state.rows) == len(body):
+                yield state
+            else:
+                stack.append(self._advance(state, *self._choose(body, uses, state)))
+
+    def reduce(self, reduction: Reduction, binding: Binding) -> Value | None:
+        outer = {variable.name: binding[variable.name] for variable in reduction.outer}
+
+        def solve(body: Conjunction) -> Iterator[Binding]:
+            return (match.binding for match in self.matches(body, outer))
+
+        return aggregate(reduction, solve, self.source, sys.maxsize)
+
+    def _choose(
+        self, body: Conjunction, uses: list[set[str]], state: Partial
+    ) -> tuple[int, Literal | Assignment]:
+        bound = frozenset(state.binding)
+        possible = []
+        for position, literal in enumerate(body):
+            if position not in state.rows and (action := runnable(literal, uses[position], bound)):
+                if not waits_its_turn(literal) and (
+                    uses[position] <= bound or isinstance(action, Assignment)
+                ):
+                    return position, action
+                possible.append((position, action))
+        if not isinstance(possible[0][1], Atom):
+            return possible[0]
+        atoms = [(position, action) for position, action in possible if isinstance(action, Atom)]
+        connected = [each for each in atoms if uses[each[0]] & bound] or atoms[:1]
+        sizes = [len(self._rows(atom, state.binding)) for _, atom in connected]
+        return connected[sizes.index(min(sizes))]
+
+    def _rows(self, atom: Atom, binding: Binding) -> Collection[Row]:
+        return matching(self.relation(atom.relation), pattern_of(atom, binding))
+
+    def _advance(self, state: Partial, position: int, action: Literal | Assignment) -> Iterator[Partial]:
+        is_dead_end = True
+        for binding, row in self._extensions(action, state.binding):
+            is_dead_end = False
+            yield Partial(binding, {**state.rows, position: row})
+        if is_dead_end:
+            yield state._replace(failed=position)
+
+    def _extensions(
+        self, action: Literal | Assignment, binding: Binding
+    ) -> Iterator[tuple[Binding, Row | None]]:
+        if not isinstance(action, Atom):
+            yield from ((extended, None) for extended in extend(action, binding, self.source, self.reduce))
+        elif action.negated:
+            if not self._rows(action, binding):
+                yield binding, None
+        else:
+            for row in sorted(self._rows(action, binding)):
+                if (
+                    self.admits(action.relation, row)
+                    and (extended := unify(action, row, binding)) is not None
+                ):
+                    yield extended, row

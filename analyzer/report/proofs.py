@@ -1,0 +1,234 @@
+"""A proof, or the reasons why there is none, as an indented tree or as data."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+from analyzer.datalog import Absence, Attempt, Condition, Declaration, Proof, Row, Value, WhyNot
+from analyzer.datalog.proof import spell_row
+from analyzer.datalog.syntax import quote
+from analyzer.errors import Location
+
+# Given a column's type and a value, what the value stands for, or None.
+Describe = Callable[[str, Value], str | None]
+
+_CHAIN_ENDS = 2  # Steps shown at each end of a folded chain.
+_MAX_INDENT = 40
+_MAX_DESCRIPTION = 120
+_SENTENCE = re.compile(r".*?(?<!\be\.g)(?<!\bi\.e)\.(?=\s|$)|.*")
+
+
+class _Fold(NamedTuple):
+    """Steps of a recursion that are left out, and the step after them."""
+
+    relations: tuple[str, ...]
+    steps: int
+    resume: Proof
+
+
+class _Match(NamedTuple):
+    relation: Declaration
+    values: Row
+
+
+class _Failure(NamedTuple):
+    cause: WhyNot | Proof | Condition
+
+
+_Node = Proof | WhyNot | Absence | Condition | Attempt | _Fold | _Match | _Failure
+
+
+def render(answer: Proof | WhyNot, describe: Describe | None = None, full: bool = False) -> str:
+    """An indented tree. Unless `full`, the middle of a long recursion is folded."""
+    tree = _Tree(describe or _nothing, full)
+    lines = []
+    stack: list[tuple[_Node, str, str, int]] = [(answer, "", "", 0)]
+    while stack:
+        node, branch, indent, depth = stack.pop()
+        (title, *notes), children = tree.expand(node)
+        lines.append(branch + (f"[depth {depth}] " if depth > _MAX_INDENT else "") + title)
+        lines += [indent + ("│  " if children else "   ") + note for note in notes]
+        if depth >= _MAX_INDENT:
+            indent = indent[: 3 * _MAX_INDENT]
+        for position, child in enumerate(reversed(children)):
+            tee, bar = ("├─ ", "│  ") if position else ("└─ ", "   ")
+            stack.append((child, indent + tee, indent + bar, depth + 1))
+    return "\n".join("".join(c if c.isprintable() else " " for c in line) for line in lines)
+
+
+def as_data(answer: Proof | WhyNot, describe: Describe | None = None) -> dict[str, Any]:
+    """JSON-ready data. `steps` is flat, as proofs can be deep: `premises` index it, and 0 is the root."""
+    nodes: list[_Node] = [answer]
+    numbers = {id(answer): 0}
+    steps = []
+    for node in nodes:
+        children = _children(node)
+        for child in children:
+            if numbers.setdefault(id(child), len(nodes)) == len(nodes):
+                nodes.append(child)
+        steps.append(
+            {**_step(node, describe or _nothing), "premises": [numbers[id(each)] for each in children]}
+        )
+    return {"atom": spell_row(answer.relation, answer.values), "holds": answer.holds, "steps": steps}
+
+
+def _nothing(type: str, value: Value) -> None:
+    return None
+
+
+def _children(node: _Node) -> list[_Node]:
+    if isinstance(node, Proof | Condition):
+        return list(node.premises)
+    if isinstance(node, WhyNot):
+        return list(node.attempts or [])
+    if isinstance(node, Attempt):
+        return [*(_Match(*match) for match in node.matched), node.failure]
+    return []
+
+
+def _step(node: _Node, describe: Describe) -> dict[str, Any]:
+    if isinstance(node, Condition):
+        return {"kind": "condition", "text": node.text, "bindings": node.binding}
+    if isinstance(node, Attempt):
+        place = node.rule.location
+        return {"kind": "attempt", "text": node.rule.text, "bindings": node.binding, **_place_data(place)}
+    assert not isinstance(node, _Fold | _Failure)
+    step: dict[str, Any] = {
+        "kind": {Absence: "absent", WhyNot: "missing", _Match: "matched"}.get(type(node)),
+        "text": spell_row(node.relation, node.values),
+        "relation": node.relation.name,
+        "values": list(node.values),
+        "described": _descriptions(node.relation, node.values, describe),
+    }
+    if isinstance(node, WhyNot):
+        step["near"] = [list(row) for row in node.near]
+    if isinstance(node, Proof):
+        step.update(kind=node.kind, meaning=_meaning(node.relation, node.values, describe))
+        step.update(_place_data(node.location), source=node.source, bindings=node.binding)
+    return step
+
+
+def _place_data(location: Location | None) -> dict[str, Any]:
+    return {"file": location and location.file, "line": location and location.line}
+
+
+def _place(location: Location) -> str:
+    return f"{location.file}:{location.line}"
+
+
+def _descriptions(
+    relation: Declaration, values: Sequence[Value | None], describe: Describe
+) -> dict[str, str]:
+    """What the values stand for, by column, each on one line."""
+    described = {}
+    for column, value in zip(relation.columns, values, strict=True):
+        if value is not None and (text := " ".join((describe(column.type, value) or "").split())):
+            described[column.name] = text if len(text) <= _MAX_DESCRIPTION else f"{text[:_MAX_DESCRIPTION]}…"
+    return described
+
+
+def _meaning(relation: Declaration, values: Sequence[Value | None], describe: Describe) -> str:
+    """The first sentence of the relation's doc, with values in place of the columns that it names."""
+    found = _SENTENCE.match(" ".join(relation.doc.text.split("\n\n")[0].split()))
+    shown = {
+        column.name: str(value) or '""'
+        for column, value in zip(relation.columns, values, strict=True)
+        if value is not None
+    }
+    shown.update({name: f"`{text}`" for name, text in _descriptions(relation, values, describe).items()})
+    return re.sub(r"`(\w+)`", lambda name: shown.get(name[1], name[0]), found[0] if found else "")
+
+
+class _Tree:
+    """Says what each node shows, remembering what has been shown already."""
+
+    def __init__(self, describe: Describe, full: bool) -> None:
+        self.describe = describe
+        self.full = full
+        self.proved: set[Proof] = set()
+        self.described: set[tuple[str, Value | None]] = set()
+        self.on_chain: set[Proof] = set()
+        self.folds: dict[Proof, _Fold] = {}
+
+    def expand(self, node: _Node) -> tuple[list[str], list[_Node]]:
+        """The lines of a node, and the nodes under it."""
+        if isinstance(node, Proof):
+            return self.proof(node)
+        if isinstance(node, WhyNot):
+            return self.why_not(node)
+        if isinstance(node, Condition):
+            values = ", ".join(f"{name} = {quote(value)}" for name, value in node.binding.items())
+            return [node.text + (f"  with {values}" if values else "")], list(node.premises)
+        if isinstance(node, Attempt):
+            steps = _children(node)[:-1]
+            return [f"rule {_place(node.rule.location)}"], [*steps, _Failure(node.failure)]
+        if isinstance(node, _Fold):
+            return [f"… {node.steps:,} more steps of {', '.join(node.relations)}"], [node.resume]
+        if isinstance(node, _Failure):
+            (title, *notes), children = self.expand(node.cause)
+            lead = "fails, as this holds: " if isinstance(node.cause, Proof) else "fails: "
+            return [lead + title, *notes], children
+        lead = "no " if isinstance(node, Absence) else "found "
+        return [lead + spell_row(node.relation, node.values), *self.legend(node.relation, node.values)], []
+
+    def proof(self, proof: Proof) -> tuple[list[str], list[_Node]]:
+        title = spell_row(proof.relation, proof.values)
+        if proof.premises and proof in self.proved:
+            return [f"{title}  [proved above]"], []
+        self.proved.add(proof)
+        if proof.location is None:
+            return [title, *self.legend(proof.relation, proof.values)], []
+        meaning = _meaning(proof.relation, proof.values, self.describe)
+        notes = [meaning, proof.source and f"source: {proof.source}"]
+        lines = [f"{title}  [{proof.kind} {_place(proof.location)}]", *filter(None, notes)]
+        lines += self.legend(proof.relation, proof.values, meaning)
+        if not self.full and proof not in self.on_chain:
+            self.fold(proof)
+        if fold := self.folds.get(proof):
+            return lines, [fold if each is _previous(proof) else each for each in proof.premises]
+        return lines, list(proof.premises)
+
+    def fold(self, start: Proof) -> None:
+        chain = [start]
+        while (previous := _previous(chain[-1])) and previous not in self.proved:
+            chain.append(previous)
+        self.on_chain.update(chain[:_CHAIN_ENDS], chain[-_CHAIN_ENDS:])
+        hidden = chain[_CHAIN_ENDS:-_CHAIN_ENDS]
+        if len(hidden) > 1:
+            relations = tuple(dict.fromkeys(step.relation.name for step in hidden))
+            self.folds[chain[_CHAIN_ENDS - 1]] = _Fold(relations, len(hidden), chain[-_CHAIN_ENDS])
+
+    def why_not(self, answer: WhyNot) -> tuple[list[str], list[_Node]]:
+        lines = [f"{spell_row(answer.relation, answer.values)} does not hold"]
+        if answer.attempts == []:
+            relation = answer.relation
+            if relation.is_input:
+                lines[0] += f"  [not in table {relation.table}]" if relation.table else ""
+            elif relation.keep and answer.near:
+                lines[0] += f"  [only the {relation.keep} is kept]"
+            else:
+                lines[0] += "  [no rule or fact gives it]"
+        lines += self.legend(answer.relation, answer.values)
+        lines += [f"there is {spell_row(answer.relation, row)}" for row in answer.near]
+        return lines, _children(answer)
+
+    def legend(self, relation: Declaration, values: Sequence[Value | None], said: str = "") -> list[str]:
+        """What each value stands for, where it first appears."""
+        lines = []
+        descriptions = _descriptions(relation, values, self.describe)
+        for column, value in zip(relation.columns, values, strict=True):
+            if (text := descriptions.get(column.name)) and (column.type, value) not in self.described:
+                self.described.add((column.type, value))
+                if f"`{text}`" not in said:
+                    lines.append(f"{value} is `{text}`")
+        return lines
+
+
+def _previous(proof: Proof) -> Proof | None:
+    """The premise that the recursion reached last."""
+    steps = [
+        each for each in proof.premises if isinstance(each, Proof) and each.relation.name in proof.recursion
+    ]
+    return max(steps, key=lambda step: step.round, default=None)
