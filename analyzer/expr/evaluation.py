@@ -60,7 +60,10 @@ def evaluate(expression: Expr, inputs: Mapping[str, int | float] | None = None) 
     given, bits = inputs or {}, {}
     for part in postorder(expression):
         if (name := input_name(part)) is not None and name in given:
-            bits[name] = encode(checked(given[name], part.data_type), part.data_type)
+            type = part.data_type
+            if type.kind == "minifloat":
+                raise NoMeaning(f"{name} of type {type.name} cannot be evaluated")
+            bits[name] = encode(checked(given[name], type), type)
     return decode(evaluate_bits(expression, bits), expression.data_type)
 
 

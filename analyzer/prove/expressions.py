@@ -1,0 +1,95 @@
+"""Whether two expressions have the same value for all inputs."""
+
+from __future__ import annotations
+
+import math
+import random
+from collections.abc import Iterator, Mapping
+
+from analyzer.errors import InputError
+from analyzer.expr.datatypes import DataType, mismatch
+from analyzer.expr.evaluation import NoMeaning, evaluate_bits, has_meaning
+from analyzer.expr.leaves import input_name
+from analyzer.expr.nodes import Expr, Operand, as_expr, postorder
+from analyzer.expr.numbers import decode, encode, lane_bits
+from analyzer.prove.solver import DEFAULT_SECONDS, Deadline, Undecided, Verdict, decide, require_z3
+
+# How many nodes may be evaluated in trying plain inputs, and how many inputs at most.
+_TRIAL_WORK = 20_000
+_TRIALS = 100
+
+_COMPARABLE = ({"integer", "pointer", "boolean"}, {"boolean", "mask"}, {"float"})
+
+
+def prove(left: Operand, right: Operand, seconds: float = DEFAULT_SECONDS) -> Verdict:
+    """Integers are compared as numbers. Floats are too, but the two zeros differ and all NaNs are alike."""
+    require_z3()
+    deadline = Deadline(seconds)
+    try:
+        return _Question(as_expr(left), as_expr(right)).answer(deadline)
+    except Undecided as undecided:
+        return Verdict(None, reason=str(undecided))
+    except NoMeaning as error:
+        return Verdict(None, reason=f"Z3 found a possible difference, but {error}")
+
+
+class _Question:
+    def __init__(self, left: Expr, right: Expr) -> None:
+        self.sides = left, right
+        self.parts = list(postorder(left, right))
+        self.inputs = _inputs(self.parts)
+        if any(part.data_type.kind == "none" for part in self.parts):
+            raise Undecided("null and values of type None have no meaning")
+        kinds = {left.data_type.kind, right.data_type.kind}
+        if left.data_type != right.data_type and not any(kinds <= family for family in _COMPARABLE):
+            raise mismatch(left.data_type, right.data_type, "their values cannot be compared; use Convert")
+
+    def answer(self, deadline: Deadline) -> Verdict:
+        from analyzer.prove.translation import Translation
+
+        # Plain inputs give counterexamples that are easy to read, and find many that take Z3 minutes.
+        if all(input_name(part) is not None or has_meaning(part) for part in self.parts):
+            for trial in self._trials():
+                deadline.remaining()
+                if refutation := self._replay(trial):
+                    return refutation
+        translation = Translation()
+        for part in self.parts:
+            deadline.remaining()
+            translation.add(part)
+        return decide(translation.differ(*self.sides), translation.inputs, self._replay, deadline)
+
+    def _replay(self, bits: Mapping[str, int]) -> Verdict | None:
+        left, right = (decode(evaluate_bits(side, bits), side.data_type) for side in self.sides)
+        # As text, NaN equals NaN and the zeros differ.
+        if repr(left) == repr(right) if isinstance(left, float) else left == right:
+            return None
+        counterexample = {name: decode(bits[name], type) for name, type in self.inputs.items()}
+        return Verdict(False, counterexample, (left, right))
+
+    def _trials(self) -> Iterator[dict[str, int]]:
+        chooser = random.Random(0)
+        pools = {type: _plain_values(type) for type in self.inputs.values()}
+        for trial in range(min(_TRIALS, _TRIAL_WORK // len(self.parts) + 1)):
+            yield {name: chooser.choice(pools[type][: 3 + trial // 3]) for name, type in self.inputs.items()}
+
+
+def _inputs(parts: list[Expr]) -> dict[str, DataType]:
+    leaves: dict[str, Expr] = {}
+    for part in parts:
+        if (name := input_name(part)) is not None:
+            first = leaves.setdefault(name, part)
+            if first.data_type != part.data_type:
+                raise mismatch(first.data_type, part.data_type, f"{name} is used as both")
+            if (first.kind, first.attributes) != (part.kind, part.attributes):
+                raise InputError(f"two different inputs are both called {name}")
+    return {name: leaf.data_type for name, leaf in leaves.items()}
+
+
+def _plain_values(type: DataType) -> list[int]:
+    """Bit patterns, the easiest to read first."""
+    if type.kind == "float":
+        floats = (1.0, 2.0, 3.0, 0.0, -1.0, 0.5, 0.1, -0.0, 1e-3, 1e4, 1e20, -1e20, math.inf, math.nan)
+        return [encode(value, type) for value in floats]
+    top = 1 << lane_bits(type) - 1
+    return [encode(value, type) for value in (0, 1, 2, 3, 4, 7, 32, 100, 255, -1, top, top - 1, -2, 65536)]
