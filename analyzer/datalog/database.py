@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import gc
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 from analyzer import cache
@@ -12,7 +13,7 @@ from analyzer.datalog.clauses import Clause, atoms
 from analyzer.datalog.fixpoint import Engine, Fixpoint, RuleProfile
 from analyzer.datalog.program import Program, Stratum
 from analyzer.datalog.proof import Proof, WhyNot
-from analyzer.datalog.relation import Relation, empty_relation
+from analyzer.datalog.relation import Relation, growing_relation
 from analyzer.datalog.results import QueryResult
 from analyzer.datalog.syntax import Row, Rule, Value, variables
 from analyzer.datalog.tables import table_rows
@@ -76,6 +77,7 @@ class Database:
             self._cache_keys.update(cache_keys or {})
         self._profile: dict[Rule, RuleProfile] | None = {} if profile else None
         self._relations: dict[str, Relation] = {}
+        self._sets: dict[str, set[Row]] = {}
         self._given: dict[str, Relation] = {}
         self._stored: set[str] = set()
         self._extensions: dict[tuple[Program, str], Database] = {}
@@ -83,8 +85,11 @@ class Database:
         self._derived = 0
 
     def rows(self, name: str) -> set[Row]:
-        """The rows of a relation, in no order. The set is shared, so do not change it."""
-        return self.relation(name).rows
+        """The rows of a relation. The set is shared, so do not change it."""
+        if name not in self._sets:
+            relation, owner = self.relation(name), self.owner(name)
+            self._sets[name] = set(relation.rows) if owner is self else owner.rows(name)
+        return self._sets[name]
 
     def relation(self, name: str) -> Relation:
         """The rows of a relation with its indexes, for lookups."""
@@ -179,7 +184,9 @@ class Database:
             raise InputError(f"the row {row!r} does not fit {declaration}", declaration.location)
         for column, base in enumerate(self.program.base_types(name)):
             wanted = str if base == "symbol" else int
-            if not all(issubclass(kind, wanted) for kind in {type(row[column]) for row in relation.rows}):
+            if not all(
+                issubclass(kind, wanted) for kind in set(map(type, map(itemgetter(column), relation.rows)))
+            ):
                 row = next(row for row in relation.rows if not isinstance(row[column], wanted))
                 raise InputError(f"the row {row!r} does not fit {declaration}", declaration.location)
         return relation
@@ -227,9 +234,10 @@ class Database:
         used: int,
         on_round: Callable[[str, list[Row], int], None] | None = None,
     ) -> tuple[dict[str, Relation], int]:
-        growing = {name: empty_relation(self.program.relations[name]) for name in stratum.relations}
-        for name, relation in growing.items():
-            relation.add(self.given(name).rows)
+        declarations = self.program.relations
+        growing = {
+            name: growing_relation(declarations[name], self.given(name).rows) for name in stratum.relations
+        }
         clauses: list[Clause] = [clause for name in growing for clause in self.program.clauses(name)]
         lower = {name: self._relations[name] for name in stratum.uses}
         return growing, fixpoint.run(clauses, growing, lower, used, on_round)

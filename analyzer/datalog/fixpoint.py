@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from analyzer.datalog.clauses import Clause
-from analyzer.datalog.relation import Relation
+from analyzer.datalog.relation import Relation, RowSet
 from analyzer.datalog.syntax import Atom, Constant, Row, Rule
 from analyzer.errors import LimitError
 
@@ -23,8 +23,8 @@ class Task(NamedTuple):
     clause: Clause
     delta: int | None
     relations: Mapping[str, Relation]
-    known: set[Row]
-    found: set[Row]
+    known: RowSet
+    found: RowSet
 
 
 # Takes the new rows of the delta atom, and the size that `found` may not pass.
@@ -56,7 +56,7 @@ class Fixpoint(NamedTuple):
     ) -> int:
         """Fill the `growing` relations. Gives the tuples derived so far, of which `used` came before."""
         relations = {**lower, **growing}
-        found: dict[str, set[Row]] = {name: set() for name in growing}
+        found: dict[str, RowSet] = {name: {} for name in growing}
         # Each entry is a task and, once it has been needed, its join. The first round is triggered by None.
         triggered: dict[str | None, list[_Entry]] = {name: [] for name in (None, *growing)}
         for clause in clauses:
@@ -91,6 +91,8 @@ class Fixpoint(NamedTuple):
                         on_round(name, rows, round_number)
                 room += len(new) - len(rows)
                 new.clear()
+        for relation in growing.values():
+            relation.is_growing = False
         return self.max_tuples - room
 
     def _prepare(self, entry: _Entry) -> Join:
@@ -140,14 +142,14 @@ def _fact(task: Task) -> Join:
 
     def join(delta: Collection[Row], room: int) -> None:
         if row not in task.known:
-            task.found.add(row)
+            task.found[row] = None
             if len(task.found) > room:
                 raise NoRoomError
 
     return join
 
 
-def _measured(join: Join, found: set[Row], cost: RuleProfile) -> Join:
+def _measured(join: Join, found: RowSet, cost: RuleProfile) -> Join:
     def measured(delta: Collection[Row], room: int) -> None:
         start, before = time.process_time(), len(found)
         join(delta, room)

@@ -103,7 +103,7 @@ class _Compiler:
         emit = [
             f"row = {_tuple(map(self.term, head))}",
             "if row not in known:",
-            " add(row)",
+            " found[row] = None",
             " if len(found) > room: raise NoRoomError",
         ]
         join = _Function("join", ["delta", "room"])
@@ -115,7 +115,7 @@ class _Compiler:
             *(f"c{n}" for n in range(len(self.constants))),
             *self.lookups.values(),
         ]
-        lines = [f"def factory({', '.join(parameters)}):", " add = found.add"]
+        lines = [f"def factory({', '.join(parameters)}):"]
         lines += [f" {memo} = {{}}" for memo in self.memos]
         lines += [line for function in self.functions for line in function.lines]
         return _factory("\n".join([*lines, " return join"])), self.constants, list(self.lookups)

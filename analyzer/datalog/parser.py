@@ -137,7 +137,7 @@ class _Parser:
 
     def file(self, errors: list[InputError]) -> RuleFile:
         """file := (version | type | declaration | directive | rule)*"""
-        file = RuleFile(self.source, self.file_doc(), [], [], [], [])
+        file = RuleFile(self.source, self.file_doc(), [], [], [], [], set())
         while self.token != END and len(errors) < MAX_ERRORS:
             start = self.position
             try:
@@ -155,6 +155,8 @@ class _Parser:
                     file.rules.append(self.rule())
             except InputError as error:
                 errors.append(error)
+                if self.tokens[start] in (".decl", ".type"):
+                    file.unreadable.add(self.tokens[start + 1])
                 self.recover(start)
         return file
 

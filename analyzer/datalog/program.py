@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import copy
 from collections.abc import Iterable
-from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
@@ -32,6 +31,8 @@ from analyzer.library import Library, display_path
 
 MAX_RULE_FILE_BYTES = 16 * 2**20
 
+_KINDS = ("relation", "type")
+
 
 class Stratum(NamedTuple):
     """Relations that are derived together."""
@@ -53,9 +54,10 @@ class Program:
         self.docs: dict[str, Doc] = {}  # The opening doc comment of each file, by its name.
         self.lineages: dict[str, Lineage] = {"symbol": ("symbol",), "number": ("number",)}
         self.strata: dict[str, Stratum] = {}  # By relation, each after all that it uses.
+        self.uses: dict[str, list[str]] = {}  # The relations that each relation's rules mention.
+        self.rules: list[Rule] = []  # Every rule and fact, in the order of the files.
         self._sources: dict[str, Source] = {}
         self._paths: set[Path] = set()
-        self._rules: list[Rule] = []
         self._clauses: dict[str, list[Clause]] = {}
 
     @classmethod
@@ -70,8 +72,7 @@ class Program:
         """This program and more files, or a string of rules. A file that it already has is not read again."""
         errors: list[InputError] = []
         program = copy.copy(self)
-        program.__dict__ = {key: copy.copy(vars(self)[key]) for key in vars(Program(self.library))}
-        program.library = self.library
+        vars(program).update({key: copy.copy(value) for key, value in vars(self).items() if key != "library"})
         if isinstance(paths_or_text, str):
             sources = [Source(name, paths_or_text)]
         else:
@@ -79,14 +80,12 @@ class Program:
             sources = program._read(paths, errors)
         if not sources and not errors:
             return self
-        program._add([parse_file(source, errors) for source in sources], errors)
-        raise_all(errors)
+        files = [parse_file(source, errors) for source in sources]
+        program._add(files, errors)
+        # Each use of a name whose declaration could not be read would only repeat that mistake.
+        echoes = {f"unknown {kind} {name}" for file in files for name in file.unreadable for kind in _KINDS}
+        raise_all([error for error in errors if error.cause.partition(";")[0] not in echoes])
         return program
-
-    @property
-    def rules(self) -> list[Rule]:
-        """Every rule and fact, in the order of the files."""
-        return self._rules
 
     def clauses(self, relation: str) -> list[Clause]:
         return self._clauses.get(relation, [])
@@ -99,17 +98,6 @@ class Program:
     def base_types(self, relation: str) -> list[str]:
         """ "symbol" or "number", for each column."""
         return [self.lineages[column.type][0] for column in self.relations[relation].columns]
-
-    @cached_property
-    def uses(self) -> dict[str, list[str]]:
-        """The relations that each relation's rules mention."""
-        return {
-            name: sorted(
-                {atom.relation for clause in self.clauses(name) for atom, _ in atoms(clause.body)}
-                & self.relations.keys()
-            )
-            for name in self.relations
-        }
 
     def query(self, text: str, name: str = "<query>") -> list[Clause]:
         """A query as checked clauses, whose head holds its visible variables in written order."""
@@ -164,10 +152,13 @@ class Program:
                 errors.append(error)
                 continue
             errors += check(clauses, self.relations, self.lineages)
-            self._rules.append(rule)
+            self.rules.append(rule)
             added.setdefault(rule.head.relation, []).extend(clauses)
-        for name, clauses in added.items():
-            self._clauses[name] = self.clauses(name) + clauses
+        for name in self.relations:
+            if name in added or name not in self.uses:
+                self._clauses[name] = self.clauses(name) + added.get(name, [])
+                used = {atom.relation for clause in self.clauses(name) for atom, _ in atoms(clause.body)}
+                self.uses[name] = sorted(each for each in used if each in self.relations)
         self._stratify(errors)
 
     def _add_types(self, types: list[TypeDeclaration], errors: list[InputError]) -> None:

@@ -4,45 +4,63 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Callable, Collection, Iterable
+from itertools import islice
 from typing import Any
 
 from analyzer.datalog.syntax import Declaration, Row
 
+# Rows in the order of their making. Reading them so, and not in a set's order, spares the processor's caches.
+RowSet = dict[Row, None]
 Index = dict[Any, Any]
+KeyOf = Callable[[Row], Any]
+
+_SAMPLE = 100
 
 
 class Relation:
     """A set of rows. An index over one column is keyed by its value, and over several by their tuple."""
 
     def __init__(self, rows: Iterable[Row] = ()) -> None:
-        self.rows = set(rows)
-        self._indexes: dict[tuple[int, ...], tuple[Callable[[Row], Any], Index]] = {}
+        self.rows: RowSet = dict.fromkeys(rows)
+        self.is_growing = False
+        self._indexes: dict[tuple[int, ...], tuple[KeyOf, Index]] = {}
 
     def index(self, columns: tuple[int, ...]) -> Index:
         if columns not in self._indexes:
-            entry: tuple[Callable[[Row], Any], Index] = (operator.itemgetter(*columns), {})
-            self._fill(*entry, self.rows)
-            self._indexes[columns] = entry
+            key_of = operator.itemgetter(*columns)
+            index = {} if self.is_growing else self._unique_index(key_of)
+            if not index:
+                self._fill(key_of, index, self.rows)
+            self._indexes[columns] = key_of, index
         return self._indexes[columns][1]
 
     def lookup(self, columns: tuple[int, ...], key: Row) -> Collection[Row]:
         """The rows that have `key` in `columns`."""
         if not columns or not self.rows:
             return self.rows
-        if len(columns) == len(next(iter(self.rows))):
+        if len(columns) == len(next(reversed(self.rows))):
             return (key,) if key in self.rows else ()
         rows: Collection[Row] = self.index(columns).get(key if len(key) > 1 else key[0], ())
         return rows
 
-    def add(self, rows: set[Row]) -> list[Row]:
+    def add(self, rows: RowSet) -> list[Row]:
         """Take rows that are not here yet, and give back those that are kept."""
         self.rows |= rows
-        for key_of, index in self._indexes.values():
-            self._fill(key_of, index, rows)
-        return list(rows)
+        if self._indexes:
+            for key_of, index in self._indexes.values():
+                self._fill(key_of, index, rows)
+        return [*rows]
+
+    def _unique_index(self, key_of: KeyOf) -> Index:
+        """Where no two rows share a key, as is common, this needs no loop in Python. Else it is empty."""
+        sample = list(map(key_of, islice(self.rows, _SAMPLE)))
+        if len(set(sample)) < len(sample):
+            return {}
+        index = dict(zip(map(key_of, self.rows), zip(self.rows), strict=True))
+        return index if len(index) == len(self.rows) else {}
 
     @staticmethod
-    def _fill(key_of: Callable[[Row], Any], index: Index, rows: Iterable[Row]) -> None:
+    def _fill(key_of: KeyOf, index: Index, rows: Iterable[Row]) -> None:
         for row in rows:
             key = key_of(row)
             if key in index:
@@ -59,7 +77,7 @@ class BestRelation(Relation):
         self._is_better: Callable[[Any, Any], bool] = operator.lt if keep == "min" else operator.gt
         self._best: dict[Row, Row] = {}
 
-    def add(self, rows: set[Row]) -> list[Row]:
+    def add(self, rows: RowSet) -> list[Row]:
         best, is_better = self._best, self._is_better
         improved: dict[Row, Row] = {}
         for row in rows:
@@ -69,25 +87,28 @@ class BestRelation(Relation):
                 if old is not None and key not in improved:
                     self._remove(old)
                 best[key] = improved[key] = row
-        return super().add(set(improved.values()))
+        return super().add(dict.fromkeys(improved.values()))
 
     def _remove(self, row: Row) -> None:
-        self.rows.remove(row)
+        del self.rows[row]
         for key_of, index in self._indexes.values():
             bucket = index[key := key_of(row)]
-            bucket.remove(row)
+            del bucket[row]
             if not bucket:
                 del index[key]
 
     @staticmethod
-    def _fill(key_of: Callable[[Row], Any], index: Index, rows: Iterable[Row]) -> None:
+    def _fill(key_of: KeyOf, index: Index, rows: Iterable[Row]) -> None:
         for row in rows:
             key = key_of(row)
             if key in index:
-                index[key].add(row)
+                index[key][row] = None
             else:
-                index[key] = {row}
+                index[key] = {row: None}
 
 
-def empty_relation(declaration: Declaration) -> Relation:
-    return BestRelation(declaration.keep) if declaration.keep else Relation()
+def growing_relation(declaration: Declaration, rows: RowSet) -> Relation:
+    relation = BestRelation(declaration.keep) if declaration.keep else Relation()
+    relation.is_growing = True
+    relation.add(rows)
+    return relation

@@ -47,7 +47,7 @@ class _Join:
             for binding in self.solve(self.steps, {}, names(*head)):
                 row = tuple(value_of(term, binding, self.source) for term in head)
                 if row not in self.task.known:
-                    found.add(row)
+                    found[row] = None
                     if len(found) > room:
                         raise NoRoomError
 

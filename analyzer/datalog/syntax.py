@@ -168,6 +168,7 @@ class RuleFile(NamedTuple):
     declarations: list[Declaration]
     directives: list[Directive]
     rules: list[Rule]
+    unreadable: set[str]  # The names whose declarations have mistakes.
 
 
 def variables(*terms: Term) -> Iterator[Variable]:
