@@ -236,7 +236,8 @@ def _restate(call: Expr, operator: Operator, stated: DataType) -> None:
     """Printed text omits wave sizes and tags' register types; only a comparison's suffix shows them."""
     is_truth = stated.kind in ("boolean", "mask", "none")
     is_constant = call.result_type.register_type == RegisterType.LITERAL
-    if operator.typing not in ("comparison", "logical") or not is_truth or is_constant:
+    is_untyped = stated.kind == call.data_type.kind == "none"
+    if not is_untyped and (operator.typing not in ("comparison", "logical") or not is_truth or is_constant):
         raise mismatch(
             call.data_type, stated, f"this {call.kind} gives the first, but is marked as the second"
         )

@@ -57,7 +57,10 @@ class _Question:
         for part in self.parts:
             deadline.remaining()
             translation.add(part)
-        return decide(translation.differ(*self.sides), translation.inputs, self._replay, deadline)
+        differ, inputs = translation.differ(*self.sides), translation.inputs
+        # Z3 takes a term that Python still holds to be shared, and then flattens long sums in quadratic time.
+        del translation
+        return decide(differ, inputs, self._replay, deadline)
 
     def _replay(self, bits: Mapping[str, int]) -> Verdict | None:
         left, right = (decode(evaluate_bits(side, bits), side.data_type) for side in self.sides)
