@@ -7,13 +7,20 @@ from typing import Any, NamedTuple
 
 
 class Location(NamedTuple):
-    """A place in a user's text. Lines and columns count from 1; 0 means not known."""
+    """A place in a user's text. Lines and columns count from 1; 0 means not known.
+
+    Machine code has no lines: there, the place is `offset` bytes into the kernel or function `symbol`.
+    """
 
     file: str
     line: int = 0
     column: int = 0
+    symbol: str = ""
+    offset: int = 0
 
     def __str__(self) -> str:
+        if self.symbol:
+            return f"{self.file}:{self.symbol}+{self.offset:#x}"
         return ":".join([self.file, *(str(part) for part in (self.line, self.column) if part)])
 
 
@@ -32,6 +39,11 @@ class InputError(AnalyzerError):
 
     def __str__(self) -> str:
         return (f"{self.location}: " if self.location else "") + self.cause + self._excerpt
+
+    def with_detail(self, detail: str) -> InputError:
+        """The same error, showing `detail` after its cause in place of an excerpt."""
+        self._excerpt = detail
+        return self
 
 
 class InputErrors(InputError):

@@ -1,0 +1,94 @@
+"""The bit pattern that an operand sees for a written number, and whether it needs a literal word."""
+
+from __future__ import annotations
+
+import math
+import struct
+from functools import cache, lru_cache
+
+from analyzer.asm.model import Constant
+from analyzer.errors import InputError
+
+FLOAT_FORMATS = {"f16": 16, "bf16": 16, "f32": 32, "f64": 64}
+
+# The last is 1 / (2 pi), as the hardware rounds it.
+_INLINE_FLOATS = (0.5, -0.5, 1.0, -1.0, 2.0, -2.0, 4.0, -4.0, 0.15915494309189532)
+_INLINE_INTEGERS = range(-16, 65)
+
+
+def element_format(format: str) -> str:
+    return format.rpartition("_")[2]
+
+
+@lru_cache(maxsize=4096, typed=True)
+def constant(number: int | float, format: str, bits: int, force_literal: bool = False) -> Constant:
+    """`format` and `bits` are the operand's."""
+    element = element_format(format)
+    if element == "f64" or (bits == 64 and element == format):
+        value, is_inline = _wide(number, element)
+    elif element in ("f16", "bf16"):
+        width = 32 if format.startswith("pk2_") else 16
+        value = float_bits(number, element) if isinstance(number, float) else _fitted(number, width)
+        is_inline = _signed(value, width) in _INLINE_INTEGERS or value in _inline_patterns(element)
+    elif bits == 16 and isinstance(number, int):
+        value, is_inline = _fitted(number, 16), number in _INLINE_INTEGERS
+    else:
+        value = float_bits(number, "f32") if isinstance(number, float) else _fitted(number, 32)
+        is_inline = _signed(value, 32) in _INLINE_INTEGERS or value in _inline_patterns("f32")
+        value &= 0xFFFF if bits == 16 else 0xFFFFFFFF
+    return Constant(value, "inline" if is_inline and not force_literal else "literal")
+
+
+def immediate(number: int | float, bits: int) -> Constant:
+    if isinstance(number, float):
+        raise InputError(f"expected a whole number, found {number}")
+    return Constant(_fitted(number, bits), "immediate")
+
+
+def widen_literal(word: int, format: str, bits: int) -> int:
+    """What an operand makes of a literal's 32 bits."""
+    if format == "f64":
+        return word << 32
+    return _signed(word, 32) % 2**64 if format == "i64" else word & (1 << bits) - 1
+
+
+def float_bits(number: float, format: str) -> int:
+    try:
+        if format == "f64":
+            return int.from_bytes(struct.pack(">d", number))
+        if format == "f16":
+            return int.from_bytes(struct.pack(">e", number))
+        single = int.from_bytes(struct.pack(">f", number))
+    except OverflowError:
+        raise InputError(f"{number} is too large for {format}") from None
+    if format == "f32":
+        return single
+    # The hardware's bf16 for 1 / (2 pi) is cut short, not rounded.
+    if math.isclose(number, _INLINE_FLOATS[-1], rel_tol=1e-7):
+        return single >> 16
+    return single + 0x7FFF + (single >> 16 & 1) >> 16
+
+
+def _wide(number: int | float, format: str) -> tuple[int, bool]:
+    value = float_bits(number, "f64") if isinstance(number, float) else number % 2**64
+    if _signed(value, 64) in _INLINE_INTEGERS or value in _inline_patterns("f64"):
+        return value, True
+    if isinstance(number, float) and format != "f64":
+        raise InputError(f"{number} cannot be a 64-bit integer operand")
+    value = widen_literal(value >> 32 if isinstance(number, float) else _fitted(number, 32), format, 64)
+    return value, value in _inline_patterns("f64")
+
+
+@cache
+def _inline_patterns(format: str) -> frozenset[int]:
+    return frozenset(float_bits(number, format) for number in _INLINE_FLOATS)
+
+
+def _fitted(number: int, bits: int) -> int:
+    if not -(1 << bits - 1) <= number < 1 << bits:
+        raise InputError(f"{number:#x} does not fit in {bits} bits")
+    return number % (1 << bits)
+
+
+def _signed(value: int, bits: int) -> int:
+    return value - (value >> bits - 1 << bits)

@@ -1,0 +1,88 @@
+"""Kernel descriptors, and the registers that they make live when a wave starts."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from analyzer.asm.model import Kernel, Register
+from analyzer.errors import InputError
+from analyzer.isa.targets import Target
+from analyzer.library import Library, Row
+
+DESCRIPTOR_BYTES = 64
+
+
+class EntryValue(NamedTuple):
+    register: Register
+    holds: str  # A name from facts/asm/entry_registers.tsv, which explains the packed ones.
+
+
+def entry_registers(kernel: Kernel, target: Target, library: Library | None = None) -> list[EntryValue]:
+    """What a wave of this kernel finds in its registers. EXEC and MODE are always set, and are not listed."""
+    fields = {**kernel.descriptor, "always": 1, "bare": not kernel.has_descriptor}
+    next_free = {"user": 0, "system": fields["user_sgpr_count"]}
+    values = []
+    for row, size in _enabled(fields, target, library or Library()):
+        place = row["register"]
+        if place in next_free:
+            register = Register("s", next_free[place], size)
+            next_free[place] += size
+        elif found := re.fullmatch(r"(s|v|ttmp)([0-9]{1,3})", place):
+            register = Register(found[1], int(found[2]), size)
+        else:
+            raise row.error(f"expected user, system or a register, found {place}")
+        values.append(EntryValue(register, row["holds"]))
+    return values
+
+
+def complete_descriptor(
+    written: Mapping[str, int] | None, target: Target, wave: int, library: Library
+) -> dict[str, int]:
+    """Every field. `written` is None for code that has no descriptor."""
+    column = "assumed" if written is None else "default"
+    fields = {row["field"]: row.number(column) for row in _field_rows(target, library)}
+    if "wavefront_size32" in fields:
+        fields["wavefront_size32"] = int(wave == 32)
+    fields.update(written or {})
+    implied = sum(size for row, size in _enabled(fields, target, library) if row["register"] == "user")
+    if written is not None and "user_sgpr_count" not in written:
+        fields["user_sgpr_count"] = implied
+    for row in _field_rows(target, library):
+        value, bits = fields[row["field"]], 32 if row["width"] == "-" else row.number("width")
+        if not 0 <= value < 1 << bits:
+            raise InputError(f".amdhsa_{row['field']} cannot be {value}")
+    return fields
+
+
+def decode_descriptor(data: bytes, target: Target, library: Library) -> dict[str, int]:
+    """The fields of a descriptor in an object file. Its register counts are rounded up to whole blocks."""
+    bits = int.from_bytes(data, "little")
+
+    def field(position: int, width: int) -> int:
+        return bits >> position & (1 << width) - 1
+
+    fields = {
+        row["field"]: field(row.number("bit"), row.number("width"))
+        for row in _field_rows(target, library)
+        if row["bit"] != "-"
+    }
+    is_cdna = target.family == "cdna"
+    fields["next_free_vgpr"] = (field(384, 6) + 1) * (8 if is_cdna or fields["wavefront_size32"] else 4)
+    fields["next_free_sgpr"] = min((field(390, 4) + 1) * 8, 102) if is_cdna else 106
+    if is_cdna:
+        fields["accum_offset"] = (field(352, 6) + 1) * 4
+    return fields
+
+
+def _field_rows(target: Target, library: Library) -> list[Row]:
+    return target.rows(library, "descriptor_fields", ("field", "default", "assumed", "bit", "width"))
+
+
+def _enabled(fields: Mapping[str, int], target: Target, library: Library) -> list[tuple[Row, int]]:
+    return [
+        (row, fields[row["size"]] if row["size"] in fields else row.number("size"))
+        for row in target.rows(library, "entry_registers", ("register", "size", "when", "holds"))
+        if fields.get(row["when"])
+    ]

@@ -1,0 +1,136 @@
+"""One target's assembly syntax, from the tables in facts/asm/."""
+
+from __future__ import annotations
+
+from functools import lru_cache
+from typing import NamedTuple
+
+from analyzer.asm.model import Register
+from analyzer.isa.patterns import expand_braces, matcher, pattern_words
+from analyzer.isa.targets import Target
+from analyzer.library import Library, Row
+
+
+class ModifierField(NamedTuple):
+    lowest: int
+    highest: int
+    default: int
+
+
+class ImmediateField(NamedTuple):
+    """A named part of an immediate, such as vmcnt in s_waitcnt's."""
+
+    positions: tuple[int, ...]  # The immediate's bit for each bit of the field.
+    default: int
+
+    @property
+    def highest(self) -> int:
+        return (1 << len(self.positions)) - 1
+
+    def pack(self, value: int) -> int:
+        return sum((value >> bit & 1) << position for bit, position in enumerate(self.positions))
+
+    def unpack(self, immediate: int) -> int:
+        return sum((immediate >> position & 1) << bit for bit, position in enumerate(self.positions))
+
+
+class SyntaxTables:
+    def __init__(self, target: Target, library: Library) -> None:
+        def rows(table: str, columns: str) -> list[Row]:
+            return target.rows(library, table, columns.split())
+
+        self.target = target
+        self.register_files: dict[str, tuple[str, int]] = {}  # By prefix: the file, and its count.
+        self.special_registers: dict[str, Register] = {}
+        self.read_only: set[str] = set()
+        for row in rows("register_names", "names file first size count writable"):
+            self._add_registers(row)
+
+        self.names: dict[str, dict[str, int]] = {}  # By context, in lower case.
+        for row in rows("named_values", "contexts first step names"):
+            names = [name for word in pattern_words(row, "names") for name in expand_braces(word)]
+            first, step = row.number("first"), row.number("step")
+            for context in row.words("contexts"):
+                known = self.names.setdefault(context, {})
+                known.update((name, first + step * number) for number, name in enumerate(names))
+
+        self.immediate_fields: dict[str, dict[str, ImmediateField]] = {}  # By mnemonic, then by name.
+        for row in rows("immediate_fields", "mnemonics field bits default"):
+            for mnemonic in row.words("mnemonics"):
+                field = ImmediateField(_positions(row), row.number("default"))
+                self.immediate_fields.setdefault(mnemonic, {})[row["field"]] = field
+
+        self.dpp_controls: dict[str, dict[int | None, int]] = {}  # The code for each value.
+        for row in rows("dpp_controls", "control lowest highest code"):
+            codes, code = self.dpp_controls.setdefault(row["control"], {}), row.number("code")
+            if row["lowest"] == "-":
+                codes[None] = code
+            else:
+                values = range(row.number("lowest"), row.number("highest") + 1)[:512]
+                codes.update((value, code + number) for number, value in enumerate(values))
+
+        self.boundaries = {
+            mnemonic: row["kind"]
+            for row in rows("code_boundaries", "mnemonics kind")
+            for mnemonic in row.words("mnemonics")
+        }
+
+        modifier_rows = rows("modifier_fields", "mnemonics modifiers lowest highest default")
+        self._limit_rows = rows("operand_limits", "mnemonics limit value")
+        self._modifier_fields: dict[str, dict[str, ModifierField]] = {}
+        self._limits: dict[str, dict[str, int]] = {}
+        self._modifier_groups = [(matcher(row, "mnemonics"), _fields(row)) for row in modifier_rows]
+        self.flags = frozenset(
+            name
+            for _, fields in self._modifier_groups
+            for name, field in fields.items()
+            if field.highest == 1
+        )
+
+    def modifier_fields(self, mnemonic: str) -> dict[str, ModifierField]:
+        if mnemonic not in self._modifier_fields:
+            found = self._modifier_fields[mnemonic] = {}
+            for matches, fields in self._modifier_groups:
+                if matches(mnemonic):
+                    found.update(fields)
+        return self._modifier_fields[mnemonic]
+
+    def limits(self, mnemonic: str) -> dict[str, int]:
+        if mnemonic not in self._limits:
+            self._limits[mnemonic] = {
+                row["limit"]: row.number("value")
+                for row in self._limit_rows
+                if matcher(row, "mnemonics")(mnemonic)
+            }
+        return self._limits[mnemonic]
+
+    def _add_registers(self, row: Row) -> None:
+        for name in row.words("names"):
+            if row.number("count"):
+                self.register_files[name] = row["file"], row.number("count")
+            else:
+                self.special_registers[name] = Register(row["file"], row.number("first"), row.number("size"))
+        if row["writable"] == "no":
+            self.read_only.add(row["file"])
+
+
+def syntax_tables(target: Target, library: Library) -> SyntaxTables:
+    return _load(target, library, library.facts_digest if library.overlays else "")
+
+
+@lru_cache(maxsize=16)
+def _load(target: Target, library: Library, _revision: str) -> SyntaxTables:
+    return SyntaxTables(target, library)
+
+
+def _fields(row: Row) -> dict[str, ModifierField]:
+    field = ModifierField(row.number("lowest"), row.number("highest"), row.number("default"))
+    return dict.fromkeys(row.words("modifiers"), field)
+
+
+def _positions(row: Row) -> tuple[int, ...]:
+    try:
+        ranges = [[int(end) for end in word.split(":")] for word in row.words("bits")]
+        return tuple(position for low, high in ranges for position in range(low, high + 1)[:32])
+    except ValueError:
+        raise row.error("column bits lists ranges such as 0:3") from None
