@@ -1,5 +1,24 @@
 """Datalog analysis of AMD GPU instruction sets and assembly."""
 
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
 from analyzer.errors import AnalyzerError
 
-__all__ = ["AnalyzerError"]
+if TYPE_CHECKING:
+    from analyzer.kernel import Kernel, load_kernel, load_kernels
+
+__all__ = ["AnalyzerError", "Kernel", "load_kernel", "load_kernels"]
+
+# Imported on first use, so that each command loads only what it needs.
+_MODULES = {
+    "Kernel": "analyzer.kernel",
+    "load_kernel": "analyzer.kernel",
+    "load_kernels": "analyzer.kernel",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(_MODULES[name]), name)
