@@ -1,0 +1,27 @@
+"""`analyze query`: the rows for which a rule body holds."""
+
+from __future__ import annotations
+
+import click
+
+from analyzer.cli import options
+from analyzer.report import tables
+
+
+@click.command()
+@click.argument("body")
+@options.isa_options
+@options.format()
+def command(body: str, source: options.IsaOptions, format: str) -> None:
+    """List what satisfies a query.
+
+    BODY is the body of a rule, such as 'writes_scc(I), !reads_scc(I)'.
+    """
+    isa = source.load()
+    rows = isa.query(body)
+    for doubt in isa.doubts(body, is_empty=not rows):
+        options.warn(doubt)
+    if rows.columns or format == "json":
+        click.echo(tables.render(rows, rows.columns, format))
+    else:
+        click.echo("true" if rows else "false")

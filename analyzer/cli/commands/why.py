@@ -1,0 +1,33 @@
+"""`analyze why`: the proof of an atom, or where each rule for it fails."""
+
+from __future__ import annotations
+
+import json
+
+import click
+
+from analyzer.cli import EXIT_FINDINGS, options
+from analyzer.report import proofs
+
+
+@click.command()
+@click.argument("atom")
+@options.isa_options
+@click.option("--full", is_flag=True, help="Show every step of a long recursion.")
+@options.format("table", "json")
+def command(atom: str, source: options.IsaOptions, full: bool, format: str) -> None:
+    """Prove an atom, down to the pseudocode.
+
+    ATOM is one condition, such as 'writes_scc("s_add_u32")'. If it is false, the status is 1 and the output
+    says where each rule fails.
+    """
+    isa = source.load()
+    answer = isa.why(atom)
+    for doubt in isa.doubts(atom, is_empty=not answer.holds):
+        options.warn(doubt)
+    if format == "json":
+        click.echo(json.dumps(proofs.as_data(answer, isa.describe), indent=2))
+    else:
+        click.echo(proofs.render(answer, isa.describe, full))
+    if not answer.holds:
+        click.get_current_context().exit(EXIT_FINDINGS)

@@ -1,0 +1,116 @@
+"""The options that commands share, so that each is spelt and explained once."""
+
+from __future__ import annotations
+
+import functools
+import re
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import click
+
+from analyzer.errors import InputError, Location, did_you_mean
+from analyzer.files import read_text
+from analyzer.report.tables import FORMATS
+
+if TYPE_CHECKING:
+    from analyzer.isa.instruction_set import Isa
+
+_OUR_TABLE = re.compile(r"""tool\s*\.\s*["']?isa-analyzer|^\s*\[\s*tool\s*\]""", re.MULTILINE)
+
+
+def with_project_overlays(given: Sequence[str]) -> tuple[str, ...]:
+    """The overlays of `[tool.isa-analyzer]` in the nearest pyproject.toml, then those given."""
+    here = Path.cwd()
+    for depth, folder in enumerate((here, *here.parents)):
+        if (folder / "pyproject.toml").is_file():
+            return (*_listed_overlays(Path(*[".."] * depth, "pyproject.toml")), *given)
+    return tuple(given)
+
+
+def _listed_overlays(path: Path) -> list[str]:
+    text, place = read_text(path), Location(str(path))
+    if not _OUR_TABLE.search(text):
+        return []
+    import tomllib
+
+    try:
+        settings = tomllib.loads(text).get("tool", {}).get("isa-analyzer", {})
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise InputError(f"cannot read the settings: {error}", place) from None
+    if not isinstance(settings, dict):
+        raise InputError("tool.isa-analyzer must be a table", place)
+    for key in sorted(settings.keys() - {"overlays"}):
+        raise InputError(f"tool.isa-analyzer has no setting {key}{did_you_mean(key, ['overlays'])}", place)
+    folders = settings.get("overlays", [])
+    if not isinstance(folders, list) or not all(isinstance(folder, str) for folder in folders):
+        raise InputError('overlays must be a list of folders, as in overlays = ["mine"]', place)
+    return [str(path.parent / folder) for folder in folders]
+
+
+isa = click.option(
+    "--isa", metavar="NAME", help="The instruction set, such as cdna4 (the default), rdna4 or gfx1150."
+)
+semantics = click.option("--semantics", metavar="FILE", help="Take the instructions from this semantics XML.")
+rules = click.option("--rules", multiple=True, metavar="FILE", help="Add a rule file; may be repeated.")
+compat = click.option("--compat", is_flag=True, help="Give upstream's exact answers, faults included.")
+overlays = click.option(
+    "--overlay",
+    "overlays",
+    multiple=True,
+    metavar="DIR",
+    callback=lambda _context, _parameter, given: with_project_overlays(given),
+    help="Lay a folder's rules/ and facts/ over the shipped ones; may be repeated.",
+)
+engine = click.option(
+    "--engine",
+    type=click.Choice(("native", "pydatalog"), case_sensitive=False),
+    default="native",
+    help="What evaluates the rules.",
+)
+
+
+def format(*choices: str) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
+    """`--format`, with the first choice as its default. With no choices, those of a table."""
+    choices = choices or FORMATS
+    return click.option(
+        "--format", type=click.Choice(choices, case_sensitive=False), default=choices[0], help="How to print."
+    )
+
+
+class IsaOptions(NamedTuple):
+    """The arguments of `load_isa`, as the command line gave them."""
+
+    isa: str | None = None
+    compat: bool = False
+    rules: Sequence[str] = ()
+    overlays: Sequence[str] = ()
+    semantics: str | None = None
+    engine: str = "native"
+
+    def load(self) -> Isa:
+        from analyzer.isa.instruction_set import load_isa
+
+        loaded = load_isa(*self)
+        for warning in loaded.warnings:
+            warn(warning)
+        return loaded
+
+
+def isa_options(function: Callable[..., None]) -> Callable[..., None]:
+    """Add every option that chooses an instruction set. The command gets them as `source: IsaOptions`."""
+
+    @functools.wraps(function)
+    def gathered(*arguments: Any, **named: Any) -> None:
+        source = IsaOptions(**{name: named.pop(name) for name in IsaOptions._fields})
+        function(*arguments, source=source, **named)
+
+    command: Callable[..., None] = gathered
+    for option in (engine, compat, overlays, rules, semantics, isa):
+        command = option(command)
+    return command
+
+
+def warn(message: str) -> None:
+    click.echo(f"warning: {message}", err=True)

@@ -1,0 +1,102 @@
+"""The input relations of an instruction set: read one by one from the cache, and made in groups if absent."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from analyzer import cache
+from analyzer.errors import InputError
+from analyzer.files import read_bytes
+from analyzer.isa import tinygrad_source
+from analyzer.isa.targets import Target
+from analyzer.library import Library
+
+if TYPE_CHECKING:
+    from analyzer.isa.export import Exporter
+    from analyzer.sema.nodes import Node
+
+# What is made together. `warnings` and `nodes` are kept like relations, but rules do not see them.
+GROUPS = {
+    "names": ("target", "target_family", "instruction", "alias", "warnings"),
+    "forms": ("variant", "variant_form", "variant_flavour", "variant_encoding", "variant_wave"),
+    "operands": ("variant_operand", "operand_kind", "operand_fixed"),
+    "modifiers": ("variant_modifier",),
+    "trees": (
+        *("tree", "no_tree", "model", "text_origin", "variant_tree", "nodes"),
+        *("node", "child", "id", "lit", "callee", "operand_node", "node_type"),
+    ),
+}
+_GROUP_OF = {name: group for group, names in GROUPS.items() for name in names}
+RELATIONS = tuple(name for name in _GROUP_OF if name not in ("warnings", "nodes"))
+
+
+class Origin(NamedTuple):
+    """All that the facts depend on. Without forms, the target only lends a semantics file its functions."""
+
+    target: Target
+    library: Library
+    compat: bool = False
+    semantics: Path | None = None
+    has_forms: bool = True
+
+
+class Facts:
+    def __init__(self, origin: Origin) -> None:
+        self.origin = origin
+        self.key = cache.digest(
+            cache.code_digest("isa", "sema"),
+            origin.library.facts_digest,
+            _tables_revision(origin.target),
+            repr((origin.target.name, origin.compat, origin.has_forms, str(origin.semantics))),
+            _content(origin.semantics) if origin.semantics else b"",
+        )
+        self._made: dict[str, list[Any]] = {}
+        self._nodes: dict[int, Node] = {}
+
+    @cached_property
+    def exporter(self) -> Exporter:
+        from analyzer.isa.export import Exporter
+
+        return Exporter(self.origin)
+
+    def rows(self, name: str) -> Iterable[Sequence[Any]]:
+        if name not in self._made:
+            if (columns := cache.load(cache.digest(self.key, name))) is not None:
+                return zip(*columns, strict=True)
+            for each, rows in getattr(self.exporter, _GROUP_OF[name])().items():
+                self._made[each] = rows
+                cache.store(cache.digest(self.key, each), list(zip(*rows, strict=True)))
+        return self._made[name]
+
+    def node(self, number: int) -> Node | None:
+        from analyzer.sema.nodes import Kind, Node, Type, allow_deep_trees
+
+        def make(number: int) -> Node:
+            if number not in self._nodes:
+                kind, children, value, type = self._records[number]
+                self._nodes[number] = Node(
+                    Kind(kind), tuple(map(make, children)), value, type and Type(*type)
+                )
+            return self._nodes[number]
+
+        allow_deep_trees()
+        return make(number) if 0 <= number < len(self._records) else None
+
+    @cached_property
+    def _records(self) -> list[Sequence[Any]]:
+        return list(self.rows("nodes"))
+
+
+def _content(path: Path) -> bytes:
+    """The file is read once for its digest and again for its trees, which a pipe does not allow."""
+    if path.is_fifo() or path.is_char_device():
+        raise InputError(f"{path} is a pipe or device; save the semantics to a file first")
+    return read_bytes(path)
+
+
+def _tables_revision(target: Target) -> str:
+    files = sorted((tinygrad_source._root() / target.tinygrad).glob("*.py"))
+    return repr([(path.name, (status := path.stat()).st_size, status.st_mtime_ns) for path in files])

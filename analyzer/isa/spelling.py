@@ -1,0 +1,80 @@
+"""Names in a query as people type them: in any letter case, by an alias, or misspelt."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator
+
+from analyzer.datalog import Database
+from analyzer.datalog.parser import parse_query
+from analyzer.datalog.syntax import Atom, Comparison, Constant, Source, Variable, quote, walk
+from analyzer.errors import did_you_mean
+
+_STRING = re.compile(r'"(?:[^"\\]|\\.)*"')
+# Relations whose second column is a word from a short list.
+_LABELLED = ("property", "opcode_class", "coexec", "upstream_property", "upstream_class", "upstream_coexec")
+
+
+def respell(database: Database, text: str, name: str, resolve: Callable[[str], str | None]) -> str:
+    """The query with its mnemonics, properties, classes and categories as the relations have them."""
+    for constant, relation, column in sorted(_strings(database, text, name), key=lambda each: -each[0].at):
+        typed = str(constant.value)
+        meant: str | None = None
+        if relation == "instruction":
+            meant = resolve(typed)
+        elif relation in _LABELLED and typed not in (labels := _values(database, relation, column)):
+            meant = next((label for label in sorted(labels) if label.lower() == typed.lower()), None)
+        if meant and meant != typed and (token := _STRING.match(text, constant.at)):
+            text = text[: token.start()] + quote(meant) + text[token.end() :]
+    return text
+
+
+def doubts(database: Database, text: str, name: str, isa: str, is_empty: bool) -> list[str]:
+    """What looks misspelt in a query. Other strings than mnemonics are doubted only if it has no answer."""
+    found = []
+    for constant, relation, column in _strings(database, text, name):
+        typed = str(constant.value)
+        if relation != "instruction" and relation not in _LABELLED and not is_empty:
+            continue
+        if typed in (known := _values(database, relation, column)):
+            continue
+        hint = did_you_mean(typed, sorted(known))
+        if relation == "instruction":
+            found.append(f"{isa} has no instruction {quote(typed)}{hint}")
+        elif hint or relation in _LABELLED:
+            heading = database.program.relations[relation].columns[column].name
+            found.append(f"no row of {relation} has {quote(typed)} as its {heading}{hint}")
+    return list(dict.fromkeys(found))
+
+
+def _values(database: Database, relation: str, column: int) -> set[str]:
+    return {str(row[column]) for row in database.rows(relation)}
+
+
+def _strings(database: Database, text: str, name: str) -> Iterator[tuple[Constant, str, int]]:
+    """Each string of a sound query, with a relation and column that hold its possible values."""
+    if '"' not in text:
+        return
+    program = database.program
+    parts = list(walk(*parse_query(Source(name, text))))
+    homes: dict[str, tuple[str, int]] = {}
+    for atom in (part for part in parts if isinstance(part, Atom)):
+        columns = program.relations[atom.relation].columns
+        for index, (term, column) in enumerate(zip(atom.arguments, columns, strict=True)):
+            is_mnemonic = "Instruction" in program.lineages[column.type]
+            home = ("instruction", 0) if is_mnemonic else (atom.relation, index)
+            if isinstance(term, Variable):
+                homes.setdefault(term.name, home)
+            elif isinstance(term, Constant) and isinstance(term.value, str):
+                yield term, *home
+    for part in parts:
+        if isinstance(part, Comparison) and part.operator in ("=", "!="):
+            for left, right in ((part.left, part.right), (part.right, part.left)):
+                is_string = isinstance(right, Constant) and isinstance(right.value, str)
+                if (
+                    isinstance(left, Variable)
+                    and left.name in homes
+                    and isinstance(right, Constant)
+                    and is_string
+                ):
+                    yield right, *homes[left.name]
