@@ -1,0 +1,444 @@
+"""Runs a bound body on symbols, leaving a list of writes and effects with no loop, branch or function."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from analyzer.sema import term_operators as operators
+from analyzer.sema import terms as t
+from analyzer.sema.nodes import Kind, Node, Type, allow_deep_trees
+from analyzer.sema.term_operators import FlattenError, held_as
+from analyzer.sema.terms import FALSE, LANE, TRUE, Op, Signature, Term
+from analyzer.sema.types import type_of
+
+MAX_ITERATIONS = 20_000  # Of all the loops in one body.
+MAX_OPEN_ITERATIONS = 256  # Of one loop whose end depends on the inputs.
+
+_FILES = ("VGPR", "SGPR")
+_SUBSCRIPTS = (Kind.ARRAYDEREF, Kind.ARRAYSLICESIZE)
+
+
+class Write(NamedTuple):
+    """`place`, an OPERAND or STATE leaf, becomes `value` in the lanes where `guard` holds."""
+
+    place: Term
+    value: Term
+    guard: Term
+
+
+class Store(NamedTuple):
+    """A write to memory, or to 32 bits of `VGPR` or `SGPR`, where `address` is the register's number."""
+
+    space: str
+    address: Term
+    value: Term
+    guard: Term
+
+
+class Effect(NamedTuple):
+    name: str
+    arguments: tuple[Term, ...]
+    guard: Term
+
+
+@dataclass(frozen=True)
+class Flat:
+    """Every term is over the state before the instruction. Stores and effects are in the text's order."""
+
+    writes: tuple[Write, ...]
+    stores: tuple[Store, ...]
+    effects: tuple[Effect, ...]
+
+
+def flatten(
+    body: Node,
+    *,
+    is_vector: bool,
+    wave: int,
+    state: Collection[str],
+    operands: Mapping[str, Term],
+    fields: Mapping[str, int | Term],
+) -> Flat:
+    """`operands` gives each role's bits: `terms.operand(...)` for registers, or any other term to read.
+
+    `state` holds the names that are wave state. A field that is not given is 0.
+    """
+    allow_deep_trees()
+    run = _Run(is_vector, wave, state, operands, fields)
+    run.statement(body)
+    return run.result()
+
+
+class _Key(NamedTuple):
+    """A variable. `kind` is `local`, `place`, `lanes` (the bits given to `mask[laneId]`), or `flow`."""
+
+    kind: str
+    name: str | Term
+    depth: int = 0
+
+
+_Change = Callable[[Term], Term]
+
+
+class _Run:
+    def __init__(
+        self,
+        is_vector: bool,
+        wave: int,
+        state: Collection[str],
+        operands: Mapping[str, Term],
+        fields: Mapping[str, int | Term],
+    ) -> None:
+        self.is_vector, self.wave, self.state = is_vector, wave, state
+        self.operands, self.fields = operands, fields
+        self.values: dict[_Key, Term] = {}
+        self.path = TRUE
+        self.active = self.mask = t.active(wave) if is_vector else TRUE
+        self.depth = 0
+        self.parameters: list[set[str]] = [set()]
+        self.iterations = 0
+        # A vector result is held as if every lane were active, until something writes it without the mask.
+        self.unmasked: set[Term] = set()
+        self.stores: list[Store] = []
+        self.effects: list[Effect] = []
+
+    def result(self) -> Flat:
+        writes = []
+        for place in dict.fromkeys(key.name for key in self.values if isinstance(key.name, Term)):
+            value = self.read(_Key("place", place), place)
+            if value.varying and not place.varying:
+                raise FlattenError(f"{place.value} is one value for the wave, but is given one for each lane")
+            if value is not place:
+                is_masked = place.varying and place not in self.unmasked
+                writes.append(Write(place, value, self.active if is_masked else TRUE))
+        return Flat(tuple(writes), tuple(self.stores), tuple(self.effects))
+
+    # Statements
+
+    def statement(self, node: Node) -> None:
+        parts = node.children
+        match node.kind:
+            case Kind.SEQ:
+                self.sequence(parts)
+            case Kind.ASSIGN:
+                value = t.raw(self.value(parts[1]))
+                self.update(parts[0], lambda _: value, is_whole=True)
+            case Kind.IF:
+                self.conditional(parts)
+            case Kind.FOR:
+                self.statement(parts[0])
+                self.loop(parts[1], parts[3], parts[2])
+            case Kind.WHILE:
+                self.loop(parts[0], parts[1], None)
+            case Kind.BREAK | Kind.CONTINUE | Kind.RETURN:
+                if parts:
+                    self.values[self.flow("result")] = self.value(parts[0])
+                self.values[self.flow(node.kind)] = TRUE
+            case Kind.PRAGMA:
+                outer, self.mask = self.mask, TRUE if parts[0].value == "all_lanes" else self.mask
+                self.statement(parts[1])
+                self.mask = outer
+            case _:
+                self.value(node)
+
+    def flow(self, name: str) -> _Key:
+        return _Key("flow", name, self.depth)
+
+    def has_left(self) -> Term:
+        left = FALSE
+        for kind in (Kind.BREAK, Kind.CONTINUE, Kind.RETURN):
+            if (flag := self.values.get(self.flow(kind), FALSE)) is not FALSE:
+                left = t.either(left, flag)
+        return left
+
+    def unless_left(self, left: Term, rest: Callable[[], None]) -> None:
+        def carry_on() -> None:
+            for kind in (Kind.BREAK, Kind.CONTINUE, Kind.RETURN):
+                self.values.pop(self.flow(kind), None)
+            rest()
+
+        self.branch(t.invert(left), carry_on)
+
+    def sequence(self, parts: Sequence[Node]) -> None:
+        for number, part in enumerate(parts, 1):
+            self.statement(part)
+            if (
+                part.kind is not Kind.ASSIGN
+                and number < len(parts)
+                and (left := self.has_left()) is not FALSE
+            ):
+                rest = parts[number:]
+                self.unless_left(left, lambda: self.sequence(rest))  # noqa: B023
+                return
+
+    def conditional(self, parts: Sequence[Node]) -> None:
+        if len(parts) > 1:
+            self.branch(
+                self.value(parts[0]), lambda: self.statement(parts[1]), lambda: self.conditional(parts[2:])
+            )
+        elif parts:
+            self.statement(parts[0])
+
+    def branch(self, test: Term, yes: Callable[[], None], no: Callable[[], None] = lambda: None) -> None:
+        if test.op is Op.CONSTANT:
+            (yes if test.value else no)()
+            return
+        before, path = self.values, self.path
+        self.values, self.path = dict(before), t.both(path, test)
+        yes()
+        taken, self.values, self.path = self.values, before, t.both(path, t.invert(test))
+        no()
+        self.path = path
+        for key in {**self.values, **taken}:
+            first, second = taken.get(key), self.values.get(key)
+            if first is not second and (some := first or second):
+                absent = self.initial(key, some)
+                self.values[key] = t.select(test, first or absent, second or absent)
+
+    def initial(self, key: _Key, like: Term) -> Term:
+        if key.kind == "place" and isinstance(key.name, Term):
+            return key.name
+        return like if key.kind == "flow" and key.name == "result" else Term(Op.CONSTANT, like.type, (), 0)
+
+    def loop(self, test: Node, body: Node, step: Node | None) -> None:
+        def advance(opened: int) -> None:
+            if step:
+                self.statement(step)
+            iterate(opened)
+
+        def iterate(opened: int, is_entered: bool = False) -> None:
+            if opened > MAX_OPEN_ITERATIONS:
+                raise FlattenError(
+                    f"a loop may run more than {MAX_OPEN_ITERATIONS} times, depending on its inputs"
+                )
+            while is_entered or (going := self.value(test)) is TRUE:
+                is_entered = False
+                self.iterations += 1
+                if self.iterations > MAX_ITERATIONS:
+                    raise FlattenError(f"its loops run more than {MAX_ITERATIONS} times")
+                self.statement(body)
+                self.values.pop(self.flow(Kind.CONTINUE), None)
+                if (left := self.has_left()) is not FALSE:
+                    self.unless_left(left, lambda: advance(opened + 1))
+                    return
+                if step:
+                    self.statement(step)
+            self.branch(going, lambda: iterate(opened + 1, is_entered=True))
+
+        iterate(0)
+        self.values.pop(self.flow(Kind.BREAK), None)
+
+    # Places
+
+    def variable(self, node: Node) -> tuple[_Key, Term]:
+        """Where a name's value is kept, and what it starts as."""
+        type = held_as(type_of(node))
+        if node.kind is Kind.INSTOPERAND:
+            if node.value not in self.operands:
+                raise FlattenError(f"there is no operand {node.value}")
+            start = self.operands[node.value]
+            return (
+                _Key("place", start) if start.op is Op.OPERAND else _Key("local", f"${node.value}")
+            ), start
+        if node.value in self.state and node.value not in self.parameters[-1]:
+            start = t.state(node.value, type.bits)
+            return _Key("place", start), start
+        # The type is part of the name, since a loop's counter may reuse the name of another local.
+        return _Key("local", f"{node.value}:{type}", self.depth), Term(Op.CONSTANT, type, (), 0)
+
+    def read(self, key: _Key, start: Term) -> Term:
+        value = self.values.get(key, start)
+        if bits := self.values.get(key._replace(kind="lanes")):
+            return t.insert(value, 0, t.ballot(bits, self.wave))
+        return value
+
+    def update(self, node: Node, change: _Change, is_whole: bool = False, lane: Term | None = None) -> None:
+        """Replace the bits of a place by `change` of them. `lane` names the one lane to be written."""
+        if node.kind is Kind.CAST:
+            self.update(node.children[0], change, is_whole, lane)
+        elif node.kind not in _SUBSCRIPTS:
+            self.update_variable(node, change, lane)
+        elif (base := node.children[0]).type is not None:
+            self.update_part(node, change)
+        elif base.kind is Kind.ARRAYDEREF and node.children[1].kind is Kind.INSTOPERAND:
+            bits = type_of(node).bits
+            self.update_variable(
+                node.children[1],
+                lambda old: t.insert(old, 0, change(t.resize(old, bits))),
+                t.resize(self.value(base.children[1]), 32),
+            )
+        else:
+            self.store(node, change(FALSE if is_whole else t.raw(self.value(node))))
+
+    def update_variable(self, node: Node, change: _Change, lane: Term | None) -> None:
+        key, start = self.variable(node)
+        old = self.read(key, start)
+        new = t.bitcast(
+            t.resize(change(t.resize(t.raw(old), held_as(type_of(node)).bits)), old.bits), old.type
+        )
+        self.values.pop(key._replace(kind="lanes"), None)
+        if key.kind == "place" and start.varying:
+            guard = self.mask if lane is None or lane is LANE else self.is_lane(lane)
+            if guard is not self.active and start not in self.unmasked:
+                if self.path is not TRUE and key in self.values:
+                    raise FlattenError(
+                        f"{node.value} is written both with and without EXEC, under a condition"
+                    )
+                self.unmasked.add(start)
+                old = t.select(self.active, old, start)
+            if start in self.unmasked:
+                new = t.select(guard, new, old)
+        self.values[key] = new
+
+    def is_lane(self, lane: Term) -> Term:
+        if lane.varying:
+            raise FlattenError(
+                "each lane writes to a lane of its own choice; write it as a read of other lanes"
+            )
+        return t.binary(Op.EQ, LANE, t.both(lane, t.constant(self.wave - 1, 32)))
+
+    def update_part(self, node: Node, change: _Change) -> None:
+        base, index, bits = node.children[0], self.value(node.children[1]), type_of(node).bits
+        if type_of(base).length:
+            self.update(
+                base,
+                lambda old: operators.write_element(
+                    old, index, change(operators.read_element(old, index, bits))
+                ),
+            )
+            return
+        if index is LANE and bits == 1:
+            root = base
+            while root.kind is Kind.CAST or root.kind is Kind.ARRAYSLICESIZE:
+                root = root.children[0]
+            if root.kind not in _SUBSCRIPTS and not (found := self.variable(root))[1].varying:
+                key = found[0]._replace(kind="lanes")
+                old = self.values.get(key, FALSE)
+                self.values[key] = t.select(self.mask, change(old), old)
+                return
+        self.update(
+            base, lambda old: operators.write_bits(old, index, change(operators.read_bits(old, index, bits)))
+        )
+
+    def store(self, node: Node, value: Term) -> None:
+        base, address = node.children[0], self.value(node.children[1])
+        space, guard = (base.children[0] if base.children else base).value, self.mask
+        if space not in _FILES:
+            self.stores.append(Store(space, address, value, t.both(guard, self.path)))
+            return
+        if not base.children:
+            guard = TRUE
+        elif (lane := t.resize(self.value(base.children[1]), 32)) is not LANE:
+            guard = self.is_lane(lane)
+        whole = t.insert(t.concat(self.registers(space, address, value.bits)), 0, value)
+        for register, word in zip(
+            self.registers(space, address, value.bits), operators.pieces(whole, 32), strict=True
+        ):
+            self.stores.append(Store(space, register.args[0], word, t.both(guard, self.path)))
+
+    def registers(self, file: str, first: Term, bits: int) -> list[Term]:
+        numbers = [t.binary(Op.ADD, t.resize(first, 32), t.constant(n, 32)) for n in range((bits + 31) // 32)]
+        return [Term(Op.REGISTER, t.unsigned(32), (number,), file, file == "VGPR") for number in numbers]
+
+    # Expressions
+
+    def value(self, node: Node) -> Term:
+        parts = node.children
+        match node.kind:
+            case Kind.LIT:
+                return operators.literal(node.value, type_of(node))
+            case Kind.ID if node.value == "laneId":
+                return t.resize(LANE, type_of(node).bits)
+            case Kind.ID:
+                return self.read(*self.variable(node))
+            case Kind.INSTOPERAND:
+                return t.resize(self.read(*self.variable(node)), type_of(node).bits)
+            case Kind.FIELDDEREF:
+                field, bits = self.fields.get(parts[1].value, 0), type_of(node).bits
+                return t.resize(field, bits) if isinstance(field, Term) else t.constant(field, bits)
+            case Kind.ARRAYDEREF | Kind.ARRAYSLICESIZE:
+                return t.bitcast(self.subscript(node), type_of(node))
+            case Kind.TERNARY:
+                return self.choice(self.value(parts[0]), parts[1], parts[2])
+            case Kind.LAND | Kind.LOR:
+                first = self.value(parts[0])
+                if first is (FALSE if node.kind is Kind.LAND else TRUE):
+                    return first
+                return operators.apply(node, [first, self.value(parts[1])])
+            case Kind.CALL:
+                return self.call(node)
+        return operators.apply(node, [self.value(part) for part in parts])
+
+    def choice(self, test: Term, yes: Node, no: Node) -> Term:
+        if test.op is Op.CONSTANT:
+            return self.value(yes if test.value else no)
+        arms: list[Term] = []
+        self.branch(test, lambda: arms.append(self.value(yes)), lambda: arms.append(self.value(no)))
+        return t.select(test, *arms)
+
+    def subscript(self, node: Node) -> Term:
+        base, index, bits = node.children[0], self.value(node.children[1]), type_of(node).bits
+        if base.type is not None:
+            whole = t.raw(self.value(base))
+            if base.type.length:
+                return operators.read_element(whole, index, bits)
+            if index is LANE and bits == 1 and not whole.varying:
+                return t.lane_bit(t.resize(whole, self.wave))
+            return operators.read_bits(whole, index, bits)
+        if base.kind is Kind.ARRAYDEREF:
+            is_operand = node.children[1].kind is Kind.INSTOPERAND
+            own = index if is_operand else t.concat(self.registers("VGPR", index, bits))
+            return t.from_lane(t.resize(own, bits), t.resize(self.value(base.children[1]), 32))
+        if base.value in _FILES:
+            return t.resize(t.concat(self.registers(base.value, index, bits)), bits)
+        return self.load(base.value, index, bits)
+
+    def load(self, space: str, address: Term, bits: int) -> Term:
+        guard = t.both(self.mask, self.path)
+        value = Term(Op.LOAD, t.unsigned(bits), (address, guard), space, self.is_vector or None)
+        for store in self.stores:
+            if (store.space, store.address, store.value.bits) == (space, address, bits):
+                value = store.value if store.guard is guard else t.select(store.guard, store.value, value)
+        return value
+
+    def call(self, node: Node) -> Term:
+        callee, *given = node.children
+        if (
+            node.value == "register_number"
+            and callee.kind is Kind.ID
+            and given[0].uncast.kind is Kind.INSTOPERAND
+        ):
+            return Term(Op.NUMBER, held_as(type_of(node)), (), given[0].uncast.value)
+        arguments = tuple([self.value(argument) for argument in given])
+        if callee.kind is Kind.LAMBDA:
+            return self.inline(callee, arguments)
+        if node.type is None:
+            self.effects.append(Effect(node.value, arguments, self.path))
+            return FALSE
+        signature = Signature(node.value, tuple([type_of(argument) for argument in given]), node.type)
+        return _folded_call(signature, arguments) or Term(Op.CALL, held_as(node.type), arguments, signature)
+
+    def inline(self, function: Node, arguments: tuple[Term, ...]) -> Term:
+        *names, body = function.children
+        self.depth += 1
+        self.parameters.append({name.value for name in names})
+        for name, argument in zip(names, arguments, strict=True):
+            self.values[self.variable(name)[0]] = argument
+        self.statement(body)
+        result = self.values.get(self.flow("result"))
+        self.values = {key: value for key, value in self.values.items() if key.depth < self.depth}
+        self.parameters.pop()
+        self.depth -= 1
+        return result or Term(Op.CONSTANT, held_as(function.type or Type("U", 1)), (), 0)
+
+
+def _folded_call(signature: Signature, arguments: tuple[Term, ...]) -> Term | None:
+    """The helpers whose results decide the shape of a body, such as the lane that a swizzle reads."""
+    if len(arguments) != 1 or arguments[0].op is not Op.CONSTANT or signature.result.is_float:
+        return None
+    value, bits = arguments[0].value, arguments[0].bits
+    if signature.name == "reverse_bits":
+        return t.constant(int(f"{value:0{bits}b}"[::-1], 2), signature.result.bits)
+    return t.constant(value.bit_count(), signature.result.bits) if signature.name == "count_ones" else None
