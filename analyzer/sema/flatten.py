@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import NamedTuple
 
 from analyzer.sema import term_operators as operators
@@ -67,8 +68,16 @@ def flatten(
     """
     allow_deep_trees()
     run = _Run(is_vector, wave, state, operands, fields)
+    run.escapes_mask = _escapes_mask(body)
     run.statement(body)
     return run.result()
+
+
+@lru_cache(maxsize=4096)
+def _escapes_mask(body: Node) -> bool:
+    targets = [node.children[0] for node in body.walk() if node.kind is Kind.ASSIGN]
+    names_lane = any(part.value == "VGPR" for target in targets for part in target.walk())
+    return names_lane or any(node.kind is Kind.PRAGMA for node in body.walk())
 
 
 class _Key(NamedTuple):
@@ -99,8 +108,8 @@ class _Run:
         self.depth = 0
         self.parameters: list[set[str]] = [set()]
         self.iterations = 0
-        # A vector result is held as if every lane were active, until something writes it without the mask.
-        self.unmasked: set[Term] = set()
+        # Unless some write ignores EXEC, results are held as if all lanes were active, and masked at the end.
+        self.escapes_mask = False
         self.stores: list[Store] = []
         self.effects: list[Effect] = []
 
@@ -110,8 +119,10 @@ class _Run:
             value = self.read(_Key("place", place), place)
             if value.varying and not place.varying:
                 raise FlattenError(f"{place.value} is one value for the wave, but is given one for each lane")
+            is_masked = place.varying and not self.escapes_mask
+            if place.varying and value.op is Op.SELECT and value.args[::2] == (self.active, place):
+                value, is_masked = value.args[1], True
             if value is not place:
-                is_masked = place.varying and place not in self.unmasked
                 writes.append(Write(place, value, self.active if is_masked else TRUE))
         return Flat(tuple(writes), tuple(self.stores), tuple(self.effects))
 
@@ -279,17 +290,8 @@ class _Run:
             t.resize(change(t.resize(t.raw(old), held_as(type_of(node)).bits)), old.bits), old.type
         )
         self.values.pop(key._replace(kind="lanes"), None)
-        if key.kind == "place" and start.varying:
-            guard = self.mask if lane is None or lane is LANE else self.is_lane(lane)
-            if guard is not self.active and start not in self.unmasked:
-                if self.path is not TRUE and key in self.values:
-                    raise FlattenError(
-                        f"{node.value} is written both with and without EXEC, under a condition"
-                    )
-                self.unmasked.add(start)
-                old = t.select(self.active, old, start)
-            if start in self.unmasked:
-                new = t.select(guard, new, old)
+        if key.kind == "place" and start.varying and self.escapes_mask:
+            new = t.select(self.mask if lane is None or lane is LANE else self.is_lane(lane), new, old)
         self.values[key] = new
 
     def is_lane(self, lane: Term) -> Term:
