@@ -1,0 +1,203 @@
+"""What each instruction of a target does: its text, its raw tree, and its bound tree for each variant."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+
+from analyzer.errors import AnalyzerError, InputError, Location, did_you_mean
+from analyzer.isa.binding import Binder
+from analyzer.isa.catalog import load_catalog
+from analyzer.isa.enrichment import bind_and_enrich
+from analyzer.isa.patterns import matcher
+from analyzer.isa.pseudocode_files import Entry, read_entries
+from analyzer.isa.targets import Target
+from analyzer.isa.variants import Variant
+from analyzer.isa.vocabulary import MAX_CALL_DEPTH, Vocabulary
+from analyzer.library import Library
+from analyzer.sema.desugar import desugar
+from analyzer.sema.nodes import ASSIGNMENTS, Block, Node, allow_deep_trees
+from analyzer.sema.parser import Source, parse
+from analyzer.sema.printer import to_text
+from analyzer.sema.typer import type_body
+from analyzer.sema.types import TreeError
+
+
+class NoSemanticsError(AnalyzerError):
+    """The instruction has no tree."""
+
+
+@dataclass(frozen=True)
+class Text:
+    """An instruction's pseudocode, and where it is from."""
+
+    source: Source | None
+    origin: str  # `manual`, `xml`, `added`, or one of pseudocode_files.REASONS.
+    note: str = ""
+    location: Location | None = None
+
+
+@dataclass(frozen=True)
+class Bound:
+    variant: Variant | None
+    body: Node
+    is_vector: bool
+
+
+@dataclass(frozen=True)
+class Given:
+    """A raw tree from a semantics file."""
+
+    block: Block
+    location: Location
+
+
+class Semantics:
+    """Trees in `given` take the place of the target's own, which then only supplies forms and functions."""
+
+    def __init__(self, target: Target, library: Library, given: Mapping[str, Given] | None = None) -> None:
+        allow_deep_trees()
+        self.target = target
+        self.library = library
+        self.catalog = load_catalog(target, library)
+        self._given = given or {}
+        self._entries = read_entries(target, library)
+        self._instructions = [entry for entry in reversed(self._entries) if entry.kind == "instruction"]
+        self._models = {
+            row["encoding"]: row["model"] for row in library.table("encoding_units", ("encoding", "model"))
+        }
+        self._texts: dict[tuple[str, str], Text] = {}
+        self._parsed: dict[str, Node] = {}
+        self._desugared: dict[Node, Node] = {}
+        self._typed: dict[tuple[Node, bool], Node] = {}
+        self._bound: dict[Variant, Bound] = {}
+
+    @cached_property
+    def vocabulary(self) -> Vocabulary:
+        return Vocabulary(self.target, self.library, self._entries, self._called_body)
+
+    def text(self, mnemonic: str, flavour: str = "") -> Text:
+        if (mnemonic, flavour) not in self._texts:
+            self._texts[mnemonic, flavour] = self._find_text(mnemonic, flavour, 0)
+        return self._texts[mnemonic, flavour]
+
+    def raw(self, mnemonic: str) -> Block | None:
+        if given := self._given.get(mnemonic):
+            return None if given.block.is_empty else given.block
+        if not (source := self.text(mnemonic).source):
+            return None
+        body = self._parse(source)
+        model = self._models.get(self.catalog.variants(mnemonic)[0].encoding, "unknown")
+        return Block(mnemonic, "branch" if model == "scalar" and _assigns_pc(body) else model, body)
+
+    def bound(self, variant: Variant) -> Bound:
+        if variant not in self._bound:
+            is_vector = self._models.get(variant.encoding) == "vector"
+            self._bound[variant] = Bound(variant, self._bind(variant.mnemonic, variant), is_vector)
+        return self._bound[variant]
+
+    def bound_without_form(self, mnemonic: str) -> Bound:
+        """A given tree with its operands left generic."""
+        return Bound(None, self._bind(mnemonic, None), self._given[mnemonic].block.model == "vector")
+
+    def unused_entries(self) -> list[InputError]:
+        """Entries that spell out a name which is no instruction of the target."""
+        return [
+            InputError(
+                f"{name} is not an instruction{did_you_mean(name, self.catalog.mnemonics)}", entry.location
+            )
+            for entry in self._instructions
+            for name in entry.exact_names()
+            if name not in self.catalog
+        ]
+
+    def _find_text(self, mnemonic: str, flavour: str, depth: int) -> Text:
+        if flavour:
+            flavoured = (entry for entry in self._instructions if entry.tags.get("flavour") == flavour)
+            entry = next(filter(None, (entry.applied_to(mnemonic) for entry in flavoured)), None)
+            return self._entry_text(entry, depth) if entry else self.text(mnemonic)
+        if given := self._given.get(mnemonic):
+            if given.block.is_empty:
+                return Text(None, "none", "the semantics file has only a stub", given.location)
+            return Text(Source(to_text(given.block.body), given.location.file), "xml", "", given.location)
+        plain = (entry for entry in self._instructions if "flavour" not in entry.tags)
+        if entry := next(filter(None, (entry.applied_to(mnemonic) for entry in plain)), None):
+            return self._entry_text(entry, depth)
+        if text := self.catalog.manual_text(mnemonic):
+            return Text(Source(text, f"<AMD's text of {mnemonic}>"), "manual")
+        return Text(None, "none", "neither AMD's manual nor facts/ has pseudocode for it")
+
+    def _entry_text(self, entry: Entry, depth: int) -> Text:
+        origin, note = entry.reason
+        source = None if origin == "none" else entry.source
+        if other := entry.tags.get("same", "").lower():
+            if other not in self.catalog or depth == MAX_CALL_DEPTH:
+                cause = "leads back to itself" if other in self.catalog else "is not an instruction"
+                raise InputError(
+                    f"{other} {cause}{did_you_mean(other, self.catalog.mnemonics)}", entry.location
+                )
+            source = self._find_text(other, "", depth + 1).source
+        elif source and not source.text.strip():
+            raise InputError("this entry needs pseudocode, @same or @none", entry.location)
+        return Text(source, origin, note, entry.location)
+
+    def _parse(self, source: Source) -> Node:
+        if source.text not in self._parsed:
+            self._parsed[source.text] = parse(source)
+        return self._parsed[source.text]
+
+    def _called_body(self, name: str) -> Node | None:
+        block = self.raw(name) if name in self.catalog or name in self._given else None
+        return block.body if block else None
+
+    def _bind(self, mnemonic: str, variant: Variant | None) -> Node:
+        text = self.text(mnemonic, variant.flavour if variant else "")
+        if not text.source:
+            raise NoSemanticsError(f"{mnemonic} has no semantics: {text.note}")
+        is_foreign = text.origin == "xml"
+        raw = self._given[mnemonic].block.body if is_foreign else self._parse(text.source)
+        if raw not in self._desugared:
+            self._desugared[raw] = desugar(raw)
+        body, names = self._desugared[raw], self.vocabulary.names
+        try:
+            if variant:
+                body = bind_and_enrich(body, variant, names, self._wrappers, self._unmodified(mnemonic))
+            else:
+                body = Binder(names, None).bind_body(body)
+            if (body, is_foreign) not in self._typed:
+                self._typed[body, is_foreign] = type_body(body, self.vocabulary, lenient=is_foreign)
+        except TreeError as error:
+            if is_foreign:
+                raise InputError(f"in {mnemonic}: {error}", text.location) from None
+            raise text.source.error_at(error.node, str(error)) from None
+        return self._typed[body, is_foreign]
+
+    @cached_property
+    def _wrappers(self) -> dict[str, Node]:
+        return {
+            entry.heading: desugar(parse(entry.source)) for entry in self._entries if entry.kind == "wrapper"
+        }
+
+    @cached_property
+    def _exceptions(self) -> list[tuple[Callable[[str], object], list[str]]]:
+        rows = self.target.rows(self.library, "unmodified", ("mnemonics", "modifiers"))
+        return [(matcher(row, "mnemonics"), row.words("modifiers")) for row in rows]
+
+    def _unmodified(self, mnemonic: str) -> frozenset[str]:
+        return frozenset(name for matches, names in self._exceptions if matches(mnemonic) for name in names)
+
+
+def load_semantics(target: Target, library: Library | None = None) -> Semantics:
+    library = library or Library()
+    return _load(target, library, library.facts_digest if library.overlays else "")
+
+
+@lru_cache(maxsize=8)
+def _load(target: Target, library: Library, _revision: str) -> Semantics:
+    return Semantics(target, library)
+
+
+def _assigns_pc(body: Node) -> bool:
+    targets = (node.children[0] for node in body.walk() if node.kind in ASSIGNMENTS)
+    return any(part.uncast.value == "PC" for target in targets for part in (target, *target.children))
