@@ -1,0 +1,137 @@
+"""Operators and tests on floats, under the wave's denormal and rounding modes."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+import numpy as np
+
+from analyzer.machine.helpers.formats import (
+    F64,
+    Controls,
+    FloatMode,
+    Format,
+    Function,
+    Rounding,
+    Values,
+    format_of,
+)
+from analyzer.machine.helpers.rounding import fused, rounded
+from analyzer.sema.nodes import Kind, Type
+
+# Scaling by more than this overflows or underflows every double.
+_MAX_SCALE = 2200
+
+_TESTS: dict[str, Function] = {
+    Kind.EQ: np.equal,
+    Kind.NE: np.not_equal,
+    Kind.LT: np.less,
+    Kind.GT: np.greater,
+    Kind.LE: np.less_equal,
+    Kind.GE: np.greater_equal,
+    Kind.UNORD_NE: lambda a, b: (a < b) | (a > b),
+    "isEven": lambda x: np.fmod(x, 2) == 0,
+    "frexp_exponent": lambda x: np.where(np.isfinite(x), np.frexp(x)[1], 0),
+}
+
+_EXACT: dict[str, Function] = {
+    Kind.FLOOR: np.floor,
+    Kind.TRUNC: np.trunc,
+    Kind.MANTISSA: lambda x: np.frexp(x)[0],
+    "round_to_even": np.rint,
+    "by_denormal_mode": lambda x: x,
+}
+
+# NumPy rounds these correctly, to nearest.
+_BASIC: dict[str, Function] = {
+    Kind.ADD: np.add,
+    Kind.SUB: np.subtract,
+    Kind.MUL: np.multiply,
+    Kind.DIV: np.divide,
+    Kind.SQRT: np.sqrt,
+    Kind.FRACT: lambda x: x - np.floor(x),
+}
+
+_AS_FUSED: dict[str, Callable[..., tuple[Values, Values, Values]]] = {
+    Kind.ADD: lambda a, b: (a, np.ones((), a.dtype), b),
+    Kind.SUB: lambda a, b: (a, np.ones((), a.dtype), -b),
+    Kind.MUL: lambda a, b: (a, b, np.copysign(np.zeros((), a.dtype), a * b)),
+    Kind.FMA: lambda a, b, c: (a, b, c),
+}
+
+# Hardware approximates these. They are worked out in float64 and rounded to nearest.
+_TRANSCENDENTAL: dict[str, Function] = {
+    Kind.SIN: np.sin,
+    Kind.COS: np.cos,
+    Kind.LOG2: np.log2,
+    Kind.POW: np.power,
+    Kind.FPOW: lambda base, x: np.exp2(x) if base.ndim == 0 and base == 2 else np.power(base, x),
+}
+
+
+def float_operation(name: str, types: tuple[Type, ...], mode: FloatMode) -> Function | None:
+    format = format_of(types[0])
+    if not format or format.bits <= 8:
+        return None
+    if function := _on_bits(name, format):
+        return function
+    controls = mode.controls(format)
+    if name == "scaled_fma":  # The last step of a division keeps its denormal inputs in every mode.
+        return lambda a, b, c, scale: fused(a, b, c, format, controls, _as_scale(scale))
+    function = _on_values(name, format, controls)
+    if not function or not controls.flushes_inputs:
+        return function
+    floats = [type.is_float for type in types]
+    return lambda *values: function(
+        *[
+            format.flushed(value) if is_float else value
+            for value, is_float in zip(values, floats, strict=True)
+        ]
+    )
+
+
+def _on_bits(name: str, format: Format) -> Function | None:
+    """What no mode affects."""
+    bits, quiet = format.bits_of, 1 << format.fraction_bits - 1
+    exponents = (1 << format.exponent_bits) - 1
+    functions: dict[str, Function] = {
+        Kind.UMINUS: np.negative,
+        Kind.ABS: np.abs,
+        Kind.SIGN: np.signbit,
+        Kind.EXPONENT: lambda x: (bits(x) >> format.fraction_bits & exponents).astype(np.int32),
+        "isNAN": np.isnan,
+        "isQuietNAN": lambda x: np.isnan(x) & (bits(x) & quiet != 0),
+        "isSignalNAN": lambda x: np.isnan(x) & (bits(x) & quiet == 0),
+        "cvtToQuietNAN": lambda x: format.from_bits(bits(x) | quiet),
+        "without_denormal": format.flushed,
+    }
+    return functions.get(name)
+
+
+def _on_values(name: str, format: Format, controls: Controls) -> Function | None:
+    if name in _TESTS:
+        return _TESTS[name]
+    is_plain = not controls.rounding and not controls.saturates
+    if name in _AS_FUSED and (name == Kind.FMA or not is_plain):
+        return lambda *values: fused(*_AS_FUSED[name](*values), format, controls)
+    if function := _EXACT.get(name) or _BASIC.get(name):
+        return (lambda *values: format.flushed(function(*values))) if controls.flushes_results else function
+    if name == Kind.LDEXP:
+        return lambda x, scale: _ldexp(x, _as_scale(scale), format, controls)
+    if wide := _TRANSCENDENTAL.get(name):
+        nearest = controls._replace(rounding=Rounding.NEAREST)
+        return lambda *values: rounded(wide(*map(F64.widened, values)), format, nearest)
+    return None
+
+
+def _as_scale(scale: Values) -> Values:
+    return np.clip(np.asarray(scale, np.int64), -_MAX_SCALE, _MAX_SCALE).astype(np.int32)
+
+
+def _ldexp(x: Values, scale: Values, format: Format, controls: Controls) -> Values:
+    if format is not F64:
+        # The limit keeps the scaled value a normal double, far outside the format's range.
+        return rounded(np.ldexp(format.widened(x), np.clip(scale, -600, 600)), format, controls)
+    if controls.rounding:
+        return fused(x, np.float64(1), np.copysign(0.0, x), F64, controls, scale)
+    return rounded(np.ldexp(x, scale), F64, controls)

@@ -1,0 +1,136 @@
+"""The floating-point formats and modes, and how each type is held in NumPy."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from enum import IntEnum
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import ml_dtypes
+import numpy as np
+
+from analyzer.sema.nodes import Type
+
+# An array or a NumPy scalar, whose dtype is known only at run time.
+Values = Any
+Function = Callable[..., Values]
+
+
+class Rounding(IntEnum):
+    """In the order of MODE.FP_ROUND."""
+
+    NEAREST = 0
+    UP = 1
+    DOWN = 2
+    ZERO = 3
+
+
+class Controls(NamedTuple):
+    """What the mode means for one format."""
+
+    rounding: Rounding = Rounding.NEAREST
+    flushes_inputs: bool = False
+    flushes_results: bool = False
+    saturates: bool = False
+
+
+IEEE = Controls()
+
+
+@dataclass(frozen=True)
+class FloatMode:
+    single: Controls = IEEE
+    half_and_double: Controls = IEEE
+    saturates_narrow: bool = False
+
+    @classmethod
+    def of(cls, register: int) -> FloatMode:
+        """From the FP_ROUND, FP_DENORM and FP16_OVFL fields of the MODE register."""
+        single, others = (
+            Controls(Rounding(bits & 3), not bits & 0x10, not bits & 0x20)
+            for bits in (register, register >> 2)
+        )
+        return cls(single, others, bool(register >> 23 & 1))
+
+    def controls(self, format: Format) -> Controls:
+        if format is F32:
+            return self.single
+        if format is F64:
+            return self.half_and_double
+        if format is F16:
+            return self.half_and_double._replace(saturates=self.saturates_narrow)
+        return Controls(saturates=format.bits < 8 or (format.bits == 8 and self.saturates_narrow))
+
+
+class Format:
+    """Formats of 8 bits or fewer are held as bit patterns, since fp8 means different things on two targets."""
+
+    def __init__(self, scalar: type) -> None:
+        info: Any = ml_dtypes.finfo(scalar)
+        self.dtype: np.dtype[Any] = np.dtype(scalar)
+        self.bits = int(info.bits)
+        self.fraction_bits = int(info.nmant)
+        self.exponent_bits = int(info.nexp)
+        self.least_exponent = int(info.minexp)
+        self.largest = float(info.max)
+        self.pattern: np.dtype[Any] = np.dtype(f"u{self.dtype.itemsize}")
+        self.held = self.dtype if self.bits > 8 else self.pattern
+
+    def bits_of(self, values: Values) -> Values:
+        return np.asarray(values, self.held).view(self.pattern)
+
+    def from_bits(self, bits: Values) -> Values:
+        return np.asarray(bits, self.pattern).view(self.held)
+
+    def widened(self, values: Values) -> Values:
+        """As float64, which is exact."""
+        return np.asarray(values, np.float64) if self.bits > 8 else self._table.take(values, mode="wrap")
+
+    def narrowed(self, values: Values) -> Values:
+        """From float64 values that the format can hold."""
+        return np.asarray(values).astype(self.dtype).view(self.held)
+
+    def flushed(self, values: Values) -> Values:
+        """With denormals made zeros of the same sign."""
+        bits, sign = self.bits_of(values), 1 << self.bits - 1
+        exponent = bits & sign - (1 << self.fraction_bits)
+        return values if exponent.all() else self.from_bits(np.where(exponent, bits, bits & sign))
+
+    @cached_property
+    def _table(self) -> Values:
+        return np.arange(1 << self.bits, dtype=np.uint8).view(self.dtype).astype(np.float64)
+
+
+F16, F32, F64 = Format(np.float16), Format(np.float32), Format(np.float64)
+
+FORMATS = {
+    "f16": F16,
+    "f32": F32,
+    "f64": F64,
+    "bf16": Format(ml_dtypes.bfloat16),
+    "fp8": Format(ml_dtypes.float8_e4m3fn),
+    "bf8": Format(ml_dtypes.float8_e5m2),
+    "fp8fnuz": Format(ml_dtypes.float8_e4m3fnuz),
+    "bf8fnuz": Format(ml_dtypes.float8_e5m2fnuz),
+    "fp6": Format(ml_dtypes.float6_e2m3fn),
+    "bf6": Format(ml_dtypes.float6_e3m2fn),
+    "fp4": Format(ml_dtypes.float4_e2m1fn),
+}
+
+
+def format_of(type: Type) -> Format | None:
+    return FORMATS.get(str(type))
+
+
+def dtype_of(type: Type) -> np.dtype[Any]:
+    """A value of over 64 bits is held as dwords along a leading axis, the low one first."""
+    if format := FORMATS.get(f"{type.base.lower()}{type.bits}"):
+        return format.held
+    if type.bits > 64:
+        return np.dtype(np.uint32)
+    if type.bits == 1 and not type.is_signed:
+        return np.dtype(np.bool_)
+    size = next(size for size in (1, 2, 4, 8) if type.bits <= 8 * size)
+    return np.dtype(f"{'i' if type.is_signed else 'u'}{size}")

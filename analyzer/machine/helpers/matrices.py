@@ -1,0 +1,153 @@
+"""The matrix products, and the helpers that work on whole groups of registers."""
+
+from __future__ import annotations
+
+import re
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from analyzer.errors import InputError
+from analyzer.machine.helpers.conversions import scale_factor
+from analyzer.machine.helpers.formats import F32, F64, FORMATS, IEEE, FloatMode, Function, Values
+from analyzer.machine.helpers.layouts import Layout, as_dwords, from_dwords, pack, read_layout, unpack
+from analyzer.machine.helpers.rounding import fused, rounded
+from analyzer.sema.nodes import Type
+
+_INTEGER = re.compile(r"([iu])(2|4|8|16|32)(_saturated)?")
+_PRODUCTS = {"matrix_product": 9, "sparse_matrix_product": 10, "scaled_matrix_product": 11}
+
+
+class _Operand(NamedTuple):
+    items: Values  # (waves, lanes, items), as bit patterns.
+    format: str
+    layout: Layout
+
+    def values(self) -> Values:
+        """As float64 matrices, which is exact."""
+        bits = self.layout.gather(self.items)
+        if format := FORMATS.get(self.format):
+            return format.widened(format.from_bits(bits))
+        sign = 1 << _width(self.format) - 1 if self.format.startswith("i") else 0
+        return ((bits ^ sign).astype(np.int64) - sign).astype(np.float64)
+
+
+def matrix_operation(name: str, types: tuple[Type, ...], mode: FloatMode) -> Function | None:
+    bits = types[0].bits
+    if _PRODUCTS.get(name) == len(types):
+        return partial(_multiply, [type.bits for type in types], mode)
+    functions: dict[str, Function] = {
+        "flip_bits": lambda value, pattern: from_dwords(as_dwords(value, bits) ^ _repeated(pattern, bits)),
+        "clear_bits": lambda value, pattern: from_dwords(as_dwords(value, bits) & ~_repeated(pattern, bits)),
+        "from_lane": _from_lane,
+        "relaid": partial(_relaid, bits),
+    }
+    return functions.get(name)
+
+
+def _repeated(pattern: Values, bits: int) -> Values:
+    """A 64-bit pattern, over as many dwords as a value has."""
+    return as_dwords(pattern, 64)[..., np.arange((bits + 31) // 32) % 2]
+
+
+def _from_lane(value: Values, lane: Values) -> Values:
+    value, lane = np.broadcast_arrays(value, lane)
+    return np.take_along_axis(value, lane % value.shape[-1], axis=-1) if value.ndim else value
+
+
+def _relaid(bits: int, value: Values, width: Values, old: str, new: str) -> Values:
+    dwords = as_dwords(value, bits)
+    source = _operand(dwords, dwords.shape[:-2], int(width), "", old, "ik")
+    result = np.zeros_like(source.items)
+    read_layout(new, "ik", result.shape[-1]).scatter(source.layout.gather(source.items), result)
+    return _registers(result, int(width), dwords.shape[:-2])
+
+
+def _width(format: str) -> int:
+    if integer := _INTEGER.fullmatch(format):
+        return int(integer[2])
+    if format not in FORMATS:
+        raise InputError(f"a matrix cannot have elements of the format {format!r}")
+    return FORMATS[format].bits
+
+
+def _operand(
+    dwords: Values, waves: tuple[int, ...], width: int, format: str, text: str, axes: str
+) -> _Operand:
+    layout = read_layout(text, axes, 32 * dwords.shape[-1] // width)
+    if dwords.ndim > 1 and dwords.shape[-2] not in (1, layout.lanes):
+        raise InputError(f"the matrix layout {text!r} is not for a wave of {dwords.shape[-2]} lanes")
+    items = unpack(np.broadcast_to(dwords, (*waves, layout.lanes, dwords.shape[-1])), width)
+    return _Operand(items.reshape(-1, *items.shape[-2:]), format, layout)
+
+
+def _registers(items: Values, width: int, waves: tuple[int, ...]) -> Values:
+    return from_dwords(pack(items, width).reshape(*waves, items.shape[1], -1))
+
+
+def _multiply(sizes: list[int], mode: FloatMode, *arguments: Values) -> Values:
+    """The arguments are C, A and B, each with its format and layout, then an index or two scales."""
+    positions = (0, 3, 6, *range(9, len(arguments)))
+    registers = [as_dwords(arguments[position], sizes[position]) for position in positions]
+    waves = np.broadcast_shapes(*(dwords.shape[:-2] for dwords in registers))
+
+    def read(number: int, format: str, layout: str, axes: str) -> _Operand:
+        return _operand(registers[number], waves, _width(format), format, layout, axes)
+
+    c, a, b = (
+        read(n, *arguments[3 * n + 1 : 3 * n + 3], axes) for n, axes in enumerate(("bij", "bik", "bkj"))
+    )
+    total, left, right = c.values(), a.values(), b.values()
+    depth = left.shape[-1] * (2 if len(registers) == 4 else 1)
+    if left.shape[:3] != total.shape[:3] or right.shape != (*total.shape[:2], depth, total.shape[3]):
+        raise InputError("the layouts of a matrix product do not give shapes that can be multiplied")
+    if len(registers) == 5:
+        left = left * _scales(registers[3], waves, left.shape[2], depth)
+        right = right * _scales(registers[4], waves, right.shape[3], depth).swapaxes(-1, -2)
+    if len(registers) == 4:
+        # Each lane's indices are in the order of its elements of A.
+        indices = _operand(
+            registers[3], waves, 2, "u2", f"k* / {'k ' * (a.layout.lanes.bit_length() - 1)}", "k"
+        )
+        total = _sparse_sum(total, left, right, a.layout.gather(indices.items))
+    elif a.format in ("f32", "f64"):
+        total = _fused_sum(total, left, right, a.format, mode)
+    else:
+        total = total + left @ right
+    result = c.items.copy()
+    c.layout.scatter(_encoded(total, c.format), result)
+    return _registers(result, _width(c.format), waves)
+
+
+def _scales(dwords: Values, waves: tuple[int, ...], rows: int, depth: int) -> Values:
+    """Each group of `rows` lanes has, in its low bytes, the scales of one stretch of k."""
+    factors = scale_factor(np.broadcast_to(dwords[..., 0], (*waves, 64)))
+    by_row = factors.reshape(-1, 1, 64 // rows, rows).swapaxes(-1, -2)
+    return by_row.repeat(depth * rows // 64, axis=-1)
+
+
+def _sparse_sum(total: Values, left: Values, right: Values, indices: Values) -> Values:
+    """Each pair of A's columns multiplies two of four rows of B."""
+    for column in range(left.shape[-1]):
+        rows = 4 * (column // 2) + indices[..., column, None].astype(np.intp)
+        total = total + left[..., column, None] * np.take_along_axis(right, rows, axis=-2)
+    return total
+
+
+def _fused_sum(total: Values, left: Values, right: Values, name: str, mode: FloatMode) -> Values:
+    format = FORMATS[name]
+    total, left, right = map(format.narrowed, (total, left, right))
+    if format is F32 and mode.single.flushes_inputs:
+        left, right = F32.flushed(left), F32.flushed(right)
+    for k in range(left.shape[-1]):
+        total = fused(left[..., k, None], right[..., None, k, :], total, format, IEEE)
+    return F64.widened(total)
+
+
+def _encoded(total: Values, name: str) -> Values:
+    if format := FORMATS.get(name):
+        return format.bits_of(rounded(total, format, IEEE))
+    if name.endswith("_saturated"):
+        total = np.clip(total, -(2**31), 2**31 - 1)
+    return total.astype(np.int64).astype(np.uint32)
