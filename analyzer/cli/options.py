@@ -16,6 +16,7 @@ from analyzer.report.tables import FORMATS
 
 if TYPE_CHECKING:
     from analyzer.isa.instruction_set import Isa
+    from analyzer.isa.search import IsaSearch
 
 _OUR_TABLE = re.compile(r"""tool\s*\.\s*["']?isa-analyzer|^\s*\[\s*tool\s*\]""", re.MULTILINE)
 
@@ -53,6 +54,7 @@ isa = click.option(
     "--isa", metavar="NAME", help="The instruction set, such as cdna4 (the default), rdna4 or gfx1150."
 )
 semantics = click.option("--semantics", metavar="FILE", help="Take the instructions from this semantics XML.")
+isa_xml = click.option("--isa-xml", metavar="FILE", help="Add the facts of AMD's machine-readable ISA.")
 rules = click.option("--rules", multiple=True, metavar="FILE", help="Add a rule file; may be repeated.")
 compat = click.option("--compat", is_flag=True, help="Give upstream's exact answers, faults included.")
 overlays = click.option(
@@ -88,6 +90,7 @@ class IsaOptions(NamedTuple):
     overlays: Sequence[str] = ()
     semantics: str | None = None
     engine: str = "native"
+    isa_xml: str | None = None
 
     def load(self) -> Isa:
         from analyzer.isa.instruction_set import load_isa
@@ -96,6 +99,17 @@ class IsaOptions(NamedTuple):
         for warning in loaded.warnings:
             warn(warning)
         return loaded
+
+    def search(self) -> IsaSearch:
+        """The chosen instruction set or, if none was chosen, every target: derived ones last."""
+        from analyzer.isa.instruction_set import open_library
+        from analyzer.isa.search import IsaSearch
+        from analyzer.isa.targets import all_targets
+
+        if (self.isa, self.semantics, self.isa_xml) != (None, None, None):
+            return IsaSearch([self.load])
+        targets = sorted(all_targets(open_library(self.overlays)), key=lambda target: bool(target.base))
+        return IsaSearch([self._replace(isa=target.name).load for target in targets])
 
 
 def isa_options(function: Callable[..., None]) -> Callable[..., None]:
@@ -107,7 +121,7 @@ def isa_options(function: Callable[..., None]) -> Callable[..., None]:
         function(*arguments, source=source, **named)
 
     command: Callable[..., None] = gathered
-    for option in (engine, compat, overlays, rules, semantics, isa):
+    for option in (engine, compat, overlays, rules, isa_xml, semantics, isa):
         command = option(command)
     return command
 

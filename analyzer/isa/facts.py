@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from analyzer import cache
+from analyzer.datalog.database import _collector_paused
 from analyzer.errors import InputError
 from analyzer.files import read_bytes
 from analyzer.isa import tinygrad_source
@@ -31,6 +32,10 @@ GROUPS = {
 }
 _GROUP_OF = {name: group for group, names in GROUPS.items() for name in names}
 RELATIONS = tuple(name for name in _GROUP_OF if name not in ("warnings", "nodes"))
+SPEC_RELATIONS = (
+    *("spec_architecture", "spec_instruction", "description", "spec_alias", "spec_flag", "spec_group"),
+    *("spec_subgroup", "spec_encoding", "spec_operand", "spec_encoding_size", "spec_field"),
+)
 
 
 class Origin(NamedTuple):
@@ -43,17 +48,61 @@ class Origin(NamedTuple):
     has_forms: bool = True
 
 
-class Facts:
+class _Stored:
+    """Tables that are kept in the cache under `key`, each apart, so that a query reads only what it needs."""
+
+    def __init__(self, key: str) -> None:
+        self.key = key
+        self._made: dict[str, list[Any]] = {}
+
+    def rows(self, name: str) -> Iterable[Sequence[Any]]:
+        if name not in self._made:
+            if (columns := cache.load(cache.digest(self.key, name))) is not None:
+                return zip(*columns, strict=True)
+            for each, rows in self._make(name).items():
+                self._made[each] = rows
+                cache.store(cache.digest(self.key, each), list(zip(*rows, strict=True)))
+        return self._made[name]
+
+    def _make(self, name: str) -> dict[str, list[Any]]:
+        """The table `name`, and those that are made along with it."""
+        raise NotImplementedError
+
+
+class SpecFacts(_Stored):
+    """What a file of AMD's machine-readable ISA says."""
+
+    def __init__(self, path: Path) -> None:
+        super().__init__(cache.digest(cache.code_digest("isa"), str(path), _content(path)))
+        self.path = path
+
+    @cached_property
+    def architecture(self) -> str:
+        """Spelt as a target would be: "AMD RDNA 3.5" is rdna3.5."""
+        ((name, _),) = self.rows("spec_architecture")
+        return "".join(name.lower().split()).removeprefix("amd").replace("_", ".") or self.path.name
+
+    def _make(self, name: str) -> dict[str, list[Any]]:
+        from analyzer.isa.spec_reader import read_spec
+
+        with _collector_paused():
+            found = read_spec(self.path)
+        return {each: found.get(each, []) for each in (*SPEC_RELATIONS, "warnings")}
+
+
+class Facts(_Stored):
+    """What a target, or a semantics file, gives."""
+
     def __init__(self, origin: Origin) -> None:
-        self.origin = origin
-        self.key = cache.digest(
+        key = cache.digest(
             cache.code_digest("isa", "sema"),
             origin.library.facts_digest,
             _tables_revision(origin.target),
             repr((origin.target.name, origin.compat, origin.has_forms, str(origin.semantics))),
             _content(origin.semantics) if origin.semantics else b"",
         )
-        self._made: dict[str, list[Any]] = {}
+        super().__init__(key)
+        self.origin = origin
         self._nodes: dict[int, Node] = {}
 
     @cached_property
@@ -62,14 +111,10 @@ class Facts:
 
         return Exporter(self.origin)
 
-    def rows(self, name: str) -> Iterable[Sequence[Any]]:
-        if name not in self._made:
-            if (columns := cache.load(cache.digest(self.key, name))) is not None:
-                return zip(*columns, strict=True)
-            for each, rows in getattr(self.exporter, _GROUP_OF[name])().items():
-                self._made[each] = rows
-                cache.store(cache.digest(self.key, each), list(zip(*rows, strict=True)))
-        return self._made[name]
+    def _make(self, name: str) -> dict[str, list[Any]]:
+        with _collector_paused():
+            tables: dict[str, list[Any]] = getattr(self.exporter, _GROUP_OF[name])()
+        return tables
 
     def node(self, number: int) -> Node | None:
         from analyzer.sema.nodes import Kind, Node, Type, allow_deep_trees
@@ -91,9 +136,9 @@ class Facts:
 
 
 def _content(path: Path) -> bytes:
-    """The file is read once for its digest and again for its trees, which a pipe does not allow."""
+    """The file is read once for its digest and again for its content, which a pipe does not allow."""
     if path.is_fifo() or path.is_char_device():
-        raise InputError(f"{path} is a pipe or device; save the semantics to a file first")
+        raise InputError(f"{path} is a pipe or device; save the XML to a file first")
     return read_bytes(path)
 
 

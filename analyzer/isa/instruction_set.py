@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path
@@ -10,12 +10,14 @@ from typing import TYPE_CHECKING
 
 from analyzer.cache import digest
 from analyzer.datalog import Database, Program, Proof, QueryResult, Value, WhyNot
-from analyzer.datalog.clauses import atoms
+from analyzer.datalog.database import Rows
+from analyzer.datalog.parser import parse_query
+from analyzer.datalog.syntax import Atom, Source, walk
 from analyzer.errors import AnalyzerError, InputError, Location, did_you_mean
 from analyzer.files import PathLike
 from analyzer.isa import spelling
-from analyzer.isa.facts import GROUPS, RELATIONS, Facts, Origin
-from analyzer.isa.targets import DEFAULT_TARGET, Target, find_target
+from analyzer.isa.facts import GROUPS, RELATIONS, SPEC_RELATIONS, Facts, Origin, SpecFacts
+from analyzer.isa.targets import DEFAULT_TARGET, Target, all_targets, find_target
 from analyzer.library import SHIPPED, Library, Row
 
 if TYPE_CHECKING:
@@ -53,19 +55,31 @@ class _TargetLibrary(Library):
 class Isa:
     """Relations are derived when they are first asked for, and kept in the cache for later runs."""
 
-    def __init__(self, facts: Facts, program: Program, engine: str = "native") -> None:
+    def __init__(
+        self, facts: Facts, program: Program, engine: str = "native", spec: SpecFacts | None = None
+    ) -> None:
         self.facts = facts
+        self.spec = spec
         self.target = facts.origin.target
         self.library = facts.origin.library
         self.compat = facts.origin.compat
         self.has_forms = facts.origin.has_forms
-        self.name = self.target.name if self.has_forms else str(facts.origin.semantics)
-        self.database = Database(
-            program,
-            {name: partial(facts.rows, name) for name in RELATIONS},
-            engine=engine,
-            cache_keys=dict.fromkeys(RELATIONS, facts.key),
-        )
+        self.has_trees = self.has_forms or facts.origin.semantics is not None
+        self.name = self.target.name
+        if not self.has_forms:
+            self.name = spec.architecture if spec and not self.has_trees else str(facts.origin.semantics)
+        inputs: dict[str, Callable[[], Rows]] = {}
+        if self.has_trees:
+            inputs.update({name: partial(facts.rows, name) for name in RELATIONS})
+        keys = dict.fromkeys(inputs, facts.key)
+        if spec:
+            given = {name: partial(self._spec_rows, spec, name) for name in SPEC_RELATIONS}
+            if not self.has_trees:
+                given.update(instruction=given["spec_instruction"], alias=given["spec_alias"])
+            inputs.update(given)
+            keys.update(dict.fromkeys(given, digest(spec.key, facts.key)))
+        self.inputs = inputs
+        self.database = Database(program, inputs, engine=engine, cache_keys=keys)
 
     def __repr__(self) -> str:
         return f"<Isa {self.name}{' (compat)' * self.compat}>"
@@ -73,6 +87,7 @@ class Isa:
     @property
     def semantics(self) -> Semantics:
         """The pseudocode and trees. Unlike a cached query, using them parses text."""
+        self.require("tree")
         return self.facts.exporter.semantics
 
     @cached_property
@@ -81,8 +96,9 @@ class Isa:
 
     @property
     def warnings(self) -> list[str]:
-        """What was left out of a semantics file, or not understood in it."""
-        return [text for (text,) in self.facts.rows("warnings")] if self.facts.origin.semantics else []
+        """What was left out of an XML file, or not understood in it."""
+        files = (self.facts.origin.semantics and self.facts, self.spec)
+        return [text for file in files if file for (text,) in file.rows("warnings")]
 
     def query(self, body: str, name: str = "<query>") -> QueryResult:
         """The sorted rows, keyed by variable, for which `body` holds. Errors call the text `name`."""
@@ -96,7 +112,7 @@ class Isa:
         """The strings in a query that look misspelt, each with the nearest names."""
         return spelling.doubts(self.database, self._prepared(body, "<query>"), "<query>", self.name, is_empty)
 
-    def resolve(self, name: str) -> str | None:
+    def resolve(self, name: str, aliases: bool = True) -> str | None:
         """The mnemonic that `name` stands for: in any letter case, with a form's suffix, or an alias."""
         known = self.database.rows("instruction")
         for spelt in (name, name := name.strip().lower()):
@@ -107,9 +123,8 @@ class Isa:
         stem = split_suffix(name)[0]
         if (stem,) in known:
             return stem
-        return min(
-            (str(row[1]) for row in self.database.relation("alias").lookup((0,), (stem,))), default=None
-        )
+        meant = self.database.relation("alias").lookup((0,), (stem,)) if aliases else ()
+        return min((str(row[1]) for row in meant), default=None)
 
     def mnemonic(self, name: str) -> str:
         """Like `resolve`, but an unknown name is an error."""
@@ -132,20 +147,50 @@ class Isa:
 
     def with_rules(self, rules: str | Path | Iterable[PathLike], name: str = "<rules>") -> Isa:
         """This instruction set with more rule files, or with a string of rules."""
-        return Isa(self.facts, self.database.program.extended(rules, name), self.database.engine)
+        return Isa(self.facts, self.database.program.extended(rules, name), self.database.engine, self.spec)
 
     def unavailable(self, relation: str) -> str | None:
         """Why a relation cannot be derived from what was loaded, if it cannot."""
+        stratum = self.database.program.strata.get(relation)
+        if stratum is None and relation in SPEC_RELATIONS:
+            return "it comes from AMD's machine-readable ISA; give that file with --isa-xml"
+        if stratum is None:
+            if relation not in Program.load(rule_files(self.library), self.library).relations:
+                return None
+            if self.compat:
+                return "upstream has no such answer; leave out --compat"
+        if not self.has_trees and not (stratum and stratum.inputs <= self.inputs.keys()):
+            return f"it needs semantics, and the machine-readable ISA is all that is known of {self.name}"
+        if self.compat and relation == "variant_tree":
+            return "upstream judges raw trees only; leave out --compat"
         if not self.has_forms and relation in self._needing_forms:
             return "it needs forms, which a semantics file lacks; name the target that has them with --isa"
         return None
 
+    def require(self, *relations: str) -> None:
+        """Raise `UnavailableError` unless each relation can be derived."""
+        for relation in relations:
+            if reason := self.unavailable(relation):
+                raise UnavailableError(f"{relation} is unavailable: {reason}")
+
     def _prepared(self, text: str, name: str) -> str:
-        for clause in self.database.program.query(text, name):
-            for atom, _ in atoms(clause.body):
-                if reason := self.unavailable(atom.relation):
-                    raise UnavailableError(f"{atom.relation} is unavailable: {reason}")
+        parts = walk(*parse_query(Source(name, text)))
+        self.require(*(part.relation for part in parts if isinstance(part, Atom)))
+        self.database.program.query(text, name)
         return spelling.respell(self.database, text, name, self.resolve)
+
+    def _spec_rows(self, spec: SpecFacts, name: str) -> Rows:
+        """Beside a target, the file's instructions go by the target's mnemonics."""
+        types = [column.type for column in self.database.program.relations[name].columns]
+        if not self.has_forms or "Instruction" not in types:
+            return spec.rows(name)
+        listed = {mnemonic for (mnemonic,) in spec.rows("spec_instruction")}
+        renamed = {other: ours for other, ours in self.facts.rows("alias") if ours not in listed}
+        at = types.index("Instruction")
+        return [
+            (*row[:at], renamed[row[at]], *row[at + 1 :]) if row[at] in renamed else row
+            for row in spec.rows(name)
+        ]
 
     @cached_property
     def _needing_forms(self) -> set[str]:
@@ -170,26 +215,34 @@ def load_isa(
     overlays: PathLike | Iterable[PathLike] = (),
     semantics: PathLike | None = None,
     engine: str = "native",
+    isa_xml: PathLike | None = None,
 ) -> Isa:
     """The instruction set `name`, CDNA4 by default, or the instructions of a `semantics` XML file.
 
     `compat` gives upstream's answers. `rules` are more rule files, and `overlays` are folders laid over the
-    shipped `rules/` and `facts/`.
+    shipped `rules/` and `facts/`. `isa_xml` is AMD's machine-readable ISA, which also names the target.
     """
     library = open_library(overlays)
+    spec = None if isa_xml is None else SpecFacts(Path(isa_xml))
+    if name is None and spec and any(each.name == spec.architecture for each in all_targets(library)):
+        name = spec.architecture
     target = find_target(DEFAULT_TARGET if name is None else name, library)
-    has_forms = name is not None or semantics is None
+    has_forms = name is not None or (semantics is None and spec is None)
     facts = Facts(Origin(target, library, compat, None if semantics is None else Path(semantics), has_forms))
-    paths = [*rule_files(library, compat), *_paths(rules)]
-    return Isa(facts, Program.load(paths, _TargetLibrary(library.overlays, target)), engine)
+    paths = rule_files(library, compat, has_trees=has_forms or semantics is not None)
+    if spec:
+        paths.append(SHIPPED / "facts" / "isa_xml.dl")
+    program = Program.load([*paths, *_paths(rules)], _TargetLibrary(library.overlays, target))
+    return Isa(facts, program, engine, spec)
 
 
-def rule_files(library: Library, compat: bool = False) -> list[Path]:
-    upstream = library.files("rules/compat/isa_*.dl")
-    if not compat:
-        upstream = [path for path in upstream if path.name != "isa_answers.dl"]
+def rule_files(library: Library, compat: bool = False, has_trees: bool = True) -> list[Path]:
+    """The declarations and rules of an instruction set. Upstream's are there too, under their own names."""
+    own = "compat/isa_answers" if compat else "isa/*" if has_trees else "isa_xml/*"
+    left_out = ("isa_answers", *(() if own == "isa/*" else ("isa_differences",)))
+    upstream = [path for path in library.files("rules/compat/isa_*.dl") if path.stem not in left_out]
     declarations = [SHIPPED / "facts" / name for name in ("sema.dl", "isa.dl")]
-    return [*declarations, *([] if compat else library.files("rules/isa/*.dl")), *upstream]
+    return [*declarations, *library.files(f"rules/{own}.dl"), *upstream]
 
 
 def open_library(overlays: PathLike | Iterable[PathLike]) -> Library:

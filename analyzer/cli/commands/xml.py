@@ -1,0 +1,47 @@
+"""`analyze xml`: raw trees as semantics XML."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import click
+
+from analyzer.cli import options
+from analyzer.files import write_atomically
+from analyzer.sema.nodes import Block, sequence
+from analyzer.sema.xml_writer import semantics_to_xml
+
+
+@click.command()
+@click.argument("mnemonics", nargs=-1)
+@options.isa
+@options.semantics
+@options.overlays
+@click.option(
+    "-o", "--output", default="-", metavar="FILE", help="Write to this file, not to standard output."
+)
+def command(
+    mnemonics: Sequence[str],
+    isa: str | None,
+    semantics: str | None,
+    overlays: Sequence[str],
+    output: str,
+) -> None:
+    """Write raw trees as semantics XML.
+
+    With no MNEMONICS, every instruction is written. One that has no tree becomes a stub.
+    """
+    # Upstream's view has the raw trees alone, so nothing is bound.
+    loaded = options.IsaOptions(isa, compat=True, overlays=overlays, semantics=semantics).load()
+    names = dict.fromkeys(map(loaded.mnemonic, mnemonics)) or loaded.mnemonics
+    found = {row["I"]: row for row in loaded.query("tree(I, Root), model(I, Model)")}
+    blocks = []
+    for name in names:
+        body = loaded.node(int(found[name]["Root"])) if name in found else None
+        blocks.append(
+            Block(name, str(found[name]["Model"]), body) if body else Block(name, "unknown", sequence())
+        )
+    if output == "-":
+        click.echo(semantics_to_xml(blocks), nl=False)
+    else:
+        write_atomically(output, semantics_to_xml(blocks))

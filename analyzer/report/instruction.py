@@ -1,0 +1,190 @@
+"""What `analyze show` says of one instruction."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+from analyzer.errors import InputError
+from analyzer.isa.export import formless_name
+from analyzer.isa.variants import FLAVOURS, Operand, Variant
+from analyzer.report import tables
+from analyzer.sema.nodes import Kind, Node
+from analyzer.sema.printer import to_text
+from analyzer.sema.upstream_enrich import enrich_as_upstream
+
+if TYPE_CHECKING:
+    from analyzer.isa.instruction_set import Isa
+
+_ORIGINS = {
+    "manual": "AMD's manual",
+    "xml": "the semantics file",
+    "gap": "ours, where AMD's manual has none",
+    "erratum": "ours, an erratum to AMD's manual",
+    "restated": "ours, restating AMD's manual",
+    "effects": "ours, its effects only",
+    "added": "added",
+    "none": "none",
+}
+
+
+def describe(isa: Isa, mnemonic: str, variant_name: str | None = None) -> dict[str, Any]:
+    """JSON-ready data. The tree is the raw one, or that of the variant which `variant_name` picks."""
+    isa.require("tree")
+    variants = isa.facts.exporter.variants(mnemonic)
+    variant = None if variant_name is None else _pick(mnemonic, variants, variant_name)
+    text = isa.semantics.text(mnemonic, variant.flavour if variant and not isa.compat else "")
+    unavailable: dict[str, str] = {}
+
+    def values(relation: str, column: int = 0) -> list[Any]:
+        """The other columns of the rows that are about this instruction."""
+        if reason := isa.unavailable(relation):
+            unavailable[relation] = reason
+            return []
+        rows = isa.database.relation(relation).lookup((column,), (mnemonic,))
+        rest = [row[:column] + row[column + 1 :] for row in sorted(rows)]
+        return [row[0] if len(row) == 1 else row for row in rest]
+
+    implicit = {key: [] if isa.compat else values(f"implicit_{key}") for key in ("read", "write")}
+    raw = next(map(isa.node, values("tree")), None)
+    tree = raw if variant_name is None else _bound(isa, mnemonic, variant)
+    data = {
+        "mnemonic": mnemonic,
+        "isa": isa.name,
+        "derived_from": isa.target.base if isa.has_forms else None,
+        "aliases": values("alias", 1),
+        "description": "".join(values("description"))
+        if "description" in isa.database.program.relations
+        else "",
+        "properties": values("property"),
+        "coexec": " ".join(values("coexec")) or None,
+        "classes": values("opcode_class"),
+        "origin": text.origin,
+        "note": text.note,
+        "location": str(text.location) if text.location else None,
+        "no_tree": next(iter(values("no_tree")), None),
+        "pseudocode": text.source.text.strip("\n") if text.source else None,
+        "forms": [_form(each, implicit) for each in ([variant] if variant else variants)],
+        "tree": _tree_data(tree) if tree else None,
+        "unavailable": unavailable,
+    }
+    if variant_name is not None and tree:
+        data.update(variant=variant.name if variant else formless_name(mnemonic), bound=to_text(tree))
+    return data
+
+
+def render(data: dict[str, Any], format: str = "table") -> str:
+    """The description as `table` or `md`; `csv` gives its forms."""
+    forms = [
+        {**form, "operands": ", ".join(map(_operand_text, form["operands"])), "variant": form["name"]}
+        for form in data["forms"]
+    ]
+    columns = ["variant", "encoding", "opcode", "operands"]
+    columns += [key for key in ("implicit_reads", "implicit_writes") if any(form[key] for form in forms)]
+    if format == "csv":
+        return tables.render(forms, [*columns, "modifiers"], format)
+    derived = f" (derived from {data['derived_from']})" if data["derived_from"] else ""
+    facts = {
+        "description": data["description"],
+        "aliases": " ".join(data["aliases"]),
+        "category": data["coexec"] or ("" if "coexec" in data["unavailable"] else "none"),
+        "classes": " ".join(data["classes"]),
+        "properties": " ".join(data["properties"]) or "none",
+        "pseudocode": _ORIGINS[data["origin"]] + (f" ({data['location']})" if data["location"] else ""),
+        "note": data["note"] if data["note"] != data["no_tree"] else "",
+        "no tree": data["no_tree"],
+    }
+    for relation, reason in data["unavailable"].items():
+        facts[relation] = f"unavailable: {reason}"
+    bullet = "- " if format == "md" else "  "
+    lines = [f"{bullet}{name + ':':<13}{value}" for name, value in facts.items() if value]
+    parts = [f"{data['mnemonic']} on {data['isa']}{derived}", "\n".join(lines)]
+    if data["pseudocode"]:
+        parts.append(_block("Pseudocode", data["pseudocode"], format))
+    if forms:
+        parts.append(tables.render(forms, columns, format))
+    if "bound" in data:
+        parts.append(_block(f"Bound to {data['variant']}", data["bound"], format))
+    if data["tree"]:
+        parts.append(_block("Tree", "\n".join(_outline(data["tree"], "")), format))
+    return "".join(c if c.isprintable() or c == "\n" else " " for c in "\n\n".join(parts))
+
+
+def _pick(mnemonic: str, variants: Sequence[Variant], wanted: str) -> Variant | None:
+    """The first variant that has every part of a name such as `e64.dpp`, and no other flavour."""
+    parts = set(wanted.strip().lower().split("."))
+    if not variants and parts <= {mnemonic, "any"}:
+        return None
+    for variant in variants:
+        if parts <= set(variant.name.split(".")) and (not variant.flavour or parts & set(FLAVOURS)):
+            return variant
+    names = [variant.name for variant in variants] or [formless_name(mnemonic)]
+    short = ", ".join(name.removeprefix(f"{mnemonic}.") for name in names)
+    raise InputError(f"{mnemonic} has no variant {wanted!r}; it has {short}")
+
+
+def _bound(isa: Isa, mnemonic: str, variant: Variant | None) -> Node | None:
+    if not isa.compat:
+        semantics = isa.semantics
+        return (semantics.bound(variant) if variant else semantics.bound_without_form(mnemonic)).body
+    block = isa.semantics.raw(mnemonic)
+    fields = variant.modifiers.union(*(each.modifiers for each in variant.operands)) if variant else ()
+    return enrich_as_upstream(block, frozenset(fields), isa.library).body if block else None
+
+
+def _form(variant: Variant, implicit: dict[str, list[Any]]) -> dict[str, Any]:
+    return {
+        "name": variant.name,
+        "form": variant.form,
+        "wave": variant.wave,
+        "flavour": variant.flavour,
+        "encoding": variant.encoding,
+        "opcode": variant.opcode,
+        "bytes": variant.size,
+        "operands": [_operand_data(operand) for operand in variant.operands],
+        "modifiers": sorted(variant.modifiers),
+        **{
+            f"implicit_{key}s": [register for form, register in rows if form == variant.form]
+            for key, rows in implicit.items()
+        },
+    }
+
+
+def _operand_data(operand: Operand) -> dict[str, Any]:
+    return {
+        "role": operand.name,
+        "direction": operand.direction,
+        "bits": operand.bits,
+        "format": operand.format,
+        "kinds": sorted(operand.kinds),
+        "fixed": operand.fixed,
+    }
+
+
+def _operand_text(operand: dict[str, Any]) -> str:
+    held = operand["fixed"] or (f"b{operand['bits']}" if operand["format"] == "any" else operand["format"])
+    direction = "" if operand["direction"] == "in" else f"{operand['direction']} "
+    return f"{direction}{operand['role']}:{held}"
+
+
+def _tree_data(node: Node) -> dict[str, Any]:
+    """The bodies of called functions are left out: each use would repeat them."""
+    children = node.children[1:] if node.kind is Kind.CALL else node.children
+    data = {
+        "kind": node.kind.name.lower(),
+        "value": node.value,
+        "type": str(node.type or ""),
+        "children": [_tree_data(child) for child in children],
+    }
+    return {key: value for key, value in data.items() if value}
+
+
+def _outline(tree: dict[str, Any], indent: str) -> list[str]:
+    label = [tree["kind"], tree.get("value"), f": {tree['type']}" if "type" in tree else ""]
+    lines = [indent + " ".join(filter(None, label))]
+    return lines + [line for child in tree.get("children", ()) for line in _outline(child, indent + "  ")]
+
+
+def _block(title: str, text: str, format: str) -> str:
+    lines = (f"    {line}".rstrip() for line in text.expandtabs(4).split("\n"))
+    return "\n".join([f"{title}:", *[""] * (format == "md"), *lines])

@@ -1,0 +1,76 @@
+"""What `analyze report` says of an instruction set."""
+
+from __future__ import annotations
+
+from collections import Counter
+from typing import TYPE_CHECKING, Any
+
+from analyzer.report import tables
+
+if TYPE_CHECKING:
+    from analyzer.isa.instruction_set import Isa
+
+# Each count of mnemonics: its key in the summary, the relation that it counts, and its heading.
+_COUNTS = (
+    ("properties", "property", "property"),
+    ("coexec", "coexec", "category"),
+    ("classes", "opcode_class", "class"),
+    ("origins", "text_origin", "pseudocode"),
+)
+_NAMES_SHOWN = 12
+
+
+def summarise(isa: Isa) -> dict[str, Any]:
+    """JSON-ready data. A count that cannot be derived is empty, and `unavailable` says why."""
+    rows = isa.database.rows
+    summary: dict[str, Any] = {"isa": isa.name, "instructions": len(isa.mnemonics)}
+    unavailable = {key: reason for key, relation, _ in _COUNTS if (reason := isa.unavailable(relation))}
+    for key, relation, _ in _COUNTS:
+        counts: Counter[str] = Counter()
+        if key not in unavailable:
+            counts.update(str(value) for _, value in rows(relation))
+            if key == "properties":
+                counts.update({str(name): 0 for (name,) in rows("reported_property")})
+        summary[key] = dict(sorted(counts.items()))
+    lacking = [] if isa.unavailable("no_tree") else sorted(rows("no_tree"))
+    placed = set(isa.mnemonics) if "coexec" in unavailable else {mnemonic for mnemonic, _ in rows("coexec")}
+    return {
+        **summary,
+        "compat": isa.compat,
+        "derived_from": isa.target.base if isa.has_forms else None,
+        "no_tree": [{"mnemonic": mnemonic, "reason": reason} for mnemonic, reason in lacking],
+        "no_category": [mnemonic for mnemonic in isa.mnemonics if mnemonic not in placed],
+        "unavailable": unavailable,
+    }
+
+
+def render(summary: dict[str, Any], format: str) -> str:
+    """The summary as `table`, `md` or `csv`."""
+    if format == "csv":
+        return tables.render(_flat_rows(summary), ("section", "name", "instructions", "note"), format)
+    title = f"{summary['isa']}: {summary['instructions']:,} instructions"
+    if summary["derived_from"]:
+        title += f", derived from {summary['derived_from']} by a table of differences"
+    parts = [title + (" (upstream's answers)" if summary["compat"] else "")]
+    for key, relation, heading in _COUNTS:
+        if key in summary["unavailable"]:
+            parts.append(f"{relation} is unavailable: {summary['unavailable'][key]}")
+        elif key != "classes":  # They are many, and `classify` shows them.
+            rows = [{heading: name, "instructions": count} for name, count in summary[key].items()]
+            parts.append(tables.render(rows, (heading, "instructions"), format))
+    if names := summary["no_category"]:
+        more = f" and {len(names) - _NAMES_SHOWN:,} more" if len(names) > _NAMES_SHOWN else ""
+        parts.append(f"No category: {', '.join(names[:_NAMES_SHOWN])}{more}")
+    if summary["no_tree"]:
+        rows = [{"no tree": row["mnemonic"], "reason": row["reason"]} for row in summary["no_tree"]]
+        parts.append(tables.render(rows, ("no tree", "reason"), format))
+    return "\n\n".join(parts)
+
+
+def _flat_rows(summary: dict[str, Any]) -> list[dict[str, object]]:
+    rows: list[tuple[object, ...]] = [("isa", summary["isa"], summary["instructions"], "")]
+    rows += [(key, name, count, "") for key, _, _ in _COUNTS for name, count in summary[key].items()]
+    rows += [("no_category", name, 1, "") for name in summary["no_category"]]
+    rows += [("no_tree", row["mnemonic"], 1, row["reason"]) for row in summary["no_tree"]]
+    rows += [("unavailable", key, "", reason) for key, reason in summary["unavailable"].items()]
+    return [dict(zip(("section", "name", "instructions", "note"), row, strict=True)) for row in rows]
