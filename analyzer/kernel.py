@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from analyzer.asm import model
-from analyzer.asm.reader import read_module, read_modules
+from analyzer.asm.reader import Reading, read_module, read_modules
 from analyzer.files import PathLike
 from analyzer.isa.targets import Target
 from analyzer.library import Library
@@ -65,12 +65,8 @@ def load_kernel(
 ) -> Kernel:
     """Read a file. The target comes from `isa`, else from the file; `name` chooses one of its kernels."""
     library = Library(tuple(map(Path, overlays)))
-    module = read_module(
-        path, isa, include=include, define=define, library=library, tolerant=tolerant, wave=wave
-    )
-    if name is not None:
-        module.kernel(name)
-    return Kernel(module, library, name)
+    reading = Reading(isa, include, define or {}, library, tolerant, wave)
+    return Kernel(read_module(path, reading, name), library, name)
 
 
 def load_kernels(
@@ -85,7 +81,5 @@ def load_kernels(
 ) -> Iterator[Kernel]:
     """One Kernel for each code object in a file: a host library can hold many."""
     library = Library(tuple(map(Path, overlays)))
-    for module in read_modules(
-        path, isa, include=include, define=define, library=library, tolerant=tolerant, wave=wave
-    ):
+    for module in read_modules(path, Reading(isa, include, define or {}, library, tolerant, wave)):
         yield Kernel(module, library)

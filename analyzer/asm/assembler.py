@@ -16,7 +16,7 @@ from analyzer.asm.layout import Draft, Layout, Piece
 from analyzer.asm.macros import Line
 from analyzer.asm.matching import Pending
 from analyzer.asm.metadata import kernel_entries, read_yaml
-from analyzer.asm.model import Instruction, Kernel, Module, Register, Section
+from analyzer.asm.model import Instruction, Kernel, Label, Module, Register, Section
 from analyzer.asm.problems import Problems
 from analyzer.asm.source import Origin
 from analyzer.errors import InputError, Location
@@ -140,6 +140,8 @@ class Assembler:
             raise self._open_descriptor.origin.error(
                 InputError("this .amdhsa_kernel has no .end_amdhsa_kernel")
             )
+        if self._target_source == "none" and self._data.words:
+            raise InputError(NO_TARGET, Location(self._name))
         layout = self._layout
         for waiting in self._waiting:
             if isinstance(waiting.pending.value, Deferred):
@@ -155,7 +157,7 @@ class Assembler:
         instructions = [
             instruction
             for section in sections
-            for instruction in fill_gaps(section, self._data, entries, self._dialect, self._problems)
+            for instruction in fill_gaps(section, self._data.words, entries, self._dialect, self._problems)
         ]
         problems = self._problems.finish()
         if not instructions:
@@ -198,6 +200,8 @@ class Assembler:
             assert instruction.operation
             try:
                 operation = layout.resolved(instruction, instruction.operation, pending)
+                if isinstance(target := operation.operands[pending.role], Label):
+                    section.branch_targets.append(target)
             except InputError as error:
                 origin = Origin(instruction.location, "", instruction.expansion)
                 self._problems.add(origin.error(error, instruction.text))

@@ -11,6 +11,9 @@ from analyzer.asm.layout import Draft, Layout, Piece
 from analyzer.asm.source import Origin
 from analyzer.errors import InputError
 
+# `s_nop 0`, with which the assembler pads code.
+NOP_WORD = (0xBF800000).to_bytes(4, "little")
+
 _INTEGER_SIZES = {
     **dict.fromkeys((".byte", ".1byte"), 1),
     **dict.fromkeys((".short", ".hword", ".2byte", ".value"), 2),
@@ -24,16 +27,7 @@ _STRING = re.compile(r'"((?:[^"\\]|\\.)*)"')
 
 
 class Words(NamedTuple):
-    """Numbers in a code section, which may be instructions."""
-
-    section: Draft
-    offset: int
-    data: bytes
-    origin: Origin
-
-
-class Padding(NamedTuple):
-    """A gap that the assembler fills with s_nop."""
+    """Whole words of data or padding in a code section, which may be instructions."""
 
     section: Draft
     offset: int
@@ -52,7 +46,6 @@ class _Fixup(NamedTuple):
 class DataDirectives:
     def __init__(self, layout: Layout, symbols: Symbols) -> None:
         self.words: list[Words] = []
-        self.padding: list[Padding] = []
         self._layout = layout
         self._symbols = symbols
         self._fixups: list[_Fixup] = []
@@ -61,6 +54,12 @@ class DataDirectives:
         """Any other directive is passed over, as is all that goes to a section that is never loaded."""
         if not section.is_loaded:
             return
+        start = section.size
+        self._emit(name, text, section, origin)
+        if section.is_code and section.size // 4 > start // 4:
+            self.words.append(Words(section, start // 4 * 4, (section.size // 4 - start // 4) * 4, origin))
+
+    def _emit(self, name: str, text: str, section: Draft, origin: Origin) -> None:
         if name in _INTEGER_SIZES:
             self._integers(_INTEGER_SIZES[name], text, section, origin)
         elif name in _FLOATS:
@@ -77,7 +76,7 @@ class DataDirectives:
         elif name == ".fill":
             self._fill(section, *self._numbers(text, section, 0, 1, 0))
         elif found := _ALIGNMENT.fullmatch(name):
-            self._align(found[1] == "p2", _FILL_SIZES[found[2]], text, section, origin)
+            self._align(found[1] == "p2", _FILL_SIZES[found[2]], text, section)
 
     def resolve(self) -> None:
         for section, offset, size, value, origin in self._fixups:
@@ -90,17 +89,14 @@ class DataDirectives:
 
     def _integers(self, size: int, text: str, section: Draft, origin: Origin) -> None:
         data = bytearray()
-        is_known = True
         for value in parse_expressions(text, self._symbols):
             if isinstance(value, Deferred):
                 self._fixups.append(_Fixup(section, section.size + len(data), size, value, origin))
-                value, is_known = 0, False
+                value = 0
             number = whole(value or 0)
             if not -(1 << 8 * size - 1) <= number < 1 << 8 * size:
                 raise InputError(f"{number:#x} does not fit in {8 * size} bits")
             data += _little_endian(number, size)
-        if section.is_code and is_known and data and len(data) % 4 == section.size % 4 == 0:
-            self.words.append(Words(section, section.size, bytes(data), origin))
         self._layout.add_data(section, bytes(data))
 
     def _numbers(self, text: str, section: Draft, *defaults: int) -> list[int]:
@@ -116,15 +112,15 @@ class DataDirectives:
             raise InputError(f"cannot fill {count} places of {size} bytes")
         self._layout.add_data(section, _little_endian(value, size), count)
 
-    def _align(self, is_power: bool, unit: int, text: str, section: Draft, origin: Origin) -> None:
+    def _align(self, is_power: bool, unit: int, text: str, section: Draft) -> None:
         amount, fill, most = self._numbers(text, section, 0, 0, 0)
         if not 0 <= amount < (32 if is_power else 2**32):
             raise InputError(f"cannot align to {amount}")
         gap = -section.size % (1 << amount if is_power else max(amount, 1))
         if most and gap > most:
             return
-        if section.is_code and gap and not fill and gap % 4 == 0:
-            self.padding.append(Padding(section, section.size, gap, origin))
+        if section.is_code and not fill:
+            unit, fill = 4, int.from_bytes(NOP_WORD, "little")
         self._fill(section, gap % unit, 1, 0)
         self._fill(section, gap // unit, unit, fill)
 

@@ -54,6 +54,10 @@ class InstructionParser:
         self._unknown: dict[str, str] = {}
         symbols.on_change = self._forget_symbolic
 
+    @property
+    def remembered(self) -> int:
+        return len(self._lines)
+
     def parse(self, text: str) -> Parsed:
         parsed = self._lines.get(text)
         if parsed is None:

@@ -37,6 +37,7 @@ class Draft:
     size: int = 0
     instructions: list[Instruction] = field(default_factory=list)
     pieces: list[Piece] = field(default_factory=list)
+    branch_targets: list[Label] = field(default_factory=list)
 
     def contents(self) -> bytes:
         data = bytearray(self.size)

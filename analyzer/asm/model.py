@@ -140,6 +140,7 @@ class Module:
     sections: tuple[Section, ...]
     kernels: tuple[Kernel, ...]
     problems: tuple[InputError, ...]  # Empty unless the file was read with `tolerant`.
+    passed_over: tuple[str, ...] = ()  # On a bundle's last module: the targets in it that were not read.
 
     def index_at(self, address: int) -> int | None:
         """The position in `instructions` of the one that starts at this address."""

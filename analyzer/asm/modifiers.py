@@ -39,7 +39,7 @@ def field_values(settings: Sequence[Setting], variant: Variant, tables: SyntaxTa
     """The fields that are written, checked against the variant."""
     fields = tables.modifier_fields(variant.mnemonic)
     values: dict[str, int] = {}
-    seen = set()
+    seen: set[str] = set()
     for setting in settings:
         written = setting.name.lower()
         name, value = _field(written, setting.value, variant, tables, values)

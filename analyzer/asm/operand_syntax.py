@@ -89,7 +89,7 @@ class OperandParser(ExpressionParser):
     def _operand(self) -> Written:
         """operand: "-"? ("|" value "|" | WRAPPER "(" operand ")" | value)"""
         marks = set()
-        closers = []
+        closers: list[str] = []
         while len(closers) < len(_WRAPPERS):
             token = self.peek().lower()
             if token == "-" and "neg" not in marks and self._negates_operand():

@@ -1,54 +1,91 @@
-"""From a file, or its text, to modules."""
+"""From a file of any kind, or from text, to modules."""
 
 from __future__ import annotations
 
+import gc
+import itertools
+import mmap
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
+from typing import NamedTuple
 
 from analyzer.asm.assembler import Assembler, OtherDialect
-from analyzer.asm.dialect import Dialect, likely_wave, named_target
+from analyzer.asm.dialect import NO_TARGET, Dialect, likely_wave, named_target
+from analyzer.asm.formats import foreign_kind, is_machine_code
+from analyzer.asm.listing import is_listing, read_listing
 from analyzer.asm.model import Module
 from analyzer.asm.source import Preprocessor, source_lines
-from analyzer.errors import InputError, Location
+from analyzer.errors import InputError, LimitError, Location
 from analyzer.files import PathLike, decode, read_bytes
-from analyzer.isa.targets import DEFAULT_TARGET, find_target
+from analyzer.isa.targets import DEFAULT_TARGET, Target, find_target
 from analyzer.library import Library
 
-__all__ = ["parse_definitions", "read_assembly", "read_module", "read_modules"]
+__all__ = ["Reading", "parse_definitions", "read_assembly", "read_data", "read_module", "read_modules"]
 
-Definitions = Mapping[str, int | str]
+_HEAD_BYTES = 1024
+
+
+class Reading(NamedTuple):
+    """How a file is to be read."""
+
+    isa: str | None = None  # Overrides the file's own target, and chooses among those of a bundle.
+    include: Sequence[PathLike] = ()
+    define: Mapping[str, int | str] = {}
+    library: Library = Library()
+    tolerant: bool = False  # An instruction that cannot be read goes to `Module.problems`.
+    wave: int | None = None  # For code with no descriptor.
 
 
 def read_modules(
-    path: PathLike,
-    isa: str | None = None,
-    *,
-    include: Sequence[PathLike] = (),
-    define: Definitions | None = None,
-    library: Library | None = None,
-    tolerant: bool = False,
-    wave: int | None = None,
+    path: PathLike, reading: Reading | None = None, kernel: str | None = None
 ) -> Iterator[Module]:
-    """Every module in a file. Only a bundle of code objects has more than one."""
-    text = decode(read_bytes(path), str(path), errors="replace")
-    yield read_assembly(
-        text, str(path), isa, include=include, define=define, library=library, tolerant=tolerant, wave=wave
-    )
+    """Every module in a file: text has one, machine code may have many. `kernel` spares work on others."""
+    mapped = _mapped_machine_code(Path(path))
+    return read_data(read_bytes(path) if mapped is None else mapped, str(path), reading, kernel)
 
 
-def read_module(
-    path: PathLike,
-    isa: str | None = None,
-    *,
-    include: Sequence[PathLike] = (),
-    define: Definitions | None = None,
-    library: Library | None = None,
-    tolerant: bool = False,
-    wave: int | None = None,
-) -> Module:
-    return next(
-        read_modules(path, isa, include=include, define=define, library=library, tolerant=tolerant, wave=wave)
-    )
+def read_data(
+    data: bytes | mmap.mmap, name: str, reading: Reading | None = None, kernel: str | None = None
+) -> Iterator[Module]:
+    """As `read_modules`, from a file's contents."""
+    reading = reading or Reading()
+    target = find_target(reading.isa, reading.library) if reading.isa else None
+    try:
+        if is_machine_code(data[:_HEAD_BYTES]):
+            from analyzer.asm.binary import Request, read_binary
+
+            modules = read_binary(
+                data, name, Request(target, reading.wave, reading.library, reading.tolerant, kernel)
+            )
+            while True:
+                with _collector_paused():
+                    module = next(modules, None)
+                if module is None:
+                    return
+                yield module
+        if kind := foreign_kind(data[:_HEAD_BYTES]):
+            raise InputError(f"the file is {kind}")
+        yield _read_text(decode(data[:], name, errors="replace"), name, target, reading)
+    except InputError as error:
+        if error.location:
+            raise
+        raise (LimitError if isinstance(error, LimitError) else InputError)(
+            error.cause, Location(name)
+        ) from None
+
+
+def read_module(path: PathLike, reading: Reading | None = None, kernel: str | None = None) -> Module:
+    """The file's one module, or the one that holds this kernel."""
+    found = list(itertools.islice(read_modules(path, reading, kernel), 2))
+    if not found:
+        found = list(itertools.islice(read_modules(path, reading), 1))
+    if len(found) > 1 and (kernel is None or found[0].target != found[1].target):
+        choice = "its target with --isa" if found[0].target != found[1].target else "a kernel by its name"
+        raise InputError(f"the file holds several code objects; choose {choice}", Location(str(path)))
+    if kernel is not None:
+        found[0].kernel(kernel)
+    return found[0]
 
 
 def read_assembly(
@@ -57,40 +94,79 @@ def read_assembly(
     isa: str | None = None,
     *,
     include: Sequence[PathLike] = (),
-    define: Definitions | None = None,
+    define: Mapping[str, int | str] | None = None,
     library: Library | None = None,
     tolerant: bool = False,
     wave: int | None = None,
 ) -> Module:
-    """With `tolerant`, an instruction that cannot be read goes to `Module.problems` and the rest is read."""
-    library = library or Library()
-    target = find_target(isa, library) if isa else named_target(text, name, library)
-    source = "option" if isa else "file" if target else "none"
-    target = target or find_target(DEFAULT_TARGET, library)
-    lines = source_lines(text, name)
-    tried: set[Dialect] = set()
-    while True:
-        dialect = Dialect(target, wave or likely_wave(text, target), library)
-        if dialect.wave not in target.waves:
-            raise InputError(f"{target.name} has no wave{dialect.wave}", Location(name))
-        assembler = Assembler(name, dialect, source, tolerant)
-        for symbol, value in (define or {}).items():
-            try:
-                assembler.assign(symbol, str(value))
-            except InputError as error:
-                raise InputError(f"cannot define {symbol}: {error.cause}") from None
-        try:
-            Preprocessor(assembler, [Path(folder) for folder in include]).run(lines)
-            return assembler.finish()
-        except OtherDialect as other:
-            if dialect in tried:
-                raise InputError("the file mixes targets or wave sizes; split it", other.location) from None
-            if source != "none":
-                tried.add(dialect)
-            target, wave, source = other.target, other.wave or wave, source.replace("none", "file")
+    """Source or disassembly from a string. The options are those of `Reading`."""
+    reading = Reading(isa, include, define or {}, library or Library(), tolerant, wave)
+    return _read_text(text, name, find_target(isa, library) if isa else None, reading)
 
 
 def parse_definitions(options: Sequence[str]) -> dict[str, str]:
     """The values of `-D NAME=VALUE` options. A bare name is 1."""
     pairs = (option.partition("=") for option in options)
     return {name.strip(): value if equals else "1" for name, equals, value in pairs}
+
+
+def _read_text(text: str, name: str, chosen: Target | None, reading: Reading) -> Module:
+    library, wave = reading.library, reading.wave
+    target = chosen or named_target(text, name, library)
+    source = "option" if chosen else "file" if target else "none"
+
+    def dialect_for(target: Target) -> Dialect:
+        if wave and wave not in target.waves:
+            raise InputError(f"{target.name} has no wave{wave}", Location(name))
+        return Dialect(target, wave or likely_wave(text, target), library)
+
+    with _collector_paused():
+        if is_listing(text):
+            if target is None:
+                raise InputError(NO_TARGET, Location(name))
+            return read_listing(text, name, dialect_for(target), reading.tolerant)
+        lines = source_lines(text, name)
+        dialect = dialect_for(target or find_target(DEFAULT_TARGET, library))
+        tried = set()
+        while True:
+            assembler = Assembler(name, dialect, source, reading.tolerant)
+            for symbol, value in reading.define.items():
+                try:
+                    assembler.assign(symbol, str(value))
+                except InputError as error:
+                    raise InputError(f"cannot define {symbol}: {error.cause}") from None
+            try:
+                Preprocessor(assembler, [Path(folder) for folder in reading.include]).run(lines)
+                return assembler.finish()
+            except OtherDialect as other:
+                tried.add((dialect, source))
+                wave, source = other.wave or wave, "file" if source == "none" else source
+                dialect = dialect_for(other.target)
+                if (dialect, source) in tried:
+                    raise InputError(
+                        "the file mixes targets or wave sizes; split it", other.location
+                    ) from None
+
+
+def _mapped_machine_code(path: Path) -> mmap.mmap | None:
+    """A host library can be gigabytes, of which little is needed at a time."""
+    try:
+        if path.is_file():
+            with path.open("rb") as stream:
+                if is_machine_code(stream.read(_HEAD_BYTES)):
+                    return mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ)
+    except (OSError, ValueError):
+        pass  # Reading the file in the plain way gives the cause.
+    return None
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Reading makes many objects and frees few, so searching them for cycles would only take time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()

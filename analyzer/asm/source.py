@@ -257,7 +257,7 @@ class Preprocessor:
             depth += (name in _IFS) - (name == ".endif")
 
     def _body(self, opener: str, openers: set[str], closers: set[str]) -> list[Line]:
-        body = []
+        body: list[Line] = []
         depth = 0
         for line in self._frames[-1].lines:
             found = _DIRECTIVE.match(line.text)

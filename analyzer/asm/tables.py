@@ -85,6 +85,7 @@ class SyntaxTables:
             for _, fields in self._modifier_groups
             for name, field in fields.items()
             if field.highest == 1
+            and name.rstrip("0123456789") not in self.register_files  # On CDNA, a16 is a register.
         )
 
     def modifier_fields(self, mnemonic: str) -> dict[str, ModifierField]:

@@ -1,0 +1,100 @@
+"""From the disassembler's text to instructions, leaving out the padding and data that lie among them."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator, Sequence
+from functools import lru_cache
+
+from analyzer.asm.dialect import Dialect
+from analyzer.asm.expressions import Symbols
+from analyzer.asm.instructions import InstructionParser
+from analyzer.asm.model import Constant, Instruction, Label, Operation
+from analyzer.asm.tables import SyntaxTables
+from analyzer.errors import InputError
+
+_MOST_REMEMBERED_LINES = 150_000
+
+
+class Decoder:
+    """Reads text that names no symbols, so what it learns from one file holds for the next."""
+
+    def __init__(self, dialect: Dialect) -> None:
+        self._target = dialect.target
+        self._boundaries = dialect.tables.boundaries
+        self._parser = _shared_parser(dialect, dialect.tables)
+        if self._parser.remembered > _MOST_REMEMBERED_LINES:
+            _shared_parser.cache_clear()
+        self.causes: dict[int, str] = {}  # Why the words at an address could not be read.
+        self.targets: set[int] = set()
+
+    def operation(self, address: int, size: int, text: str) -> Operation | None:
+        try:
+            if not text:
+                raise InputError(f"this word is no {self._target.name} instruction")
+            operation, parsed_size, pending = self._parser.parse(text)
+            if pending:
+                role, words = pending[0]
+                if not isinstance(words, int):
+                    raise InputError("an operand has no value")
+                words = (words ^ 0x8000) - 0x8000
+                self.targets.add(address + size + 4 * words)
+                return with_operand(operation, role, Label(address + size + 4 * words, words))
+        except InputError as error:
+            self.causes[address] = error.cause
+            return None
+        return operation if parsed_size >= size else with_literal(operation)
+
+    def code_only(
+        self, instructions: Sequence[Instruction], entries: Collection[int]
+    ) -> Iterator[Instruction]:
+        """Leaves out what nothing is seen to reach, if it is padding or holds a word that is no instruction.
+
+        Other such code stays, since a computed jump may lead there.
+        """
+        reached = {*entries, *self.targets}
+        unreached: list[Instruction] = []
+        is_reached = False
+        for instruction in instructions:
+            if not is_reached and instruction.address in reached:
+                yield from self._if_code(unreached)
+                unreached, is_reached = [], True
+            operation = instruction.operation
+            stops = operation is not None and operation.variant.mnemonic in self._boundaries
+            if is_reached:
+                yield instruction
+                is_reached = not stops
+                continue
+            if unreached or not self._is_padding(instruction):
+                unreached.append(instruction)
+            if stops:
+                yield from self._if_code(unreached)
+                unreached = []
+
+    def _if_code(self, stretch: list[Instruction]) -> list[Instruction]:
+        return stretch if all(instruction.operation for instruction in stretch) else []
+
+    def _is_padding(self, instruction: Instruction) -> bool:
+        mnemonic = instruction.mnemonic
+        return not instruction.operation or mnemonic == "s_nop" or self._boundaries.get(mnemonic) == "padding"
+
+
+def with_operand(operation: Operation, role: str, value: Label | Constant) -> Operation:
+    return Operation(operation.variant, {**operation.operands, role: value}, operation.modifiers)
+
+
+def with_literal(operation: Operation) -> Operation:
+    """The disassembler can print a literal word just as it would the inline constant of that value."""
+    for operand in reversed(operation.variant.operands):
+        value = operation.operands[operand.name]
+        if isinstance(value, Constant) and value.kind == "inline" and "literal" in operand.kinds:
+            return (
+                operation
+                if operation.partner
+                else with_operand(operation, operand.name, value._replace(kind="literal"))
+            )
+    return operation
+
+
+@lru_cache(maxsize=3)
+def _shared_parser(dialect: Dialect, tables: SyntaxTables) -> InstructionParser:
+    return dialect.parser(Symbols(lambda name: tables.names["symbol"].get(name.lower())))
