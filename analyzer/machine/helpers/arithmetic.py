@@ -22,7 +22,8 @@ from analyzer.sema.nodes import Kind, Type
 # Scaling by more than this overflows or underflows every double.
 _MAX_SCALE = 2200
 
-_TESTS: dict[str, Function] = {
+# No rounding or flushing applies to the results of these.
+_UNROUNDED: dict[str, Function] = {
     Kind.EQ: np.equal,
     Kind.NE: np.not_equal,
     Kind.LT: np.less,
@@ -30,6 +31,7 @@ _TESTS: dict[str, Function] = {
     Kind.LE: np.less_equal,
     Kind.GE: np.greater_equal,
     Kind.UNORD_NE: lambda a, b: (a < b) | (a > b),
+    "by_denormal_mode": lambda x: x,
     "isEven": lambda x: np.fmod(x, 2) == 0,
     "frexp_exponent": lambda x: np.where(np.isfinite(x), np.frexp(x)[1], 0),
 }
@@ -39,7 +41,6 @@ _EXACT: dict[str, Function] = {
     Kind.TRUNC: np.trunc,
     Kind.MANTISSA: lambda x: np.frexp(x)[0],
     "round_to_even": np.rint,
-    "by_denormal_mode": lambda x: x,
 }
 
 # NumPy rounds these correctly, to nearest.
@@ -101,7 +102,7 @@ def _on_bits(name: str, format: Format) -> Function | None:
         Kind.EXPONENT: lambda x: (bits(x) >> format.fraction_bits & exponents).astype(np.int32),
         "isNAN": np.isnan,
         "isQuietNAN": lambda x: np.isnan(x) & (bits(x) & quiet != 0),
-        "isSignalNAN": lambda x: np.isnan(x) & (bits(x) & quiet == 0),
+        "isSignalNAN": lambda x: nan & (bits(x) & quiet == 0) if (nan := np.isnan(x)).any() else nan,
         "cvtToQuietNAN": lambda x: format.from_bits(bits(x) | quiet),
         "without_denormal": format.flushed,
     }
@@ -109,8 +110,8 @@ def _on_bits(name: str, format: Format) -> Function | None:
 
 
 def _on_values(name: str, format: Format, controls: Controls) -> Function | None:
-    if name in _TESTS:
-        return _TESTS[name]
+    if name in _UNROUNDED:
+        return _UNROUNDED[name]
     is_plain = not controls.rounding and not controls.saturates
     if name in _AS_FUSED and (name == Kind.FMA or not is_plain):
         return lambda *values: fused(*_AS_FUSED[name](*values), format, controls)

@@ -65,7 +65,7 @@ class FloatMode:
 
 
 class Format:
-    """Formats of 8 bits or fewer are held as bit patterns, since fp8 means different things on two targets."""
+    """Formats of 8 bits or fewer are held as bit patterns, since fp8 differs between targets."""
 
     def __init__(self, scalar: type) -> None:
         info: Any = ml_dtypes.finfo(scalar)

@@ -15,10 +15,11 @@ import numpy as np
 from analyzer.errors import InputError
 from analyzer.machine.helpers.formats import Values
 
-_FIELD = re.compile(r"([bijk])(?:(\d)(?::(\d))?|(\*))?|-")
+_FIELD = re.compile(r"([bijk])(?:(\d)(?::(\d))?|(\*))?|[-+]")
+_FIXED: dict[str, slice | int] = {"-": 0, "+": 1}
 _MAX_POSITION_BITS = 14
 
-# A coordinate and the number of one of its bits. `-` is a bit that must be 0, and -1 is not numbered yet.
+# A coordinate and the number of one of its bits. -1 is not numbered yet.
 _Bit = tuple[str, int]
 
 
@@ -51,7 +52,7 @@ def read_layout(text: str, coordinates: str, capacity: int) -> Layout:
     wanted = [
         (name, bit) for name, count in zip(coordinates, counts, strict=True) for bit in range(count)[::-1]
     ]
-    present = [bit for bit in bits if bit[0] != "-"]
+    present = [bit for bit in bits if bit[0] not in _FIXED]
     if sorted(wanted) != sorted(present):
         raise InputError(f"the matrix layout {text!r} must name each bit of {', '.join(coordinates)} once")
     if 1 << len(item_bits) > capacity or len(lane_bits) not in (5, 6) or len(bits) > _MAX_POSITION_BITS:
@@ -60,7 +61,7 @@ def read_layout(text: str, coordinates: str, capacity: int) -> Layout:
         lanes=1 << len(lane_bits),
         items=1 << len(item_bits),
         shape=tuple(1 << count for count in counts),
-        used=tuple(0 if name == "-" else slice(None) for name, _ in bits),
+        used=tuple(_FIXED.get(name, slice(None)) for name, _ in bits),
         order=tuple(1 + present.index(bit) for bit in wanted),
     )
 

@@ -15,7 +15,7 @@ from analyzer.machine.helpers.layouts import Layout, as_dwords, from_dwords, pac
 from analyzer.machine.helpers.rounding import fused, rounded
 from analyzer.sema.nodes import Type
 
-_INTEGER = re.compile(r"([iu])(2|4|8|16|32)(_saturated)?")
+_INTEGER = re.compile(r"([iu])(4|8|16|32)(_saturated)?")
 _PRODUCTS = {"matrix_product": 9, "sparse_matrix_product": 10, "scaled_matrix_product": 11}
 
 
@@ -107,10 +107,8 @@ def _multiply(sizes: list[int], mode: FloatMode, *arguments: Values) -> Values:
         right = right * _scales(registers[4], waves, right.shape[3], depth).swapaxes(-1, -2)
     if len(registers) == 4:
         # Each lane's indices are in the order of its elements of A.
-        indices = _operand(
-            registers[3], waves, 2, "u2", f"k* / {'k ' * (a.layout.lanes.bit_length() - 1)}", "k"
-        )
-        total = _sparse_sum(total, left, right, a.layout.gather(indices.items))
+        indices = unpack(np.broadcast_to(registers[3], (*waves, a.layout.lanes, 1)), 2)
+        total = _sparse_sum(total, left, right, a.layout.gather(indices))
     elif a.format in ("f32", "f64"):
         total = _fused_sum(total, left, right, a.format, mode)
     else:
