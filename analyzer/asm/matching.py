@@ -130,7 +130,9 @@ class _Fitting:
             value = _joined(value)
         if isinstance(value, Register):
             self._mark(operand, marks)
-            return self._register(operand, value)
+            register = self._register(operand, value)
+            is_absent = register.file == "null" and self.variant.encoding == "smem" and operand.name == "soffset"
+            return OFF if is_absent else register
         if isinstance(value, Constant):
             self._mark(operand, marks)
             if "off" not in operand.kinds:
