@@ -29,18 +29,15 @@ def assemble(name, lines, wave=None):
     target = find_target(name)
     features = f"+wavefrontsize{wave or target.default_wave}" + ",+real-true16" * (target.family == "rdna")
     command = [tool("llvm-mc-22"), "-triple=amdgcn-amd-amdhsa", f"-mcpu={target.processor}", "-show-encoding"]
-    result = subprocess.run(
-        [*command, f"-mattr={features}"], input="\n".join(lines) + "\n", capture_output=True, text=True
-    )
+    source = "".join(f"line_{number}: {line}\n" for number, line in enumerate(lines, start=1))
+    result = subprocess.run([*command, f"-mattr={features}"], input=source, capture_output=True, text=True)
     rejected = {int(number) for number in re.findall(r"<stdin>:(\d+):\d+: error", result.stderr)}
-    printed = iter(re.findall(r"^\s*(.*?)\s*; encoding: \[(.*)\]", result.stdout, re.MULTILINE))
-    results = []
-    for number in range(1, len(lines) + 1):
-        if number in rejected:
-            results.append(None)
-        else:
-            text, code = next(printed)
-            results.append(Assembled(text, bytes(int(byte, 16) for byte in code.split(","))))
+    results = [None] * len(lines)
+    for number, text, code in re.findall(r"^line_(\d+):\s*(.*?)\s*; encoding: \[(.*)\]", result.stdout, re.M):
+        if int(number) not in rejected:
+            # A byte that waits for a relocation is shown as a letter.
+            data = bytes(int(byte, 16) if byte.startswith("0x") else 0 for byte in code.split(","))
+            results[int(number) - 1] = Assembled(text, data)
     return results
 
 

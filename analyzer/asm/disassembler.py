@@ -67,6 +67,7 @@ def disassemble(code: bytes, processor: str, wave: int) -> list[Row]:
     ]
     if result.returncode or sum([row[1] for row in rows]) != len(code) - len(code) % 4:
         cause = complaint.partition("\n")[0][:200] or "its output is not complete"
+        cause = "it crashed, as it can on words that are no instructions" if result.returncode < 0 else cause
         raise InputError(f"{program} could not disassemble the code: {cause}")
     return rows
 

@@ -21,6 +21,7 @@ _MARK = re.compile(r"^(?:[0-9a-f]{8,16} )?<[^\n]+>:[ \t]*$|^Disassembly of secti
 _HEADER = re.compile(r"(?:[0-9a-f]{8,16} )?<(.+)>:|([\w.$]+):")
 _ENCODING = re.compile(r"([0-9A-Fa-f]{12,16}):((?: [0-9A-Fa-f]{8}\b)*)(?: <\S*>)?[\s;/]*")
 _SKIPPED = re.compile(r"\.\.\.$|[0-9a-f]+:\s+R_AMDGPU|.*:\s+file format ")
+_UNDECODED = "the disassembler could not decode this word; give the object file in place of its listing"
 _SECTION = "Disassembly of section "
 
 
@@ -98,9 +99,7 @@ class _Listing:
             if text[0] in ".<":
                 if not (self._runs_on and (found or text.startswith(".long"))):
                     return
-                raise InputError(
-                    "the disassembler could not decode this word; was it given the right --mcpu?"
-                )
+                raise InputError(_UNDECODED)
             operation, parsed_size, pending = self._parser.parse(text)
         except InputError as error:
             self._problems.add(Origin(location, "", ()).error(error, text))

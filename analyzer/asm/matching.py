@@ -29,6 +29,7 @@ _KIND_NAMES = {
 _SOURCE_BIT = {"src0": 1, "src1": 2, "src2": 4, "dst": 8}
 _SHORT_ENCODINGS = ("vop1", "vop2", "vopc")
 _VECTOR_ALU = (*_SHORT_ENCODINGS, "vop3", "vop3p")
+_MEMORY_ENCODINGS = ("smem", "mubuf", "mtbuf", "global", "scratch", "mimg")
 _ATTRIBUTE = re.compile(r"attr([0-9]{1,2})\.([xyzw])")
 # Registers for A or B of an f8f6f4 matrix instruction, by cbsz or blgp: fp8, bf8, fp6, bf6, fp4.
 _SMALL_FLOAT_REGISTERS = (8, 8, 6, 6, 4)
@@ -88,6 +89,8 @@ class _Fitting:
             except InputError as error:
                 raise InputError(f"operand {position} of {variant.mnemonic}: {error.cause}") from None
         self._check_widths()
+        if self.limits["same_file"]:
+            self._check_same_file()
         operation = Operation(variant, self.operands, self.modifiers)
         words = literals(operation)
         if len(words) > 1 or len(self.pending) > 1:
@@ -131,7 +134,9 @@ class _Fitting:
         if isinstance(value, Register):
             self._mark(operand, marks)
             register = self._register(operand, value)
-            is_absent = register.file == "null" and self.variant.encoding == "smem" and operand.name == "soffset"
+            is_absent = (
+                register.file == "null" and self.variant.encoding == "smem" and operand.name == "soffset"
+            )
             return OFF if is_absent else register
         if isinstance(value, Constant):
             self._mark(operand, marks)
@@ -161,8 +166,12 @@ class _Fitting:
     def _register(self, operand: Operand, register: Register) -> Register:
         file, first, size, half = register
         kind = _KIND_OF_FILE.get(file, "sgpr")
-        if kind not in operand.kinds or (operand.direction != "in" and file in self.tables.read_only):
+        is_value = operand.direction == "in" and self.variant.encoding not in _MEMORY_ENCODINGS
+        is_value |= "inline" in operand.kinds
+        if kind not in operand.kinds or (file in self.tables.read_only and not is_value):
             raise _expected(operand, str(register))
+        if self.variant.encoding == "smem" and operand.name in ("dst", "data") and file in ("m0", "exec"):
+            raise InputError(f"scalar memory cannot load or store {register}")
         if size == 0:
             register = register._replace(size=operand.registers)
         elif size != operand.registers and size * 32 not in operand.widths:
@@ -214,6 +223,10 @@ class _Fitting:
             number = _with_sign_changed(number, format, marks)
         else:
             self._mark(operand, marks)
+        if operand.bits == 16 and isinstance(number, int):
+            if number >> 15 == 0x1FFFF:  # The disassembler shows all of a negative literal's word.
+                number -= 2**32
+            is_forced |= bool(self.limits["literal_patterns"]) and number > 64
         value = constant(number, format, operand.bits, is_forced and "literal" in operand.kinds)
         if value.kind not in operand.kinds:
             raise _expected(operand, f"the {'literal' if value.kind == 'literal' else 'number'} {number}")
@@ -238,6 +251,12 @@ class _Fitting:
                     raise InputError(f"{name}:{modifiers[name]} names no format")
                 self._check_width(role, _SMALL_FLOAT_REGISTERS[modifiers[name]], f"{name}:{modifiers[name]}")
 
+    def _check_same_file(self) -> None:
+        values = [self.operands.get(role) for role in ("dst", "data", "data2", "src2")]
+        registers = [value for value in values if isinstance(value, Register)]
+        if len({register.file for register in registers}) > 1:
+            raise InputError(f"{' and '.join(map(str, registers))} must be registers of one kind")
+
     def _check_width(self, role: str, wanted: int, reason: str) -> None:
         value = self.operands.get(role)
         if value is not None and (value.size if isinstance(value, Register) else 0) != wanted:
@@ -252,7 +271,9 @@ class _Fitting:
             and isinstance(value := self.operands[operand.name], Register)
             and value.file not in ("v", "a", "null")
         }
-        if len(read) + literal_count > (limit := self.limits["scalar_values"]):
+        if len(read) + literal_count + self.limits["implied_scalars"] > (
+            limit := self.limits["scalar_values"]
+        ):
             cause = f"{self.variant.mnemonic} can read {limit} scalar value{'s' * (limit > 1)} at most"
             raise InputError(f"{cause}, counting registers and literals")
 

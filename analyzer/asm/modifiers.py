@@ -90,7 +90,7 @@ def _field(
             raise InputError("the output modifiers are mul:2, mul:4 and div:2")
         return "omod", _OUTPUT_SCALES[name, value]
     if name == "bound_ctrl" and value == 0 and variant.flavour == "dpp":
-        return name, 1  # The older spelling names the value that such lanes read.
+        return name, tables.limits(variant.mnemonic)["bound_ctrl_zero"]
     if name == "dfmt":
         return "format", earlier.get("format", 0) & ~15 | value
     if name == "nfmt":
@@ -112,11 +112,12 @@ def _list_value(name: str, entries: tuple[int, ...], variant: Variant, tables: S
         raise InputError(f"{variant.mnemonic} takes no list for {name[:40]}")
     sources = sum(operand.name.startswith("src") for operand in variant.operands)
     result = variant.operand("dst")
-    if name == "op_sel" and variant.encoding != "vop3p" and len(entries) == sources + 1:
-        if not (result and result.format in _BYTE_FORMATS):
-            entries = (*entries[:-1], *[0] * (3 - sources), entries[-1])
-    elif name == "op_sel_hi" and sources == 2:
-        entries = (*(*entries, 0)[:2], 1)
+    if variant.encoding == "vop3p":
+        entries = (*(*entries, 0)[:2], 1) if name == "op_sel_hi" and sources == 2 else entries[:sources]
+    elif name == "op_sel" and len(entries) > sources and not (result and result.format in _BYTE_FORMATS):
+        # The entry after the sources is the result's. A result that is also read counts as a third source.
+        last = 3 if len(entries) == 4 and result and result.direction == "inout" else sources
+        entries = (*entries[:sources], *[0] * (3 - sources), entries[last])
     return _packed(name, entries, 1)
 
 

@@ -39,7 +39,16 @@ def run(program, *arguments, stdin=None):
 
 
 def assemble_file(source, processor, output, *options):
-    run("llvm-mc-22", "-triple=amdgcn-amd-amdhsa", f"-mcpu={processor}", "-filetype=obj", *options, source, "-o", output)
+    run(
+        "llvm-mc-22",
+        "-triple=amdgcn-amd-amdhsa",
+        f"-mcpu={processor}",
+        "-filetype=obj",
+        *options,
+        source,
+        "-o",
+        output,
+    )
     return output
 
 
