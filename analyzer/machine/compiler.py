@@ -1,0 +1,295 @@
+"""Turns a flattened body into a function of a cohort and memory."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import lru_cache
+from types import CodeType
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from analyzer.machine.arrays import Value
+from analyzer.machine.atomics import Update
+from analyzer.machine.cohort import Cohort
+from analyzer.machine.helpers import FloatMode
+from analyzer.machine.memory import SPACES, Memory
+from analyzer.machine.source import RUNTIME, Source
+from analyzer.sema import terms as t
+from analyzer.sema.flatten import Effect, Flat, Store
+from analyzer.sema.term_operators import FlattenError, pieces
+from analyzer.sema.terms import TRUE, Op, Term
+
+_FILES = ("VGPR", "SGPR")
+_CONTROL_EFFECTS = frozenset({"end_program", "trap", "barrier", "barrier_signal", "barrier_wait"})
+# Timing and caching are not modelled, and no message has a receiver.
+_IDLE_EFFECTS = frozenset({"nop", "s_nop", "hint", "wait_counter", "waitcnt", "cache_control", "send_message"})
+_SYNONYMS = {"endpgm": "end_program", "CheckBarrierComplete": "barrier_signal"}
+_WIDEST_SPAN = 1 << 16
+
+
+class Outcome(NamedTuple):
+    """What the scheduler must see to: a new PC, a new mode, and effects as (name, guard, arguments...)."""
+
+    target: Value | None
+    sets_mode: bool
+    events: tuple[tuple[Any, ...], ...]
+
+
+Step = Callable[[Cohort, Memory], Outcome | None]
+# Takes the instruction's address, then the name of each word of each operand in `slots`.
+Template = Callable[..., Step]
+
+
+def state_words(name: str, bits: int) -> list[str]:
+    """The words of a cohort's registers that hold some wave state."""
+    if name in ("VCC", "EXEC"):
+        return [f"{name.lower()}_lo", f"{name.lower()}_hi"]
+    return [name.lower()] if bits <= 32 else [f"{name.lower()}{number}" for number in range((bits + 31) // 32)]
+
+
+def compile_bodies(bodies: Sequence[Flat], slots: Mapping[str, int], wave: int, is_vector: bool, mode: FloatMode) -> Template:
+    """Several bodies all read before any writes, as the halves of a dual issue do.
+
+    `slots` gives the number of words in each register operand.
+    """
+    return _Compiler(slots, wave, is_vector, mode).template(bodies)
+
+
+@lru_cache(maxsize=8192)
+def _compiled(text: str) -> CodeType:
+    return compile(text, "<instruction>", "exec")
+
+
+def _split_address(address: Term) -> tuple[Term, int]:
+    if address.op is Op.ADD and address.args[1].op is Op.CONSTANT:
+        return address.args[0], t.signed_value(address.args[1].value, address.bits)
+    if address.op is Op.CONSTANT:
+        return t.constant(0, address.bits), address.value
+    return address, 0
+
+
+def _conjuncts(test: Term) -> Iterator[Term]:
+    yield test
+    if test.op is Op.AND:
+        for side in test.args:
+            yield from _conjuncts(side)
+
+
+class _Compiler:
+    def __init__(self, slots: Mapping[str, int], wave: int, is_vector: bool, mode: FloatMode) -> None:
+        self.wave, self.is_vector, self.mode = wave, is_vector, mode
+        self.namespace = dict(RUNTIME, Outcome=Outcome)
+        self.source = Source(self.namespace, mode, wave, self.special)
+        self.keys = {slot: [f"k{index}_{word}" for word in range(count)] for index, (slot, count) in enumerate(slots.items())}
+        self.state_keys: dict[str, list[str]] = {}
+        self.lowered: dict[Term, Term] = {}
+        self.active = self.lower(t.active(wave))
+        self.spans: dict[tuple[str, Term, Term, bool], list[int]] = defaultdict(list)
+        self.sites: dict[tuple[str, Term, Term, bool], str] = {}
+        self.atomics: dict[Term, Term] = {}
+
+    def words(self, place: Term) -> list[Term]:
+        """A word's `value` is the name that the generated code has for its key."""
+        if place.op is Op.OPERAND:
+            keys = self.keys[place.value]
+        else:
+            if place.value not in self.state_keys:
+                self.state_keys[place.value] = [*map(self.source.refer, state_words(place.value, place.bits))]
+            keys = self.state_keys[place.value]
+        return [Term(place.op, t.unsigned(32), (), (key,), place.varying) for key in keys]
+
+    def lower(self, root: Term) -> Term:
+        """The same value, read from registers a word at a time, and from memory in at most 64 bits."""
+        done = self.lowered
+        for term in t.in_order([root], done.__contains__):
+            if term in done:
+                continue
+            if term.op in (Op.OPERAND, Op.STATE) and term.value != "PC":
+                done[term] = t.resize(t.concat(self.words(term)), term.bits)
+                continue
+            new = t.rebuilt(term, tuple([done[argument] for argument in term.args]))
+            if new.op is Op.LOAD and new.bits > 64:
+                addresses = [_further(new.args[0], low // 8) for low in range(0, new.bits, 32)]
+                loads = [Term(Op.LOAD, t.unsigned(32), (at, new.args[1]), new.value, new.varying) for at in addresses]
+                new = t.resize(t.concat(loads), new.bits)
+            done[term] = new
+        return done[root]
+
+    def template(self, bodies: Sequence[Flat]) -> Template:
+        writes, target = self.register_writes(bodies)
+        stores = [part for body in bodies for store in body.stores for part in self.lower_store(store)]
+        events = [event for body in bodies for effect in body.effects if (event := self.event(effect))]
+        results = [value for _, value, _ in writes] + ([target] if target else [])
+        results += [term for event in events for term in (event.guard, *event.arguments)]
+        terms = list(t.in_order(results + [term for store in stores for term in store[1:]]))
+        stores = self.plan_memory(terms, stores)
+
+        lines, name = self.source.lines, self.source.name
+        if self.active in terms or any(is_masked for *_, is_masked in writes):
+            lines.append("active = w.active_lanes()")
+        if self.sees_inactive_lanes(terms, writes, stores):
+            lines.append("w.settle()")
+        for term in (*self.atomics, *results, *[term for store in stores for term in (store.value, store.guard)]):
+            name(term)
+        self.emit_stores(stores)
+        if masked := [word.value[0] for word, _, is_masked in writes if is_masked]:
+            lines += ["if w.is_masked:", *[f"    w.hidden.setdefault({key}, r[{key}])" for key in masked]]
+        lines += [f"r[{word.value[0]}] = {name(value)}" for word, value, _ in writes]
+        sets_mode = any(write.place.value == "MODE" for body in bodies for write in body.writes)
+        if target or events or sets_mode:
+            listed = [f"({self.source.refer(e.name)}, {self.source.listed((e.guard, *e.arguments))}), " for e in events]
+            lines.append(f"return Outcome({name(target) if target else None}, {sets_mode}, ({''.join(listed)}))")
+
+        parameters = ", ".join(["pc", *[key for keys in self.keys.values() for key in keys]])
+        body = "".join(f"        {line}\n" for line in ["r = w.registers", *self.source.finished()])
+        return self.define(f"def made({parameters}):\n    def step(w, m):\n{body}    return step\n")
+
+    def define(self, text: str) -> Callable[..., Any]:
+        exec(_compiled(text), self.namespace)
+        function: Callable[..., Any] = self.namespace["made"]
+        return function
+
+    def register_writes(self, bodies: Sequence[Flat]) -> tuple[list[tuple[Term, Term, bool]], Term | None]:
+        """(word, value, whether EXEC masks it) for each word that changes, and the new PC."""
+        writes, target = [], None
+        for place, value, guard in (write for body in bodies for write in body.writes):
+            if place.op is Op.STATE and place.value == "PC":
+                target = self.lower(value)
+                continue
+            size = (place.bits + 31) // 32 * 32
+            olds, news = (pieces(t.resize(self.lower(side), size), 32) for side in (place, value))
+            for word, old, new in zip(self.words(place), olds, news, strict=True):
+                if new is not old:
+                    writes.append((word, new, guard is not TRUE))
+        return writes, target
+
+    def lower_store(self, store: Store) -> list[Store]:
+        address, value, guard = map(self.lower, store[1:])
+        if store.space not in (*SPACES, *_FILES):
+            raise FlattenError(f"it writes to {store.space.lower()} memory")
+        parts = pieces(value, 32) if value.bits > 64 else [value]
+        return [Store(store.space, _further(address, 4 * n), part, guard) for n, part in enumerate(parts)]
+
+    def event(self, effect: Effect) -> Effect | None:
+        name = _SYNONYMS.get(effect.name, effect.name)
+        if name in _IDLE_EFFECTS:
+            return None
+        if name not in _CONTROL_EFFECTS:
+            raise FlattenError(_unmodelled(name, effect.arguments))
+        return Effect(name, tuple([self.lower(term) for term in effect.arguments]), self.lower(effect.guard))
+
+    def sees_inactive_lanes(self, terms: list[Term], writes: list[tuple[Term, Term, bool]], stores: list[Store]) -> bool:
+        tests = [term.args[-1] for term in terms if term.op in (Op.BALLOT, Op.LOAD)] + [store.guard for store in stores]
+        return (
+            any(term.op in (Op.FROM_LANE, Op.REGISTER) or (term.op is Op.CALL and term.bits > 64) for term in terms)
+            or any(word.varying and not is_masked for word, _, is_masked in writes)
+            or any(store.space in _FILES for store in stores)
+            or (self.is_vector and any(self.active not in _conjuncts(test) for test in tests))
+        )
+
+    # Memory
+
+    def plan_memory(self, terms: list[Term], stores: list[Store]) -> list[Store]:
+        """Find the atomic updates and the accesses that can share a check. Gives the plain stores."""
+        loads = {(term.value, term.args[0], term.bits): term for term in terms if term.op is Op.LOAD}
+        plain = []
+        for store in stores:
+            if load := loads.get((store.space, store.address, store.value.bits)):
+                self.atomics[load] = t.select(store.guard, store.value, self.atomics.get(load, load))
+            else:
+                plain.append(store)
+        accesses = [(load.value, *load.args, False, load.bits) for load in loads.values() if load not in self.atomics]
+        accesses += [(store.space, store.address, store.guard, True, store.value.bits) for store in plain]
+        for space, address, guard, writing, bits in accesses:
+            base, distance = _split_address(address)
+            self.spans[space, base, guard, writing] += [distance, distance + bits // 8]
+        return plain
+
+    def locate(self, space: str, address: Term, guard: Term, size: int, writing: bool) -> str:
+        if space not in SPACES:
+            raise FlattenError(f"it reads {space.lower()} memory")
+        source = self.source
+        given = f"{source.refer(space)}, {source.listed((address, guard))}{size}, {writing}, {self.is_vector}"
+        return source.assign(f"m.locate(w, {given})")
+
+    def site(self, space: str, address: Term, guard: Term, bits: int, writing: bool) -> tuple[str, str]:
+        """A site, and the arguments that pick these bits from it."""
+        if bits not in (8, 16, 32, 64):
+            raise FlattenError(f"memory cannot be accessed {bits} bits at a time")
+        base, distance = _split_address(address)
+        key = (space, base, guard, writing)
+        low, high = min(self.spans[key]), max(self.spans[key])
+        if high - low > _WIDEST_SPAN:
+            return self.locate(space, address, guard, bits // 8, writing), f"0, {bits // 8}"
+        if key not in self.sites:
+            self.sites[key] = self.locate(space, _further(base, low), guard, high - low, writing)
+        return self.sites[key], f"{distance - low}, {bits // 8}"
+
+    def emit_stores(self, stores: list[Store]) -> None:
+        source, lines = self.source, []
+        for space, address, value, guard in stores:
+            if space in _FILES:
+                lines.append(f"w.write_numbered({source.refer(space)}, {source.listed((address, value, guard))})")
+            else:
+                site, part = self.site(space, address, guard, value.bits, True)
+                lines.append(f"{site}.store({part}, {source.name(value)})")
+        source.lines += lines
+
+    def atomic(self, load: Term) -> str:
+        address, guard = load.args
+        old = Term(Op.OPERAND, load.type, (), "old", load.varying)
+        new = t.substitute(self.atomics[load], {load: old, **dict.fromkeys(_conjuncts(guard), TRUE)})
+        dependent = {old}
+        for term in t.in_order([new]):
+            if not dependent.isdisjoint(term.args):
+                dependent.add(term)
+        leaves = [term for term in t.in_order([new], lambda term: term not in dependent) if term not in dependent]
+        inputs = [term for term in leaves if term.op is not Op.CONSTANT]
+        parameters = {term: f"p{number}" for number, term in enumerate([old, *inputs])}
+        inner = Source(self.namespace, self.mode, self.wave, parameters.get)
+        inner.lines.append(f"return {inner.name(new)}")
+        body = "".join(f"    {line}\n" for line in inner.finished())
+        function = self.define(f"def made({', '.join(parameters.values())}):\n{body}")
+        # Helpers give their results two dimensions.
+        update = Update(lambda *given: function(*given).ravel(), self.form(new, old, dependent, inputs))
+        site = self.locate(load.value, address, guard, load.bits // 8, True)
+        return f"{site}.update({load.bits // 8}, {self.source.refer(update)}, {self.source.listed(inputs)})"
+
+    def form(self, new: Term, old: Term, dependent: set[Term], inputs: list[Term]) -> str:
+        if new not in dependent:
+            return "replace"
+        if new.op in (Op.ADD, Op.SUB) and new.args[0] is old and new.args[1] not in dependent:
+            return "add"
+        total = new.args[0] if new.op is Op.BITCAST else new
+        is_sum = total.op is Op.FLOAT and self.source.function(total) is np.add
+        return "float_add" if is_sum and {*total.args} == {t.bitcast(old, total.type), *inputs} else "other"
+
+    def special(self, term: Term) -> str | None:
+        if term is self.active:
+            return "active"
+        match term.op:
+            case Op.OPERAND | Op.STATE:
+                return "pc" if term.value == "PC" else f"r[{term.value[0]}]"
+            case Op.REGISTER:
+                return f"w.read_numbered({self.source.refer(term.value)}, {self.source.name(term.args[0])})"
+            case Op.LOAD if term in self.atomics:
+                return self.atomic(term)
+            case Op.LOAD:
+                site, part = self.site(term.value, term.args[0], term.args[1], term.bits, False)
+                return f"{site}.load({part})"
+            case Op.CALL if term.value.name == "clock":
+                return "m.clock()"
+            case Op.CALL if term.value.name == "opaque_value":
+                raise FlattenError(_unmodelled(term.value.name, term.args))
+        return None
+
+
+def _further(address: Term, distance: int) -> Term:
+    return t.binary(Op.ADD, address, t.constant(distance, address.bits))
+
+
+def _unmodelled(name: str, arguments: tuple[Term, ...]) -> str:
+    is_described = arguments and arguments[0].type.base == "S"
+    return f"the interpreter does not model {arguments[0].value if is_described else name}"
