@@ -58,6 +58,7 @@ class Site:
 
     def __init__(self, shape: tuple[int, ...], parts: list[_Part]) -> None:
         self.shape, self.parts = shape, parts
+        self.written: list[tuple[int, int]] = []
 
     def load(self, distance: int, size: int) -> Value:
         if len(self.parts) == 1 and self.parts[0].chosen is None:
@@ -69,11 +70,13 @@ class Site:
         return result
 
     def store(self, distance: int, size: int, value: Value) -> None:
+        self.written.append((distance, size))
         for store, offsets, chosen in self.parts:
             store.words(size)[distance:][offsets] = self._of_lanes(value, chosen)
 
     def update(self, size: int, update: Update, *inputs: Value) -> Value:
         """Change each lane's word in turn, and give what each lane found there."""
+        self.written.append((0, size))
         result = np.zeros(self.shape, UNSIGNED[size])
         for store, offsets, chosen in self.parts:
             own = [self._of_lanes(value, chosen).ravel() if value.ndim else value for value in inputs]
@@ -83,6 +86,14 @@ class Site:
 
     def _of_lanes(self, value: Value, chosen: Value | None) -> Value:
         return value if chosen is None or not value.ndim else spread(value, self.shape).take(chosen)
+
+
+class Request(NamedTuple):
+    space: str
+    address: Value
+    guard: Value
+    is_vector: bool
+    site: Site
 
 
 class _Access(NamedTuple):
@@ -109,6 +120,7 @@ class Memory:
         self.waves_in_group = 1
         self.lds = self.scratch = Bytes(np.zeros(0, np.uint8))
         self.gds = Bytes(np.zeros(65536, np.uint8))
+        self.requests: list[Request] | None = None  # While it is a list, writes are noted in it.
         self._ticks = 0
 
     def clock(self) -> Value:
@@ -126,7 +138,7 @@ class Memory:
     ) -> Site:
         """The site of `size` bytes at `address`, in the lanes where `guard` holds."""
         shape: tuple[int, ...] = cohort.shape if is_vector else (cohort.shape[0], 1)
-        chosen = None
+        chosen, given = None, address
         if not (guard.all() if guard.ndim else guard):
             chosen = np.flatnonzero(spread(guard, shape))
             if not len(chosen):
@@ -137,7 +149,10 @@ class Memory:
         else:
             address = spread(address, shape)
         access = _Access(cohort, shape, size, writing, is_vector)
-        return Site(shape, list(self._parts(space, access, address, chosen)))
+        site = Site(shape, list(self._parts(space, access, address, chosen)))
+        if writing and self.requests is not None:
+            self.requests.append(Request(space, given, guard, is_vector, site))
+        return site
 
     def _parts(self, space: str, access: _Access, address: Value, chosen: Value | None) -> Iterator[_Part]:
         if space not in ("GLOBAL", "FLAT"):

@@ -45,12 +45,13 @@ class Scheduler:
         describe: Callable[[int], str],
         *,
         max_steps: int = MAX_STEPS,
-        observer: Observer | None = None,
         on_end: Callable[[Cohort], None] | None = None,
         stops_at_end: bool = False,
     ) -> None:
-        self.program, self.memory, self.describe = program, memory, describe
-        self.max_steps, self.observer, self.on_end, self.stops_at_end = max_steps, observer, on_end, stops_at_end
+        self.program, self.memory, self._describe = program, memory, describe
+        self.first_wave = 0  # The number in the grid of the batch's first.
+        self.observer: Observer | None = None
+        self.max_steps, self.on_end, self.stops_at_end = max_steps, on_end, stops_at_end
         instructions = program.instructions
         ends = [i for i, (this, after) in enumerate(zip(instructions, instructions[1:], strict=False), 1) if this.address + this.size != after.address]
         # For each instruction, the index that follows the unbroken code it is in.
@@ -58,6 +59,9 @@ class Scheduler:
         self._ready: dict[_Place, list[Cohort]] = defaultdict(list)
         self._resting: list[tuple[_Place, Cohort]] = []
         self._blocked: list[tuple[_Place, Cohort]] = []
+
+    def describe(self, wave: int) -> str:
+        return self._describe(self.first_wave + wave)
 
     def run(self, cohort: Cohort, entry: int) -> Value:
         """Gives the number of instructions that each wave ran."""
