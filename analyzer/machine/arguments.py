@@ -16,12 +16,13 @@ from analyzer.machine.memory import PRIVATE_BASE, SHARED_BASE, Region
 
 MAX_ARGUMENT_BYTES = 2**20
 MAX_BUFFERS = 4000
+MAX_BUFFER_BYTES = 2**35
 
 ARGUMENTS_ADDRESS = 0x1_0000_0000
 DISPATCH_ADDRESS = 0x2_0000_0000
 QUEUE_ADDRESS = 0x3_0000_0000
 # Buffers lie far apart, so that no 32-bit index strays from one into another.
-_BUFFER_SPACING = 1 << 36
+_BUFFER_SPACING = 2 * MAX_BUFFER_BYTES
 _FLOAT_TYPES = ("half", "float", "double")
 _LDS_ALIGNMENT = 16
 _BLOCK_ALIGNMENT = 16
@@ -31,7 +32,7 @@ class Arguments:
     """`lds_bytes` grows by what the kernel's `__local` pointers ask for."""
 
     def __init__(self, kernel: Kernel, given: Sequence[Any], lds_bytes: int) -> None:
-        self.kernel, self.lds_bytes = kernel, lds_bytes
+        self.kernel, self.lds_bytes, self._given = kernel, lds_bytes, given
         self.block = bytearray()
         self.buffers: list[Region] = []
         self._addresses: dict[int, int] = {}
@@ -56,7 +57,9 @@ class Arguments:
             return []
         declared = [argument for argument in self.kernel.arguments if not argument.hidden]
         # Hand-written metadata often has no list of arguments at all.
-        if count != len(declared) and (declared or not self.kernel.descriptor["kernarg_size"] or ".args" in self.kernel.metadata):
+        if count != len(declared) and (
+            declared or not self.kernel.descriptor["kernarg_size"] or ".args" in self.kernel.metadata
+        ):
             kinds = ", ".join(map(_declared_kind, declared))
             listed = f" ({kinds})" if kinds else ""
             raise self._error(f"{self.kernel.name} takes {len(declared)} arguments{listed}, not {count}")
@@ -64,7 +67,9 @@ class Arguments:
 
     def _put(self, offset: int, data: bytes) -> None:
         if not 0 <= offset <= MAX_ARGUMENT_BYTES - len(data):
-            raise LimitError(f"the arguments take more than {MAX_ARGUMENT_BYTES:,} bytes", self.kernel.location)
+            raise LimitError(
+                f"the arguments take more than {MAX_ARGUMENT_BYTES:,} bytes", self.kernel.location
+            )
         self.block.extend(bytes(max(offset + len(data) - len(self.block), 0)))
         self.block[offset : offset + len(data)] = data
 
@@ -77,7 +82,11 @@ class Arguments:
             self.lds_bytes = start + int(value)
             return (start & 0xFFFF_FFFF).to_bytes(4, "little")
         if value is None or isinstance(value, np.ndarray):
-            if argument and kind == "by_value" and (argument.size != 8 or argument.type_name.rstrip("*") == argument.type_name != ""):
+            if (
+                argument
+                and kind == "by_value"
+                and (argument.size != 8 or argument.type_name.rstrip("*") == argument.type_name != "")
+            ):
                 raise self._error(f"{name} goes by value, so it takes a scalar, not {_kind(value)}")
             return (0 if value is None else self._place(value, name)).to_bytes(8, "little")
         if kind == "global_buffer":
@@ -90,7 +99,11 @@ class Arguments:
             return value
         if isinstance(value, int | float) and argument:
             return self._number(value, argument, name)
-        advice = "the file does not give its size, so name its type" if isinstance(value, int | float) else "give an array or a scalar"
+        advice = (
+            "the file does not give its size, so name its type"
+            if isinstance(value, int | float)
+            else "give an array or a scalar"
+        )
         raise self._error(f"{name} cannot be {_kind(value)}: {advice}, such as uint32")
 
     def _number(self, value: int | float, argument: Argument, name: str) -> bytes:
@@ -109,8 +122,10 @@ class Arguments:
             return self._addresses[id(array)]
         if array.dtype.hasobject or array.dtype.kind in "US":
             raise self._error(f"{name} is an array of {array.dtype}, which has no meaning to a kernel")
-        if len(self.buffers) == MAX_BUFFERS or array.nbytes > _BUFFER_SPACING // 2:
-            raise LimitError(f"a launch has at most {MAX_BUFFERS:,} buffers of {_BUFFER_SPACING // 2:,} bytes each")
+        if len(self.buffers) == MAX_BUFFERS or array.nbytes > MAX_BUFFER_BYTES:
+            raise LimitError(
+                f"a launch has at most {MAX_BUFFERS:,} buffers of {MAX_BUFFER_BYTES:,} bytes each"
+            )
         data = np.asarray(array, array.dtype.newbyteorder("="), order="C")
         if not (array.flags.c_contiguous and array.dtype.isnative) and array.flags.writeable:
             self._copies.append((array, data))
@@ -118,10 +133,19 @@ class Arguments:
         self.buffers.append(Region(name, address, data.reshape(-1).view(np.uint8), array.flags.writeable))
         return address
 
+    def written(self) -> tuple[int, ...]:
+        """The numbers of the arguments that were stored to."""
+        addresses = {region.address for region in self.buffers if region.is_written}
+        return tuple(
+            [n for n, value in enumerate(self._given) if self._addresses.get(id(value)) in addresses]
+        )
+
     def write_back(self) -> None:
         """Arrays whose elements are not adjacent were run on copies."""
+        written = {id(self._given[number]) for number in self.written()}
         for array, copy in self._copies:
-            array[...] = copy
+            if id(array) in written:
+                array[...] = copy
 
     def regions(self, shape: Geometry, scratch_bytes: int) -> list[Region]:
         """The buffers, and what the runtime would add. Call this once `lds_bytes` is final."""
@@ -142,19 +166,40 @@ class Arguments:
         self._put(size, bytes(-size % _BLOCK_ALIGNMENT))
         items = [groups * size for groups, size in zip(shape.grid, shape.block, strict=True)]
         # hsa_kernel_dispatch_packet_t, and amd_queue_t as far as the apertures.
-        packet = struct.pack("<6H5I2Q16x", 2, shape.dimensions, *shape.block, 0, *items, scratch_bytes, self.lds_bytes, self.kernel.entry, ARGUMENTS_ADDRESS)
+        packet = struct.pack(
+            "<6H5I2Q16x",
+            2,
+            shape.dimensions,
+            *shape.block,
+            0,
+            *items,
+            scratch_bytes,
+            self.lds_bytes,
+            self.kernel.entry,
+            ARGUMENTS_ADDRESS,
+        )
         queue = struct.pack("<64x2I184x", SHARED_BASE >> 32, PRIVATE_BASE >> 32)
         added = [
             ("the block of arguments", ARGUMENTS_ADDRESS, bytes(self.block)),
             ("the dispatch packet", DISPATCH_ADDRESS, packet),
             ("the queue", QUEUE_ADDRESS, queue),
         ]
-        return self.buffers + [Region(name, at, np.frombuffer(data, np.uint8), False) for name, at, data in added]
+        return self.buffers + [
+            Region(name, at, np.frombuffer(data, np.uint8), False) for name, at, data in added
+        ]
 
 
 def _kind(value: Any) -> str:
-    return "an array" if isinstance(value, np.ndarray) else "None" if value is None else f"this {type(value).__name__}"
+    return (
+        "an array"
+        if isinstance(value, np.ndarray)
+        else "None"
+        if value is None
+        else f"this {type(value).__name__}"
+    )
 
 
 def _declared_kind(argument: Argument) -> str:
-    return argument.type_name or ("a buffer" if argument.kind == "global_buffer" else f"{argument.size} bytes")
+    return argument.type_name or (
+        "a buffer" if argument.kind == "global_buffer" else f"{argument.size} bytes"
+    )

@@ -31,7 +31,9 @@ def apply_in_turn(words: Value, offsets: Value, update: Update, inputs: list[Val
     current = words[offsets[starts]]
 
     def after(old: Value, lanes: Any = slice(None)) -> Value:
-        return spread(update.function(old, *[value[lanes] if value.ndim else value for value in inputs]), old.shape)
+        return spread(
+            update.function(old, *[value[lanes] if value.ndim else value for value in inputs]), old.shape
+        )
 
     found = np.zeros(len(offsets), words.dtype)
     if update.form == "replace":
@@ -53,7 +55,9 @@ def apply_in_turn(words: Value, offsets: Value, update: Update, inputs: list[Val
     return result
 
 
-def _take_turns(found: Value, starts: Value, ends: Value, current: Value, after: Callable[[Value, Value], Value]) -> None:
+def _take_turns(
+    found: Value, starts: Value, ends: Value, current: Value, after: Callable[[Value, Value], Value]
+) -> None:
     """Each round serves a window of lanes at each word, up to the first lane that changes the word.
 
     The window grows while most lanes change nothing, as with a minimum or a compare-and-swap.

@@ -24,7 +24,9 @@ from analyzer.sema.terms import TRUE, Op, Term
 _FILES = ("VGPR", "SGPR")
 _CONTROL_EFFECTS = frozenset({"end_program", "trap", "barrier", "barrier_signal", "barrier_wait"})
 # Timing and caching are not modelled, and no message has a receiver.
-_IDLE_EFFECTS = frozenset({"nop", "s_nop", "hint", "wait_counter", "waitcnt", "cache_control", "send_message"})
+_IDLE_EFFECTS = frozenset(
+    {"nop", "s_nop", "hint", "wait_counter", "waitcnt", "cache_control", "send_message"}
+)
 _SYNONYMS = {"endpgm": "end_program", "CheckBarrierComplete": "barrier_signal"}
 _WIDEST_SPAN = 1 << 16
 
@@ -46,10 +48,14 @@ def state_words(name: str, bits: int) -> list[str]:
     """The words of a cohort's registers that hold some wave state."""
     if name in ("VCC", "EXEC"):
         return [f"{name.lower()}_lo", f"{name.lower()}_hi"]
-    return [name.lower()] if bits <= 32 else [f"{name.lower()}{number}" for number in range((bits + 31) // 32)]
+    return (
+        [name.lower()] if bits <= 32 else [f"{name.lower()}{number}" for number in range((bits + 31) // 32)]
+    )
 
 
-def compile_bodies(bodies: Sequence[Flat], slots: Mapping[str, int], wave: int, is_vector: bool, mode: FloatMode) -> Template:
+def compile_bodies(
+    bodies: Sequence[Flat], slots: Mapping[str, int], wave: int, is_vector: bool, mode: FloatMode
+) -> Template:
     """Several bodies all read before any writes, as the halves of a dual issue do.
 
     `slots` gives the number of words in each register operand.
@@ -82,7 +88,10 @@ class _Compiler:
         self.wave, self.is_vector, self.mode = wave, is_vector, mode
         self.namespace = dict(RUNTIME, Outcome=Outcome)
         self.source = Source(self.namespace, mode, wave, self.special)
-        self.keys = {slot: [f"k{index}_{word}" for word in range(count)] for index, (slot, count) in enumerate(slots.items())}
+        self.keys = {
+            slot: [f"k{index}_{word}" for word in range(count)]
+            for index, (slot, count) in enumerate(slots.items())
+        }
         self.state_keys: dict[str, list[str]] = {}
         self.lowered: dict[Term, Term] = {}
         self.active = self.lower(t.active(wave))
@@ -112,7 +121,10 @@ class _Compiler:
             new = t.rebuilt(term, tuple([done[argument] for argument in term.args]))
             if new.op is Op.LOAD and new.bits > 64:
                 addresses = [_further(new.args[0], low // 8) for low in range(0, new.bits, 32)]
-                loads = [Term(Op.LOAD, t.unsigned(32), (at, new.args[1]), new.value, new.varying) for at in addresses]
+                loads = [
+                    Term(Op.LOAD, t.unsigned(32), (at, new.args[1]), new.value, new.varying)
+                    for at in addresses
+                ]
                 new = t.resize(t.concat(loads), new.bits)
             done[term] = new
         return done[root]
@@ -131,7 +143,11 @@ class _Compiler:
             lines.append("active = w.active_lanes()")
         if self.sees_inactive_lanes(terms, writes, stores):
             lines.append("w.settle()")
-        for term in (*self.atomics, *results, *[term for store in stores for term in (store.value, store.guard)]):
+        for term in (
+            *self.atomics,
+            *results,
+            *[term for store in stores for term in (store.value, store.guard)],
+        ):
             name(term)
         self.emit_stores(stores)
         if masked := [word.value[0] for word, _, is_masked in writes if is_masked]:
@@ -139,8 +155,13 @@ class _Compiler:
         lines += [f"r[{word.value[0]}] = {name(value)}" for word, value, _ in writes]
         sets_mode = any(write.place.value == "MODE" for body in bodies for write in body.writes)
         if target or events or sets_mode:
-            listed = [f"({self.source.refer(e.name)}, {self.source.listed((e.guard, *e.arguments))}), " for e in events]
-            lines.append(f"return Outcome({name(target) if target else None}, {sets_mode}, ({''.join(listed)}))")
+            listed = [
+                f"({self.source.refer(e.name)}, {self.source.listed((e.guard, *e.arguments))}), "
+                for e in events
+            ]
+            lines.append(
+                f"return Outcome({name(target) if target else None}, {sets_mode}, ({''.join(listed)}))"
+            )
 
         parameters = ", ".join(["pc", *[key for keys in self.keys.values() for key in keys]])
         body = "".join(f"        {line}\n" for line in ["r = w.registers", *self.source.finished()])
@@ -180,10 +201,17 @@ class _Compiler:
             raise FlattenError(_unmodelled(name, effect.arguments))
         return Effect(name, tuple([self.lower(term) for term in effect.arguments]), self.lower(effect.guard))
 
-    def sees_inactive_lanes(self, terms: list[Term], writes: list[tuple[Term, Term, bool]], stores: list[Store]) -> bool:
-        tests = [term.args[-1] for term in terms if term.op in (Op.BALLOT, Op.LOAD)] + [store.guard for store in stores]
+    def sees_inactive_lanes(
+        self, terms: list[Term], writes: list[tuple[Term, Term, bool]], stores: list[Store]
+    ) -> bool:
+        tests = [term.args[-1] for term in terms if term.op in (Op.BALLOT, Op.LOAD)] + [
+            store.guard for store in stores
+        ]
         return (
-            any(term.op in (Op.FROM_LANE, Op.REGISTER) or (term.op is Op.CALL and term.bits > 64) for term in terms)
+            any(
+                term.op in (Op.FROM_LANE, Op.REGISTER) or (term.op is Op.CALL and term.bits > 64)
+                for term in terms
+            )
             or any(word.varying and not is_masked for word, _, is_masked in writes)
             or any(store.space in _FILES for store in stores)
             or (self.is_vector and any(self.active not in _conjuncts(test) for test in tests))
@@ -200,7 +228,11 @@ class _Compiler:
                 self.atomics[load] = t.select(store.guard, store.value, self.atomics.get(load, load))
             else:
                 plain.append(store)
-        accesses = [(load.value, *load.args, False, load.bits) for load in loads.values() if load not in self.atomics]
+        accesses = [
+            (load.value, load.args[0], load.args[1], False, load.bits)
+            for load in loads.values()
+            if load not in self.atomics
+        ]
         accesses += [(store.space, store.address, store.guard, True, store.value.bits) for store in plain]
         for space, address, guard, writing, bits in accesses:
             base, distance = _split_address(address)
@@ -231,7 +263,9 @@ class _Compiler:
         source, lines = self.source, []
         for space, address, value, guard in stores:
             if space in _FILES:
-                lines.append(f"w.write_numbered({source.refer(space)}, {source.listed((address, value, guard))})")
+                lines.append(
+                    f"w.write_numbered({source.refer(space)}, {source.listed((address, value, guard))})"
+                )
             else:
                 site, part = self.site(space, address, guard, value.bits, True)
                 lines.append(f"{site}.store({part}, {source.name(value)})")
@@ -245,7 +279,9 @@ class _Compiler:
         for term in t.in_order([new]):
             if not dependent.isdisjoint(term.args):
                 dependent.add(term)
-        leaves = [term for term in t.in_order([new], lambda term: term not in dependent) if term not in dependent]
+        leaves = [
+            term for term in t.in_order([new], lambda term: term not in dependent) if term not in dependent
+        ]
         inputs = [term for term in leaves if term.op is not Op.CONSTANT]
         parameters = {term: f"p{number}" for number, term in enumerate([old, *inputs])}
         inner = Source(self.namespace, self.mode, self.wave, parameters.get)

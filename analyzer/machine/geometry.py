@@ -52,7 +52,7 @@ def coordinates(number: Any, sizes: Sequence[int]) -> tuple[Any, Any, Any]:
 
 def three_numbers(name: str, given: Any, least: int) -> tuple[int, ...]:
     """Those left out are `least`."""
-    numbers = list(given) if hasattr(given, "__iter__") and getattr(given, "ndim", 1) else [given]
+    numbers = list(given) if hasattr(given, "__iter__") and getattr(given, "shape", None) != () else [given]
     if not 1 <= len(numbers) <= 3 or not all(isinstance(n, Integral) and int(n) >= least for n in numbers):
         raise InputError(f"{name} needs one to three whole numbers, each at least {least}, not {given!r:.60}")
     return (*map(int, numbers), *[least] * (3 - len(numbers)))
@@ -62,11 +62,15 @@ def checked_geometry(kernel: Kernel, grid: Extent, block: Extent, lanes: int) ->
     shape = Geometry(three_numbers("grid", grid, 1), three_numbers("block", block, 1), lanes)
     required = kernel.metadata.get(".reqd_workgroup_size")
     if isinstance(required, list) and any(required) and tuple(required) != shape.block:
-        raise InputError(f"{kernel.name} was built for a block of {tuple(required)}, not {shape.block}", kernel.location)
+        raise InputError(
+            f"{kernel.name} was built for a block of {tuple(required)}, not {shape.block}", kernel.location
+        )
     stated = kernel.metadata.get(".max_flat_workgroup_size")
-    largest = min(stated, MAX_WORKGROUP_SIZE) if isinstance(stated, int) and stated > 0 else MAX_WORKGROUP_SIZE
+    largest = (
+        min(stated, MAX_WORKGROUP_SIZE) if isinstance(stated, int) and stated > 0 else MAX_WORKGROUP_SIZE
+    )
     if shape.group_size > largest:
-        cause = f"a block of {shape.group_size:,} work-items is more than the {largest:,} that {kernel.name} can have"
+        cause = f"a block of {shape.group_size:,} work-items is over {kernel.name}'s limit of {largest:,}"
         raise LimitError(cause, kernel.location)
     if max(map(math.prod, zip(shape.grid, shape.block, strict=True))) > MAX_WORK_ITEMS_ON_AN_AXIS:
         raise LimitError(f"a grid has at most {MAX_WORK_ITEMS_ON_AN_AXIS:,} work-items along one axis")

@@ -50,6 +50,7 @@ class Run:
     workgroups: int
     waves: int
     instructions: int
+    written: tuple[int, ...]  # The arguments that were stored to, by number.
 
 
 def launch(
@@ -79,10 +80,15 @@ def launch(
             raise InputError(f"{name} needs a whole number that is not negative, not {value!r:.40}")
     arguments = Arguments(entry, args, descriptor["group_segment_fixed_size"] + int(lds))
     scratch_bytes = descriptor["private_segment_fixed_size"] + int(stack)
-    for what, size, limit in (("LDS", arguments.lds_bytes, MAX_LDS_BYTES), ("scratch", scratch_bytes, MAX_SCRATCH_BYTES)):
+    for what, size, limit in (
+        ("LDS", arguments.lds_bytes, MAX_LDS_BYTES),
+        ("scratch", scratch_bytes, MAX_SCRATCH_BYTES),
+    ):
         if size > limit:
             raise LimitError(f"{size:,} bytes of {what} is more than the limit of {limit:,}", entry.location)
-    memory = Memory(arguments.regions(shape, scratch_bytes) + section_regions(module), arguments.lds_bytes, scratch_bytes)
+    memory = Memory(
+        arguments.regions(shape, scratch_bytes) + section_regions(module), arguments.lds_bytes, scratch_bytes
+    )
     program = Program(module, semantics or load_semantics(module.target, kernel.library))
     if entry.entry not in program.index_of:
         raise InputError(f"{entry.name} has no instruction at its start", entry.location)
@@ -104,7 +110,7 @@ def launch(
         if progress:
             progress(len(groups))
     arguments.write_back()
-    return Run(shape.groups, shape.groups * shape.waves_in_group, instructions)
+    return Run(shape.groups, shape.groups * shape.waves_in_group, instructions, arguments.written())
 
 
 def _batch_size(shape: Geometry, memory: Memory) -> int:

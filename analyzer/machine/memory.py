@@ -28,6 +28,7 @@ class Bytes:
 
     def __init__(self, data: Value) -> None:
         self.data = data
+        self.is_written = False
         self._words: dict[int, Value] = {}
 
     def words(self, size: int) -> Value:
@@ -134,7 +135,14 @@ class Memory:
         self.scratch = Bytes(np.zeros(groups * waves_in_group * lanes * self.scratch_bytes, np.uint8))
 
     def locate(
-        self, cohort: Cohort, space: str, address: Value, guard: Value, size: int, writing: bool, is_vector: bool
+        self,
+        cohort: Cohort,
+        space: str,
+        address: Value,
+        guard: Value,
+        size: int,
+        writing: bool,
+        is_vector: bool,
     ) -> Site:
         """The site of `size` bytes at `address`, in the lanes where `guard` holds."""
         shape: tuple[int, ...] = cohort.shape if is_vector else (cohort.shape[0], 1)
@@ -150,6 +158,8 @@ class Memory:
             address = spread(address, shape)
         access = _Access(cohort, shape, size, writing, is_vector)
         site = Site(shape, list(self._parts(space, access, address, chosen)))
+        for part in site.parts:
+            part.store.is_written |= writing
         if writing and self.requests is not None:
             self.requests.append(Request(space, given, guard, is_vector, site))
         return site
@@ -160,7 +170,12 @@ class Memory:
             return
         low, high = (int(address.min()), int(address.max())) if address.ndim else (int(address),) * 2
         region = self.regions[bisect_right(self._starts, low) - 1] if self.regions else None
-        if region and region.address <= low and high + access.size <= region.end and (region.writable or not access.writing):
+        if (
+            region
+            and region.address <= low
+            and high + access.size <= region.end
+            and (region.writable or not access.writing)
+        ):
             yield _Part(region, (address - np.uint64(region.address)).view(np.int64), chosen)
             return
         address = address.ravel()
@@ -183,10 +198,14 @@ class Memory:
                 raise access.fault(0, chosen, f"{first:#x}, in {region.name}, which is read-only")
             if first + access.size <= region.end:
                 inside = (address >= region.address) & (address <= region.end - access.size)
-                yield _Part(region, (address[inside] - np.uint64(region.address)).view(np.int64), chosen[inside])
+                yield _Part(
+                    region, (address[inside] - np.uint64(region.address)).view(np.int64), chosen[inside]
+                )
             elif _may_overread(access, first):
                 inside = address == first
-                padded = np.concatenate([region.data[first - region.address :], np.zeros(access.size, np.uint8)])
+                padded = np.concatenate(
+                    [region.data[first - region.address :], np.zeros(access.size, np.uint8)]
+                )
                 yield _Part(Bytes(padded), np.zeros(inside.sum(), np.int64), chosen[inside])
             else:
                 raise access.fault(0, chosen, self._describe(first, access.size))
@@ -201,7 +220,9 @@ class Memory:
         if int(address.max()) + access.size > limit:
             position = int(np.argmax(address.ravel() > limit - access.size))
             name = space if space != "SCRATCH" else "scratch"
-            where = f"{name} address {int(address.flat[position]):#x}, but {owner} has {limit:,} bytes of {name}"
+            where = (
+                f"{name} address {int(address.flat[position]):#x}, but {owner} has {limit:,} bytes of {name}"
+            )
             raise access.fault(position, chosen, where)
         waves, lanes = access.cohort.waves[:, None], access.cohort.lanes
         if space == "SCRATCH":
@@ -222,9 +243,15 @@ class Memory:
             return place
         region = min(near or arguments, key=distance)
         offset = address - region.address
-        return f"{place}: that is offset {offset:,} of the nearest, {region.name}, which has {len(region.data):,} bytes"
+        nearest = f"{region.name}, which has {len(region.data):,} bytes"
+        return f"{place}: that is offset {offset:,} of the nearest, {nearest}"
 
 
 def _may_overread(access: _Access, address: int) -> bool:
     """Compilers round a scalar load up to a power of two where its alignment keeps it in the same page."""
-    return not access.is_vector and not access.writing and access.size <= _SCALAR_OVERREAD and address % access.size == 0
+    return (
+        not access.is_vector
+        and not access.writing
+        and access.size <= _SCALAR_OVERREAD
+        and address % access.size == 0
+    )

@@ -57,7 +57,9 @@ class Program:
         try:
             step = self._compile(instruction, mode)
         except (FlattenError, NoSemanticsError, Fault) as error:
-            raise UnsupportedError(f"{instruction.mnemonic} cannot be run: {error}", instruction.location) from None
+            raise UnsupportedError(
+                f"{instruction.mnemonic} cannot be run: {error}", instruction.location
+            ) from None
         self.steps(mode)[index] = step
         return step
 
@@ -85,7 +87,9 @@ class Program:
                 numbers.append((operand.name, value.first))
             operands.append((operand.name, term))
         is_numbered = _uses_register_numbers(self.semantics, variant)
-        return _Form(variant, tuple(operands), tuple(operation.modifiers.items()), tuple(numbers) * is_numbered)
+        return _Form(
+            variant, tuple(operands), tuple(operation.modifiers.items()), tuple(numbers) * is_numbered
+        )
 
 
 def word_names(register: Register) -> list[str]:
@@ -120,7 +124,9 @@ def _uses_register_numbers(semantics: Semantics, variant: Variant) -> bool:
 
 @lru_cache(maxsize=16384)
 def _template(semantics: Semantics, forms: tuple[_Form, ...], mode: FloatMode) -> Template:
-    slots = {term.value: term.bits // 32 for form in forms for _, term in form.operands if term.op is Op.OPERAND}
+    slots = {
+        term.value: term.bits // 32 for form in forms for _, term in form.operands if term.op is Op.OPERAND
+    }
     variant = forms[0].variant
     bodies = [_flatten(semantics, form) for form in forms]
     return compile_bodies(bodies, slots, variant.wave, semantics.bound(variant).is_vector, mode)
@@ -138,7 +144,9 @@ def _flatten(semantics: Semantics, form: _Form) -> Flat:
     )
     if not form.numbers:
         return flat
-    numbers = {Term(Op.NUMBER, t.unsigned(32), (), role): t.constant(number, 32) for role, number in form.numbers}
+    numbers = {
+        Term(Op.NUMBER, t.unsigned(32), (), role): t.constant(number, 32) for role, number in form.numbers
+    }
 
     def known(term: Term) -> Term:
         return t.substitute(term, numbers)
@@ -146,5 +154,10 @@ def _flatten(semantics: Semantics, form: _Form) -> Flat:
     return Flat(
         tuple([Write(place, known(value), guard) for place, value, guard in flat.writes]),
         tuple([Store(store.space, *map(known, store[1:])) for store in flat.stores]),
-        tuple([Effect(name, tuple(map(known, arguments)), known(guard)) for name, arguments, guard in flat.effects]),
+        tuple(
+            [
+                Effect(name, tuple(map(known, arguments)), known(guard))
+                for name, arguments, guard in flat.effects
+            ]
+        ),
     )

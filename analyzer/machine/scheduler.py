@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator
+from itertools import pairwise
 from typing import Any, Protocol
 
 import numpy as np
@@ -53,9 +54,15 @@ class Scheduler:
         self.observer: Observer | None = None
         self.max_steps, self.on_end, self.stops_at_end = max_steps, on_end, stops_at_end
         instructions = program.instructions
-        ends = [i for i, (this, after) in enumerate(zip(instructions, instructions[1:], strict=False), 1) if this.address + this.size != after.address]
+        ends = [
+            i
+            for i, (this, after) in enumerate(pairwise(instructions), 1)
+            if this.address + this.size != after.address
+        ]
         # For each instruction, the index that follows the unbroken code it is in.
-        self._code_ends = np.repeat([*ends, len(instructions)], np.diff([0, *ends, len(instructions)])).tolist()
+        self._code_ends = np.repeat(
+            [*ends, len(instructions)], np.diff([0, *ends, len(instructions)])
+        ).tolist()
         self._ready: dict[_Place, list[Cohort]] = defaultdict(list)
         self._resting: list[tuple[_Place, Cohort]] = []
         self._blocked: list[tuple[_Place, Cohort]] = []
@@ -120,7 +127,9 @@ class Scheduler:
         self._executed[cohort.waves] += ran
         if self._turn_left <= 0 and self._executed[cohort.waves].max() > self.max_steps:
             wave = int(cohort.waves[self._executed[cohort.waves].argmax()])
-            cause = f"{self.describe(wave)} is still running after the limit of {self.max_steps:,} instructions"
+            cause = (
+                f"{self.describe(wave)} is still running after the limit of {self.max_steps:,} instructions"
+            )
             if self._blocked:
                 line = self.program.instructions[self._blocked[0][0][0] - 1].location
                 cause += f", while others wait at the barrier at {line}"
@@ -134,7 +143,9 @@ class Scheduler:
         for name, guard, *arguments in events:
             if guard.any():
                 if not guard.all():
-                    raise UnsupportedError(f"{instruction.mnemonic} acts in only some waves", instruction.location)
+                    raise UnsupportedError(
+                        f"{instruction.mnemonic} acts in only some waves", instruction.location
+                    )
                 if name == "end_program":
                     self._end(cohort)
                     return
@@ -145,7 +156,11 @@ class Scheduler:
                 if self.stops_at_end and address == self._last_address():
                     self._end(going)
                     continue
-                cause = "runs past the end of the code" if address == following else f"jumps to {address:#x}, where there is no instruction"
+                cause = (
+                    "runs past the end of the code"
+                    if address == following
+                    else f"jumps to {address:#x}, where there is no instruction"
+                )
                 raise RunError(f"{self.describe(int(going.waves[0]))} {cause}", instruction.location)
             for new_mode, part in _by_value(going, going.registers["mode"]) if sets_mode else [(mode, going)]:
                 if waits:
@@ -167,7 +182,9 @@ class Scheduler:
         """Whether the cohort must now wait at the barrier."""
         if name == "trap":
             raise Fault("traps")
-        if name != "barrier" and any(np.any(number.astype(np.uint8) != _WORKGROUP_BARRIER) for number in arguments):
+        if name != "barrier" and any(
+            np.any(number.astype(np.uint8) != _WORKGROUP_BARRIER) for number in arguments
+        ):
             raise UnsupportedError("only the workgroup's barrier, -1, can be run", instruction.location)
         if name != "barrier_wait":
             self._signalled[cohort.waves] = True

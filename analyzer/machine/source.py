@@ -63,7 +63,9 @@ def container(bits: int) -> int:
 class Source:
     """The body of one function. `special` writes the terms that need a cohort or memory."""
 
-    def __init__(self, namespace: dict[str, Any], mode: FloatMode, wave: int, special: Callable[[Term], str | None]) -> None:
+    def __init__(
+        self, namespace: dict[str, Any], mode: FloatMode, wave: int, special: Callable[[Term], str | None]
+    ) -> None:
         self.namespace, self.mode, self.wave, self.special = namespace, mode, wave, special
         self.names: dict[Term, str] = {}
         self.lines: list[str] = []
@@ -110,7 +112,10 @@ class Source:
         if op in (Op.FLOAT, Op.CALL):
             return self._call(term)
         if term.bits > 64:
-            words = [t.resize(t.extract(term, low, min(32, term.bits - low)), 32) for low in range(0, term.bits, 32)]
+            words = [
+                t.resize(t.extract(term, low, min(32, term.bits - low)), 32)
+                for low in range(0, term.bits, 32)
+            ]
             return f"stack_words(w.shape, {self.listed(words)})"
         if op in t.BINARY:
             return self._binary(term)
@@ -142,7 +147,9 @@ class Source:
         raise FlattenError(f"the interpreter has no {op} of {term.value}")
 
     def _trimmed(self, text: str, bits: int) -> str:
-        return text if bits == container(bits) else f"({text}) & {self._number(t.ones(bits), container(bits))}"
+        return (
+            text if bits == container(bits) else f"({text}) & {self._number(t.ones(bits), container(bits))}"
+        )
 
     def _signed(self, term: Term) -> str:
         name, width = self.name(term), container(term.bits)
@@ -157,7 +164,9 @@ class Source:
         if left.bits == 1 and op in (Op.AND, Op.OR):
             return f"{'both' if op is Op.AND else 'either'}({self.listed(term.args)})"
         if left.bits == 1 and op not in (Op.XOR, *t.TESTS):
-            return self.name(t.extract(t.binary(op, *[t.resize(side, 8, op in t.SIGNED) for side in term.args]), 0, 1))
+            return self.name(
+                t.extract(t.binary(op, *[t.resize(side, 8, op in t.SIGNED) for side in term.args]), 0, 1)
+            )
         if op is Op.ASHR:
             limit = t.constant(left.bits - 1, left.bits)
             right = t.select(t.binary(Op.ULT, right, limit), right, limit)

@@ -26,7 +26,12 @@ _MODE_BITS = {
 
 
 def first_cohort(
-    groups: range, shape: Geometry, entry: list[EntryValue], descriptor: Mapping[str, int], arguments: bytes, scratch_bytes: int
+    groups: range,
+    shape: Geometry,
+    entry: list[EntryValue],
+    descriptor: Mapping[str, int],
+    arguments: bytes,
+    scratch_bytes: int,
 ) -> Cohort:
     """All the waves of these workgroups."""
     waves = np.arange(len(groups) * shape.waves_in_group)
@@ -40,16 +45,22 @@ def first_cohort(
         "queue_ptr": QUEUE_ADDRESS,
         "kernarg_segment_ptr": ARGUMENTS_ADDRESS,
         "private_segment_size": scratch_bytes,
-        "preloaded_arguments": int.from_bytes(arguments[4 * descriptor["user_sgpr_kernarg_preload_offset"] :], "little"),
+        "preloaded_arguments": int.from_bytes(
+            arguments[4 * descriptor["user_sgpr_kernarg_preload_offset"] :], "little"
+        ),
         "workgroup_id_x": x,
         "workgroup_id_y": y,
         "workgroup_id_z": z,
         "workgroup_id_yz": y & 0xFFFF | z << 16,
         "workgroup_info": (number == 0) << 31 | number << 20 | shape.waves_in_group,
         "wave_in_workgroup": number << 25 | (shape.dimensions > 1) << 30,
-        "workitem_id": np.tile(np.where(item < shape.group_size, packed, 0).astype(np.uint32), (len(groups), 1)),
+        "workitem_id": np.tile(
+            np.where(item < shape.group_size, packed, 0).astype(np.uint32), (len(groups), 1)
+        ),
     }
-    registers = Registers(mode=np.uint32(sum(descriptor.get(field, 0) << bit for field, bit in _MODE_BITS.items())))
+    registers = Registers(
+        mode=np.uint32(sum(descriptor.get(field, 0) << bit for field, bit in _MODE_BITS.items()))
+    )
     for register, holds in entry:
         value = values.get(holds, 0)
         for word, name in enumerate(word_names(register)):

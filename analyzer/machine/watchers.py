@@ -62,7 +62,9 @@ class TraceStep:
 class Trace(Watcher):
     """Follows one wave. Each step goes to `on_step`, or with none is kept in `steps`."""
 
-    def __init__(self, workgroup: Extent = 0, wave: int = 0, on_step: Callable[[TraceStep], object] | None = None) -> None:
+    def __init__(
+        self, workgroup: Extent = 0, wave: int = 0, on_step: Callable[[TraceStep], object] | None = None
+    ) -> None:
         self.steps: list[TraceStep] = []
         self._workgroup, self._number = three_numbers("the traced workgroup", workgroup, 0), wave
         self._on_step = on_step or self.steps.append
@@ -72,7 +74,9 @@ class Trace(Watcher):
         if any(position >= size for position, size in zip(self._workgroup, shape.grid, strict=True)):
             raise InputError(f"cannot trace workgroup {self._workgroup}: the grid is {shape.grid}")
         if self._number not in range(shape.waves_in_group):
-            raise InputError(f"cannot trace wave {self._number}: a workgroup's last is {shape.waves_in_group - 1}")
+            raise InputError(
+                f"cannot trace wave {self._number}: a workgroup's last is {shape.waves_in_group - 1}"
+            )
         x, y, z = self._workgroup
         self._wave = (x + shape.grid[0] * (y + shape.grid[1] * z)) * shape.waves_in_group + self._number
         self._memory = memory
@@ -96,7 +100,9 @@ class Trace(Watcher):
             if value is not self._old[name]:
                 old, new = (_of_wave(side, cohort, row) for side in (self._old[name], value))
                 if lanes := np.flatnonzero(old != new).tolist():
-                    changed[name] = {lane: int(new[lane]) for lane in lanes} if is_vector_register(name) else int(new[0])
+                    changed[name] = (
+                        {lane: int(new[lane]) for lane in lanes} if is_vector_register(name) else int(new[0])
+                    )
         requests, self._memory.requests = self._memory.requests or (), None
         self._on_step(TraceStep(self._instructions[index], changed, list(_stores(requests, cohort, row))))
 
@@ -105,10 +111,24 @@ def _of_wave(value: Value, cohort: Cohort, row: int) -> Value:
     return spread(value[row] if value.ndim and len(value) > 1 else value, (1, cohort.lanes))[0]
 
 
-def _stores(requests: Sequence[Request], cohort: Cohort, row: int) -> Iterator[tuple[str, int | None, int, int, int]]:
+def _stores(
+    requests: Sequence[Request], cohort: Cohort, row: int
+) -> Iterator[tuple[str, int | None, int, int, int]]:
     for space, address, guard, is_vector, site in requests:
-        addresses, lanes = _of_wave(address, cohort, row), np.flatnonzero(_of_wave(guard, cohort, row)).tolist()
-        words = [(distance, size, _of_wave(site.load(distance, size), cohort, row)) for distance, size in site.written]
+        addresses, lanes = (
+            _of_wave(address, cohort, row),
+            np.flatnonzero(_of_wave(guard, cohort, row)).tolist(),
+        )
+        words = [
+            (distance, size, _of_wave(site.load(distance, size), cohort, row))
+            for distance, size in site.written
+        ]
         for lane in lanes if is_vector else lanes[:1]:
             for distance, size, values in words:
-                yield space.lower(), lane if is_vector else None, int(addresses[lane]) + distance, size, int(values[lane])
+                yield (
+                    space.lower(),
+                    lane if is_vector else None,
+                    int(addresses[lane]) + distance,
+                    size,
+                    int(values[lane]),
+                )

@@ -53,9 +53,9 @@ def run_waves(
 ) -> Waves:
     """Run from the module's first instruction until each wave ends or passes the last.
 
-    `registers` has values that broadcast to the shapes in `Waves`. The rest start at 0, but `exec` is full and
-    `mode` is DEFAULT_MODE. `buffers` maps addresses to contiguous arrays, which are updated in place. `lds` is a
-    size, or the bytes that each workgroup starts with.
+    `registers` has values that broadcast to the shapes in `Waves`. The rest start at 0, but `exec` is
+    full and `mode` is DEFAULT_MODE. `buffers` maps addresses to contiguous arrays, updated in place.
+    `lds` is a size, or the bytes that each workgroup starts with.
     """
     given = {"exec": (1 << module.wave) - 1, "mode": DEFAULT_MODE, **(registers or {})}
     start = Registers()
@@ -70,7 +70,10 @@ def run_waves(
                 start[word] = np.broadcast_to(part, (waves, module.wave)).copy()
             else:
                 start[word] = np.broadcast_to(part, waves)[:, None].copy() if part.ndim else part[()]
-    regions = [Region(f"the buffer at {at:#x}", at, data.reshape(-1).view(np.uint8)) for at, data in (buffers or {}).items()]
+    regions = [
+        Region(f"the buffer at {at:#x}", at, data.reshape(-1).view(np.uint8))
+        for at, data in (buffers or {}).items()
+    ]
     regions += section_regions(module)
     memory = Memory(regions, lds if isinstance(lds, int) else lds.shape[-1], scratch)
     memory.start_batch(waves // waves_in_group, waves_in_group, module.wave)
@@ -80,19 +83,31 @@ def run_waves(
 
     finished: list[Cohort] = []
     program = Program(module, semantics or load_semantics(module.target))
-    scheduler = Scheduler(program, memory, "wave {}".format, max_steps=max_steps, on_end=finished.append, stops_at_end=True)
+    scheduler = Scheduler(
+        program, memory, "wave {}".format, max_steps=max_steps, on_end=finished.append, stops_at_end=True
+    )
     scheduler.run(Cohort(np.arange(waves), module.wave, start), 0)
     whole = merged(finished)
     whole.settle()
     order = np.argsort(whole.waves)
-    final = Registers({name: value[order] if value.ndim and len(value) > 1 else value for name, value in whole.registers.items()})
+    final = Registers(
+        {
+            name: value[order] if value.ndim and len(value) > 1 else value
+            for name, value in whole.registers.items()
+        }
+    )
     return Waves(final, whole.shape, shared, memory.scratch.data.reshape(waves, module.wave, scratch))
 
 
 def section_regions(module: Module) -> list[Region]:
     """The module's own data, copied so that each run starts with it as written."""
     return [
-        Region(f"section {section.name}", section.address, np.frombuffer(section.data, np.uint8).copy(), section.writable)
+        Region(
+            f"section {section.name}",
+            section.address,
+            np.frombuffer(section.data, np.uint8).copy(),
+            section.writable,
+        )
         for section in module.sections
         if section.data
     ]

@@ -117,6 +117,10 @@ class _Run:
         writes = []
         for place in dict.fromkeys(key.name for key in self.values if isinstance(key.name, Term)):
             value = self.read(_Key("place", place), place)
+            if value.varying and place.op is Op.STATE and place.bits == 1:
+                # A flag such as TRAPSTS.INVALID is sticky, and any active lane can raise it.
+                raised = t.ballot(t.both(self.active, value), self.wave)
+                value = t.either(place, t.invert(t.equals(raised, 0)))
             if value.varying and not place.varying:
                 raise FlattenError(f"{place.value} is one value for the wave, but is given one for each lane")
             is_masked = place.varying and not self.escapes_mask

@@ -1,0 +1,114 @@
+"""`analyze run`: a kernel on the interpreter."""
+
+from __future__ import annotations
+
+import json
+import math
+import re
+from collections.abc import Sequence
+from typing import Any
+
+import click
+
+from analyzer.cli import options
+
+_SECONDS_BEFORE_PROGRESS = 2
+
+
+def _numbers(_context: click.Context | None, _parameter: object, text: str) -> tuple[int, ...]:
+    if not re.fullmatch(r"[0-9]{1,15}([,xX] ?[0-9]{1,15}){0,2}", text.strip()):
+        raise click.BadParameter("expected one to three whole numbers, such as 64 or 16,16")
+    return tuple(map(int, re.split("[,xX]", text)))
+
+
+def _wave(
+    _context: click.Context, _parameter: object, text: str | None
+) -> tuple[tuple[int, ...], int] | None:
+    if text is None:
+        return None
+    group, _, wave = text.partition(":")
+    if not re.fullmatch("[0-9]{0,9}", wave):
+        raise click.BadParameter("expected a workgroup and a wave of it, such as 0 or 3,1:2")
+    return _numbers(None, None, group), int(wave or 0)
+
+
+@click.command()
+@click.argument("file")
+@click.option("--grid", required=True, metavar="X[,Y,Z]", callback=_numbers, help="How many workgroups.")
+@click.option("--block", required=True, metavar="X[,Y,Z]", callback=_numbers, help="Work-items in each.")
+@click.option("--arg", "args", multiple=True, metavar="VALUE", help="The kernel's next argument.")
+@click.option("--kernel", "name", metavar="NAME", help="Which kernel, if the file has several.")
+@click.option("--out", "-o", metavar="DIR", help="Write results here, and leave the given files alone.")
+@click.option(
+    "--lds", type=click.IntRange(0), default=0, metavar="BYTES", help="Dynamic LDS for each workgroup."
+)
+@click.option("--stack", type=click.IntRange(0), metavar="BYTES", help="Dynamic stack for each lane.")
+@click.option(
+    "--max-steps", type=click.IntRange(1), metavar="N", help="The most instructions that a wave may run."
+)
+@click.option(
+    "--trace", metavar="X[,Y,Z][:WAVE]", callback=_wave, help="Show what each instruction of a wave changes."
+)
+@click.option("-I", "include", multiple=True, metavar="DIR", help="Look here for included files.")
+@click.option("-D", "define", multiple=True, metavar="NAME[=VALUE]", help="Define a symbol.")
+@click.option("--wave", type=click.Choice(("32", "64")), help="The wave size, if the file does not say.")
+@options.isa
+@options.semantics
+@options.overlays
+@options.format("table", "json")
+def command(
+    file: str,
+    grid: tuple[int, ...],
+    block: tuple[int, ...],
+    args: Sequence[str],
+    out: str | None,
+    trace: tuple[tuple[int, ...], int] | None,
+    format: str,
+    **settings: Any,
+) -> None:
+    """Run a kernel on the interpreter.
+
+    \b
+    Each --arg is one of:
+      x.npy              a buffer; the file is updated if the kernel stores to it
+      y.npy=f32[32,48]   a buffer of zeros, saved as a new file
+      f32:2.5  u32:1000  a scalar; a bare number takes its type from the metadata
+      hex:01000200       a structure's bytes
+      null               a null pointer
+    """  # fmt: skip
+    from tqdm import tqdm
+
+    from analyzer import machine
+    from analyzer.machine.argument_text import TextArguments
+    from analyzer.report.trace import render
+
+    kernel, given = _load(file, settings), TextArguments(args)
+    limits = {key: settings[key] for key in ("lds", "stack", "max_steps") if settings[key] is not None}
+    if settings["semantics"]:
+        source = options.IsaOptions(
+            kernel.target.name, overlays=settings["overlays"], semantics=settings["semantics"]
+        )
+        limits["semantics"] = source.load().semantics
+    watch = trace and machine.Trace(*trace, lambda step: click.echo(render(step), err=format == "json"))
+    hidden = True if trace else None  # None hides it unless standard error is a terminal.
+    with tqdm(
+        total=math.prod(grid), unit=" workgroups", delay=_SECONDS_BEFORE_PROGRESS, leave=False, disable=hidden
+    ) as bar:
+        run = machine.launch(kernel, grid, block, given.values, watch=watch, progress=bar.update, **limits)
+    counts = {"workgroups": run.workgroups, "waves": run.waves, "instructions": run.instructions}
+    written = given.save(run.written, out)
+    if format == "json":
+        click.echo(json.dumps({"kernel": kernel.entry.name, **counts, "written": written}, indent=2))
+        return
+    summary = ", ".join(f"{count:,} {noun if count != 1 else noun[:-1]}" for noun, count in counts.items())
+    click.echo("\n".join([f"{kernel.entry.name}: {summary}", *[f"wrote {name}" for name in written]]))
+
+
+def _load(file: str, settings: dict[str, Any]) -> Any:
+    from analyzer.asm.reader import parse_definitions
+    from analyzer.kernel import load_kernel
+
+    define, wave = parse_definitions(settings["define"]), settings["wave"] and int(settings["wave"])
+    return load_kernel(
+        file, settings["isa"], settings["name"], settings["include"], define, settings["overlays"], wave=wave
+    )
