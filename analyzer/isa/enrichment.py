@@ -94,9 +94,8 @@ class _Enricher:
                 )
             if "neg_lo" in self.modifiers and element.is_float:
                 low, high = _sign(element.bits, operand), _sign(2 * element.bits, operand)
-                steps.append(
-                    f"apply_neg(apply_neg(VALUE, INST.neg_lo[{number}], {low}), INST.neg_hi[{number}], {high})"
-                )
+                steps.append(f"apply_neg(VALUE, INST.neg_lo[{number}], {low})")
+                steps.append(f"apply_neg(VALUE, INST.neg_hi[{number}], {high})")
         elif self.variant.encoding == "vop3p" and "neg_lo" in self.modifiers and operand.format == "f32":
             steps.append(f"apply_neg(VALUE, INST.neg_lo[{number}], {_sign(32, operand)})")
         sign = _sign(element.bits * count if element else operand.bits, operand)

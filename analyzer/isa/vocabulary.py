@@ -25,7 +25,7 @@ _STATE_KINDS = ("register", "memory", "file")
 
 
 class Vocabulary:
-    """`instruction_body` gives the raw tree of a mnemonic, since the text calls instructions like functions."""
+    """`instruction_body` gives the raw tree of a mnemonic, which the text can call like a function."""
 
     def __init__(
         self,

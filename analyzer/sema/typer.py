@@ -219,7 +219,7 @@ class _Typer(ExpressionTyper):
         return place
 
     def bits_used(self, name: Node) -> int:
-        """The size of an undeclared local that is first assigned in parts: whole registers that hold them all."""
+        """The size of an undeclared local first assigned in parts: whole registers that hold them all."""
         highest = 0
         for node in self.whole.walk():
             if node.kind in _SUBSCRIPTS and node.children[0].uncast is name:

@@ -19,7 +19,10 @@ COMPARISONS = {
         'implicit_read(I, F, "scc")',
         {"s_barrier_signal_isfirst": "it only sets SCC; LLVM reads it to keep a value for a failed signal"},
     ),
-    "def_scc": ('implicit_write(I, F, "scc")', {"s_setvskip": "LLVM marks its whole encoding as writing SCC"}),
+    "def_scc": (
+        'implicit_write(I, F, "scc")',
+        {"s_setvskip": "LLVM marks its whole encoding as writing SCC"},
+    ),
     "use_vcc": ('implicit_read(I, F, "vcc")', {}),
     "def_vcc": ('implicit_write(I, F, "vcc")', {}),
     "def_exec": ('implicit_write(I, F, "exec")', {FORKS: "LLVM has no flags for them, and never emits them"}),
