@@ -1,7 +1,8 @@
 """Runs the examples of the README and the manual, each page in a folder of its own with a copy of examples/.
 
-A `console` block is commands after `$ `, each with its output, in which `...` matches anything. A `python` block is run, as a
-doctest if it has prompts. A block marked `file=NAME` is saved. `sh` blocks install the tool: test_package.py runs those.
+A `console` block is commands after `$ `, each with its output, in which `...` matches anything. A `python`
+block is run, as a doctest if it has prompts. A block marked `file=NAME` is saved. `sh` blocks install the
+tool, and test_package.py runs those.
 """
 
 import os
