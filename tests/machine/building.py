@@ -1,0 +1,49 @@
+"""Builds OpenCL C with clang, for a GPU or for the host."""
+
+import ctypes
+import importlib.util
+import subprocess
+from functools import cache
+
+from analyzer.asm.reader import read_assembly
+from analyzer.kernel import Kernel
+from tests.support import ROOT, tool
+
+EXAMPLES = ROOT / "examples/kernels"
+SOURCES = ROOT / "tests/machine/kernels"
+_FLAGS = ("-cl-std=CL2.0", "-cl-no-stdinc", "-cl-fp32-correctly-rounded-divide-sqrt", "-w", "-fno-ident")
+_TYPES = ("-include", "opencl-c-base.h")
+
+
+@cache
+def example_cases():
+    spec = importlib.util.spec_from_file_location("cases", EXAMPLES / "cases.py")
+    module = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module
+
+
+def _clang(*arguments):
+    result = subprocess.run([tool("clang-22"), *_FLAGS, *_TYPES, *map(str, arguments)], capture_output=True, text=True)
+    assert result.returncode == 0, result.stderr[:2000]
+    return result.stdout
+
+
+@cache
+def gpu_module(source, processor, *flags):
+    text = _clang("-target", "amdgcn-amd-amdhsa", f"-mcpu={processor}", "-nogpulib", *flags, "-S", source, "-o", "-")
+    return read_assembly(text, f"{source.stem}.{processor}.s")
+
+
+def gpu_kernel(source, name, processor, *flags):
+    return Kernel(gpu_module(source, processor, *flags), name=name)
+
+
+def host_library(source, folder):
+    path = folder / "host.so"
+    _clang("-O1", "-fPIC", "-shared", source, "-o", path, "-lm")
+    return ctypes.CDLL(str(path))
+
+
+def from_text(text, isa="gfx1201", **options):
+    return Kernel(read_assembly(text, "k.s", isa, **options))
