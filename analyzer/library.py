@@ -3,18 +3,24 @@
 from __future__ import annotations
 
 import csv
-from collections.abc import Iterator, Mapping, Sequence
+import os
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
 from analyzer.cache import digest
 from analyzer.errors import InputError, Location, did_you_mean
-from analyzer.files import read_bytes, read_text
+from analyzer.files import PathLike, read_bytes, read_text
+from analyzer.overlays import TABLE_SUFFIXES, check_overlays, configured_overlays, visible_files
 
 _PACKAGE = Path(__file__).parent
 # A wheel carries rules/ and facts/ inside the package; a checkout has them beside it.
 SHIPPED = _PACKAGE / "shipped" if (_PACKAGE / "shipped").is_dir() else _PACKAGE.parent
+
+_SHIPPED_FOLDERS = tuple(f"{SHIPPED / name}{os.sep}" for name in ("rules", "facts"))
+_KEY = re.compile(r"^#\s*key:(.*)", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -49,50 +55,147 @@ class Library:
 
     def files(self, pattern: str) -> list[Path]:
         """Shipped files that match a glob such as `rules/isa/*.dl`, then each overlay's."""
-        return [path for root in (SHIPPED, *self.overlays) for path in sorted(root.glob(pattern))]
+        roots = (SHIPPED, *self.overlays)
+        return [path for root in roots for path in sorted(root.glob(pattern)) if path.name[0] != "."]
 
     def table(self, name: str, columns: Sequence[str]) -> list[Row]:
-        """The rows of every `NAME.tsv` under `facts/`, shipped ones first."""
-        return [row for path in self.files(f"facts/**/{name}.tsv") for row in read_table(path, columns)]
+        """The rows of every `NAME.tsv` or `NAME.csv` under `facts/`, shipped ones first.
+
+        If the table has a line `# key: COLUMN...`, an overlay's row replaces the shipped rows with its key.
+        """
+        return self.selected(name, columns, None)
+
+    def selected(self, name: str, columns: Sequence[str], selects: Callable[[Row], bool] | None) -> list[Row]:
+        """Like `table`. If it has a `targets` column, only the rows that `selects` takes count."""
+        paths = self.table_files(name)
+        key: list[str] = []
+        if not all(map(is_shipped, paths)):
+            found = _KEY.search(read_text(paths[0]))
+            key = found[1].lower().split() if found else []
+            # An overlay's row that named no targets would quietly apply to all.
+            if "targets" in next((row.cells for row in read_table(paths[0], ())), ()):
+                columns = (*columns, "targets")
+                key += ["targets"] if key and not selects else []
+        shipped: list[Row] = []
+        added: list[Row] = []
+        for path in paths:
+            rows = read_table(path, (*columns, *key))
+            (shipped if is_shipped(path) else added).extend(
+                row for row in rows if not selects or "targets" not in row.cells or selects(row)
+            )
+        return _corrected(shipped, added, key) if key else shipped + added
+
+    def table_files(self, name: str) -> list[Path]:
+        """The files of a table. Its name may start with the folder that holds them."""
+        folder, _, stem = name.rpartition("/")
+        return [path for path in self.tables.get(stem, []) if path.parent.as_posix().endswith(folder)]
+
+    @cached_property
+    def tables(self) -> dict[str, list[Path]]:
+        tables: dict[str, list[Path]] = {}
+        for path in self._fact_files:
+            if path.suffix in TABLE_SUFFIXES:
+                tables.setdefault(path.stem, []).append(path)
+        return tables
 
     @cached_property
     def facts_digest(self) -> str:
         """Changes whenever a table or pseudocode file does."""
-        paths = [path for path in self.files("facts/**/*") if path.is_file() and path.suffix != ".dl"]
+        paths = [path for path in self._fact_files if path.suffix != ".dl"]
         return digest(*(part for path in paths for part in (display_path(path), read_bytes(path))))
+
+    @cached_property
+    def _fact_files(self) -> list[Path]:
+        return [path for root in (SHIPPED, *self.overlays) for path in visible_files(root / "facts")]
+
+
+def open_library(overlays: PathLike | Iterable[PathLike] = ()) -> Library:
+    """The shipped folders under the overlays that pyproject.toml names, and then under these."""
+    given = [overlays] if isinstance(overlays, str | os.PathLike) else overlays
+    by_place = {os.path.realpath(path): Path(path) for path in (*configured_overlays(), *given)}
+    roots = tuple(by_place.values())
+    if roots:
+        check_overlays(roots, Library().tables)
+    return Library(roots)
+
+
+def is_shipped(path: Path) -> bool:
+    return str(path).startswith(_SHIPPED_FOLDERS)
 
 
 def display_path(path: Path) -> str:
     """Shipped files go by their place in the project; users' files by the path that they gave."""
-    for folder in ("rules", "facts"):
-        if path.is_relative_to(SHIPPED / folder):
-            return path.relative_to(SHIPPED).as_posix()
-    return str(path)
+    return "/".join(path.parts[len(SHIPPED.parts) :]) if is_shipped(path) else str(path)
+
+
+def _corrected(shipped: list[Row], added: list[Row], key: Sequence[str]) -> list[Row]:
+    def words(row: Row, columns: Iterable[str]) -> tuple[str, ...]:
+        return tuple(" ".join(row[column].lower().split()) for column in columns)
+
+    by_key: dict[tuple[str, ...], Row] = {}
+    for row in added:
+        earlier = by_key.setdefault(words(row, key), row)
+        for column in row.cells:
+            is_value = column in earlier.cells and column not in ("targets", "source")
+            if is_value and words(row, [column]) != words(earlier, [column]):
+                raise row.error(
+                    f"this row conflicts with {earlier.location}: both are for {' '.join(words(row, key))}, "
+                    f"but {column} is {row[column]} here and {earlier[column]} there"
+                )
+    return [row for row in shipped if words(row, key) not in by_key] + added
 
 
 def read_table(path: Path, columns: Sequence[str]) -> Iterator[Row]:
-    """Tab-separated rows under a header that has at least `columns`. Lines that start with # are notes."""
-    name = display_path(path)
+    """Rows under a header that has at least `columns`. Lines that start with # are notes."""
+    name, text = display_path(path), read_text(path)
+    is_csv = path.suffix == ".csv"
     header: list[str] = []
-    for number, line in enumerate(read_text(path).split("\n"), start=1):
-        if not line.strip() or line.lstrip('" \t').startswith("#"):
+    for location, cells in csv_records(text, name) if is_csv else _tsv_records(text, name):
+        cells = [cell.strip() for cell in cells]
+        if next(filter(None, cells), "#").startswith("#"):
             continue
-        location = Location(name, number)
-        cells = _cells(line, location)
+        # Spreadsheets pad each row to the width of the widest.
+        while len(cells) > len(header) and not cells[-1]:
+            cells.pop()
         if not header:
             header = [cell.lower() for cell in cells]
             for column in columns:
                 if column not in header:
                     hint = did_you_mean(column, header)
+                    if len(header) == 1 and column in header[0] and not is_csv:
+                        hint = "; columns must be apart by tabs"
                     raise InputError(f"the header has no column {column}{hint}", location)
+                if header.count(column) > 1:
+                    raise InputError(f"the header has two columns called {column}", location)
         elif len(cells) != len(header):
-            raise InputError(f"expected {len(header)} tab-separated columns, found {len(cells)}", location)
+            kind = "" if is_csv else "tab-separated "
+            raise InputError(f"expected {len(header)} {kind}columns, found {len(cells)}", location)
         else:
             yield Row(dict(zip(header, cells, strict=True)), location)
 
 
-def _cells(line: str, location: Location) -> list[str]:
+def csv_records(text: str, name: str) -> Iterator[tuple[Location, list[str]]]:
+    """CSV as spreadsheets save it. The header shows whether commas, semicolons or tabs part the cells."""
+    lines = [f"{line}\n" for line in text.removesuffix("\n").split("\n")]
+    header = next((line for line in lines if line.strip() and not line.lstrip('" ').startswith("#")), "")
+    delimiter = max(",;\t", key=header.count)
+    if stated := re.fullmatch(r"sep=([,;\t|])\s*", lines[0]):
+        delimiter, lines[0] = stated[1], "\n"
+    reader = csv.reader(lines, delimiter=delimiter, strict=True)
+    location = Location(name, 1)
     try:
-        return [cell.strip() for cell in next(csv.reader([line.rstrip()], delimiter="\t"))]
+        for cells in reader:
+            yield location, cells
+            location = Location(name, reader.line_num + 1)
     except csv.Error as error:
         raise InputError(f"cannot read the row: {error}", location) from None
+
+
+def _tsv_records(text: str, name: str) -> Iterator[tuple[Location, list[str]]]:
+    for number, line in enumerate(text.split("\n"), start=1):
+        if line and line[0] != "#":
+            location = Location(name, number)
+            try:
+                yield location, next(csv.reader([line], delimiter="\t")) if '"' in line else line.split("\t")
+            except csv.Error as error:
+                raise InputError(f"cannot read the row: {error}", location) from None

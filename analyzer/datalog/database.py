@@ -11,12 +11,13 @@ from typing import Any, NamedTuple
 from analyzer import cache
 from analyzer.datalog.clauses import Clause, atoms
 from analyzer.datalog.fixpoint import Engine, Fixpoint, RuleProfile
-from analyzer.datalog.program import Program, Stratum
+from analyzer.datalog.program import Program
 from analyzer.datalog.proof import Proof, WhyNot
 from analyzer.datalog.relation import Relation, growing_relation
 from analyzer.datalog.results import QueryResult
+from analyzer.datalog.strata import Stratum
 from analyzer.datalog.syntax import Row, Rule, Value, variables
-from analyzer.datalog.tables import table_rows
+from analyzer.datalog.tables import Target, table_rows
 from analyzer.errors import AnalyzerError, InputError, did_you_mean
 
 ENGINES = ("native", "pydatalog")
@@ -42,6 +43,7 @@ class Database:
     An input is rows, or a function that gives them and is called only if they are needed. `parent` serves
     every relation that depends neither on `inputs` nor on rules that its own program lacks. `cache_keys`
     gives a digest of the content of inputs; what depends only on such inputs is kept between runs.
+    `target` chooses the rows of tables that have a `targets` column; it is the parent's by default.
     """
 
     def __init__(
@@ -51,6 +53,7 @@ class Database:
         *,
         engine: str = "native",
         parent: Database | None = None,
+        target: Target | None = None,
         cache_keys: Mapping[str, str] | None = None,
         max_tuples: int = MAX_TUPLES,
         profile: bool = False,
@@ -59,6 +62,7 @@ class Database:
             raise InputError(f"unknown engine {engine}{did_you_mean(engine, ENGINES)}")
         self.program = program
         self.engine = engine
+        self.target: Target | None = target or (parent.target if parent else None)
         self.max_tuples = max_tuples
         self._inputs = dict(inputs or {})
         for name in self._inputs:
@@ -132,6 +136,7 @@ class Database:
             theirs
             and theirs.fingerprint == stratum.fingerprint
             and parent.program.library == self.program.library
+            and parent.target is self.target
         ):
             return parent.owner(name)
         return self
@@ -143,7 +148,7 @@ class Database:
             if not declaration.is_input:
                 return Relation()
             if declaration.table:
-                self._given[name] = Relation(table_rows(self.program, name))
+                self._given[name] = Relation(table_rows(self.program, name, self.target))
             elif name in self._inputs:
                 self._given[name] = self._read_input(name)
             elif self._parent and self._parent._has_input(name):
@@ -223,6 +228,10 @@ class Database:
         else:
             growing = {first: self.given(first)}
         self._relations.update(growing)
+        if not stratum.is_shipped:  # A user's rules change often, and what they stand on does not.
+            for name in stratum.uses:
+                if self.program.strata[name].is_shipped:
+                    self._store(name)
         for name, relation in growing.items():
             if self.program.relations[name].is_output and len(relation.rows) <= _SMALL:
                 self._store(name)
@@ -253,6 +262,7 @@ class Database:
             cache.code_digest("datalog"),
             self.program.library.facts_digest,
             stratum.fingerprint,
+            self.target.name if self.target else "",
             name,
             *(keys[each] for each in sorted(stratum.inputs)),
         )

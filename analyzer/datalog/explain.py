@@ -92,7 +92,7 @@ class Explainer:
         name = proof.relation.name
         if proof.relation.table:
             if name not in self._tables:
-                self._tables[name] = table_rows(self._program, name)
+                self._tables[name] = table_rows(self._program, name, self._database.target)
             line = self._tables[name][proof.values]
             proof.kind, proof.location, proof.source = "table", line.location, line.cells.get("source")
 

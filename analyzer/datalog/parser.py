@@ -224,26 +224,36 @@ class _Parser:
         return Column(name, self.name("a type"))
 
     def directives(self) -> list[Directive]:
-        """directive := ('.input' | '.output') NAME ('(' 'table' '=' STRING ')')? (',' ...)*"""
+        """directive := ('.input' | '.output') NAME ('(' table? ')')? (',' ...)*"""
         kind = self.token[1:]
         self.advance()
         directives: list[Directive] = []
         while not directives or self.accept(","):
             location = self.source.locate(self.offsets[self.position])
             name = self.name("the name of a relation")
-            table = None
+            table: str | None = None
+            each: tuple[str, ...] = ()
             if self.accept("(") and not self.accept(")"):
-                table = self.table() if kind == "input" else None
+                if kind == "input":
+                    table, each = self.table()
                 self.expect(")")
-            directives.append(Directive(kind, name, table, location))
+            directives.append(Directive(kind, name, table, each, location))
         return directives
 
-    def table(self) -> str:
+    def table(self) -> tuple[str, tuple[str, ...]]:
+        """table := 'table' '=' STRING (',' 'each' '=' STRING)?"""
         self.expect("table", 'table="name"')
         self.expect("=")
         if not re.fullmatch(r'"\w[\w.-]*(/\w[\w.-]*)*"', self.token):
             raise self.unexpected("the name of a table in quotes")
-        return self.string()
+        name = self.string()
+        if not self.accept(","):
+            return name, ()
+        self.expect("each", 'each="Column"')
+        self.expect("=")
+        if not re.fullmatch(r'"[\w ]+"', self.token):
+            raise self.unexpected("the names of columns in quotes")
+        return name, tuple(self.string().lower().split())
 
     def rule(self) -> Rule:
         """rule := atom (':-' body)? '.'"""

@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
+import contextlib
 import copy
 from collections.abc import Iterable
 from pathlib import Path
-from typing import NamedTuple
 
+from analyzer import cache
 from analyzer.cache import digest
+from analyzer.datalog import stored
 from analyzer.datalog.checker import Lineage, check
 from analyzer.datalog.clauses import Clause, atoms, clauses_of, is_hidden, terms_of
 from analyzer.datalog.functors import STRING_TESTS
-from analyzer.datalog.parser import MAX_ERRORS, parse_file, parse_query
-from analyzer.datalog.strata import components, shortest_path
+from analyzer.datalog.parser import MAX_ERRORS, parse_file, parse_query, parse_rule
+from analyzer.datalog.strata import Stratum, components, shortest_path
 from analyzer.datalog.syntax import (
     Atom,
     Declaration,
@@ -27,21 +29,15 @@ from analyzer.datalog.syntax import (
 )
 from analyzer.errors import InputError, InputErrors, LimitError, Location, did_you_mean
 from analyzer.files import PathLike, read_text
-from analyzer.library import Library, display_path
+from analyzer.library import Library, display_path, is_shipped
 
 MAX_RULE_FILE_BYTES = 16 * 2**20
 
 _KINDS = ("relation", "type")
+_WORTH_CACHING = 4096  # Characters of rules.
 
-
-class Stratum(NamedTuple):
-    """Relations that are derived together."""
-
-    relations: tuple[str, ...]
-    uses: tuple[str, ...]  # The relations of lower strata that its rules mention.
-    inputs: frozenset[str]  # The host's relations that it depends on, however indirectly.
-    fingerprint: str  # Changes with any rule or declaration that it depends on.
-    is_recursive: bool
+# Where a rule is written: the number of its file, and its start and end there.
+_Span = tuple[int, int, int]
 
 
 class Program:
@@ -55,9 +51,11 @@ class Program:
         self.lineages: dict[str, Lineage] = {"symbol": ("symbol",), "number": ("number",)}
         self.strata: dict[str, Stratum] = {}  # By relation, each after all that it uses.
         self.uses: dict[str, list[str]] = {}  # The relations that each relation's rules mention.
-        self.rules: list[Rule] = []  # Every rule and fact, in the order of the files.
-        self._sources: dict[str, Source] = {}
+        self.sources: list[Source] = []
+        self.spans: dict[str, list[_Span]] = {}  # The rules and facts of each relation.
+        self._digest = ""
         self._paths: set[Path] = set()
+        self._rules: dict[_Span, Rule] = {}
         self._clauses: dict[str, list[Clause]] = {}
 
     @classmethod
@@ -71,24 +69,35 @@ class Program:
     def extended(self, paths_or_text: str | Path | Iterable[PathLike], name: str = "<rules>") -> Program:
         """This program and more files, or a string of rules. A file that it already has is not read again."""
         errors: list[InputError] = []
-        program = copy.copy(self)
-        vars(program).update({key: copy.copy(value) for key, value in vars(self).items() if key != "library"})
+        resolved = set(self._paths)
         if isinstance(paths_or_text, str):
             sources = [Source(name, paths_or_text)]
         else:
             paths = [paths_or_text] if isinstance(paths_or_text, Path) else paths_or_text
-            sources = program._read(paths, errors)
+            sources = _read(paths, resolved, errors)
         if not sources and not errors:
             return self
-        files = [parse_file(source, errors) for source in sources]
-        program._add(files, errors)
-        # Each use of a name whose declaration could not be read would only repeat that mistake.
-        echoes = {f"unknown {kind} {name}" for file in files for name in file.unreadable for kind in _KINDS}
-        raise_all([error for error in errors if error.cause.partition(";")[0] not in echoes])
+        program = self
+        # The shipped files go first and alone, so that an edit to a user's file leaves them in the cache.
+        if (shipped := [source for source in sources if source.is_shipped]) and shipped != sources:
+            with contextlib.suppress(InputError):
+                program = self._with(shipped, [])
+                sources = [source for source in sources if not source.is_shipped]
+        program = program._with(sources, errors)
+        program._paths = resolved
         return program
 
+    @property
+    def rules(self) -> list[Rule]:
+        """Every rule and fact, in the order of the files."""
+        return [self._rule(span) for span in sorted(span for spans in self.spans.values() for span in spans)]
+
     def clauses(self, relation: str) -> list[Clause]:
-        return self._clauses.get(relation, [])
+        """A program that comes from the cache parses a rule only now, when it is needed."""
+        if relation not in self._clauses:
+            rules = map(self._rule, self.spans.get(relation, []))
+            self._clauses[relation] = [clause for rule in rules for clause in clauses_of(rule)]
+        return self._clauses[relation]
 
     def declaration(self, relation: str) -> Declaration:
         if relation not in self.relations:
@@ -117,32 +126,51 @@ class Program:
         raise_all(check(clauses, self.relations, self.lineages))
         return clauses
 
-    def _read(self, paths: Iterable[PathLike], errors: list[InputError]) -> list[Source]:
-        sources = []
-        for path in map(Path, paths):
-            try:
-                text = read_text(path, MAX_RULE_FILE_BYTES)
-            except InputError as error:
-                errors.append(error)
-                continue
-            if (resolved := path.resolve()) not in self._paths:
-                self._paths.add(resolved)
-                sources.append(Source(display_path(path), text))
-        return sources
+    def _rule(self, span: _Span) -> Rule:
+        if span not in self._rules:
+            self._rules[span] = parse_rule(self.sources[span[0]], span[1], span[2])
+        return self._rules[span]
+
+    def _with(self, sources: list[Source], errors: list[InputError]) -> Program:
+        program = copy.copy(self)
+        vars(program).update({key: copy.copy(value) for key, value in vars(self).items() if key != "library"})
+        program.sources += sources
+        parts = (part for each in sources for part in (each.name, str(each.is_shipped), each.text))
+        program._digest = digest(self._digest, *parts)
+        key = None
+        if not errors and sum(len(source.text) for source in sources) >= _WORTH_CACHING:
+            key = digest(cache.code_digest("datalog"), "program", program._digest)
+            if data := cache.load(key):
+                stored.restore(program, data)
+                program._clauses = {
+                    name: clauses
+                    for name, clauses in self._clauses.items()
+                    if program.spans.get(name) == self.spans.get(name)
+                }
+                return program
+        files = [parse_file(source, errors) for source in sources]
+        program._add(files, errors)
+        # Each use of a name whose declaration could not be read would only repeat that mistake.
+        echoes = {f"unknown {kind} {name}" for file in files for name in file.unreadable for kind in _KINDS}
+        raise_all([error for error in errors if error.cause.partition(";")[0] not in echoes])
+        if key:
+            cache.store(key, stored.changes(program, self))
+        return program
 
     def _error(self, cause: str, location: Location) -> InputError:
-        return InputError(cause, location, self._sources[location.file].text)
+        text = next(source.text for source in reversed(self.sources) if source.name == location.file)
+        return InputError(cause, location, text)
 
     def _add(self, files: list[RuleFile], errors: list[InputError]) -> None:
-        for file in files:
-            self._sources[file.source.name] = file.source
-            self.docs[file.source.name] = file.doc
+        self.docs.update({file.source.name: file.doc for file in files})
+        numbers = {source: number for number, source in enumerate(self.sources)}
         self._add_types([each for file in files for each in file.types], errors)
         for declaration in (each for file in files for each in file.declarations):
             errors += [self._error(cause, declaration.location) for cause in self._declare(declaration)]
         for directive in (each for file in files for each in file.directives):
             errors += [self._error(cause, directive.location) for cause in self._direct(directive)]
         added: dict[str, list[Clause]] = {}
+        spans: dict[str, list[_Span]] = {}
         for rule in (each for file in files for each in file.rules):
             if len(errors) >= MAX_ERRORS:
                 break
@@ -152,14 +180,19 @@ class Program:
                 errors.append(error)
                 continue
             errors += check(clauses, self.relations, self.lineages)
-            self.rules.append(rule)
+            span = numbers[rule.source], rule.head.at, rule.end
+            self._rules[span] = rule
+            spans.setdefault(rule.head.relation, []).append(span)
             added.setdefault(rule.head.relation, []).extend(clauses)
+        changed = {directive.relation for file in files for directive in file.directives}
         for name in self.relations:
             if name in added or name not in self.uses:
+                changed.add(name)
                 self._clauses[name] = self.clauses(name) + added.get(name, [])
+                self.spans[name] = self.spans.get(name, []) + spans.get(name, [])
                 used = {atom.relation for clause in self.clauses(name) for atom, _ in atoms(clause.body)}
                 self.uses[name] = sorted(each for each in used if each in self.relations)
-        self._stratify(errors)
+        self._stratify(changed, errors)
 
     def _add_types(self, types: list[TypeDeclaration], errors: list[InputError]) -> None:
         for type in types:
@@ -205,28 +238,45 @@ class Program:
             yield f"unknown relation {name}{did_you_mean(name, self.relations)}"
         elif directive.kind == "output":
             self.relations[name] = declaration._replace(is_output=True)
-        elif declaration.is_input and declaration.table != directive.table:
+        elif declaration.is_input and (declaration.table, declaration.each) != (
+            directive.table,
+            directive.each,
+        ):
             yield f"{name} already has another .input"
         else:
-            self.relations[name] = declaration._replace(is_input=True, table=directive.table)
+            self.relations[name] = declaration._replace(
+                is_input=True, table=directive.table, each=directive.each
+            )
+            columns = [column.name.lower() for column in declaration.columns]
+            yield from (f"{name} has no column {each}" for each in directive.each if each not in columns)
 
-    def _stratify(self, errors: list[InputError]) -> None:
-        self.strata = {}
+    def _stratify(self, changed: set[str], errors: list[InputError]) -> None:
+        earlier, self.strata = self.strata, {}
         for group in components(self.uses):
             used = {other for name in group for other in self.uses[name]}
+            if changed.isdisjoint(group) and changed.isdisjoint(used):
+                self.strata.update(dict.fromkeys(group, earlier[group[0]]))
+                continue
+            changed.update(group)
             lower = sorted(used.difference(group))
+            spans = [span for name in group for span in self.spans[name]]
             if is_recursive := len(lower) < len(used):
                 errors += self._unstratified(group)
             declarations = [self.relations[name] for name in group]
             inputs = frozenset(each.name for each in declarations if each.is_input and not each.table)
             fingerprint = digest(
-                *(repr((str(each), each.keep, each.is_input, each.table)) for each in declarations),
+                *(
+                    repr((str(each), each.keep, each.is_input, each.table, each.each))
+                    for each in declarations
+                ),
                 *(self.lineages.get(column.type, "?")[0] for each in declarations for column in each.columns),
-                *sorted({clause.rule.text for name in group for clause in self.clauses(name)}),
+                *sorted({self.sources[number].text[start:end] for number, start, end in spans}),
                 *(self.strata[name].fingerprint for name in lower),
             )
             inputs = inputs.union(*(self.strata[name].inputs for name in lower))
-            stratum = Stratum(group, tuple(lower), inputs, fingerprint, is_recursive)
+            shipped = all(self.sources[span[0]].is_shipped for span in spans)
+            shipped &= all(self.strata[name].is_shipped for name in lower)
+            stratum = Stratum(group, tuple(lower), inputs, fingerprint, is_recursive, shipped)
             self.strata.update(dict.fromkeys(group, stratum))
 
     def _unstratified(self, group: tuple[str, ...]) -> Iterable[InputError]:
@@ -242,6 +292,21 @@ class Program:
                         )
                         errors[clause.rule.source, atom.at] = clause.rule.source.error(cause, atom.at)
         return errors.values()
+
+
+def _read(paths: Iterable[PathLike], resolved: set[Path], errors: list[InputError]) -> list[Source]:
+    """The files that are not among `resolved` yet."""
+    sources = []
+    for path in map(Path, paths):
+        try:
+            text = read_text(path, MAX_RULE_FILE_BYTES)
+        except InputError as error:
+            errors.append(error)
+            continue
+        if (place := path.resolve()) not in resolved:
+            resolved.add(place)
+            sources.append(Source(display_path(path), text, is_shipped(path)))
+    return sources
 
 
 def raise_all(errors: list[InputError]) -> None:

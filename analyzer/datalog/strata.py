@@ -4,8 +4,20 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Collection, Mapping
+from typing import NamedTuple
 
 Graph = Mapping[str, Collection[str]]
+
+
+class Stratum(NamedTuple):
+    """Relations that are derived together."""
+
+    relations: tuple[str, ...]
+    uses: tuple[str, ...]  # The relations of lower strata that its rules mention.
+    inputs: frozenset[str]  # The host's relations that it depends on, however indirectly.
+    fingerprint: str  # Changes with any rule or declaration that it depends on.
+    is_recursive: bool
+    is_shipped: bool  # Whether it depends on no rule of a user's.
 
 
 def components(uses: Graph) -> list[tuple[str, ...]]:

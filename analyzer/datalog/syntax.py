@@ -18,7 +18,8 @@ Row = tuple[Value, ...]
 class Source:
     """A rule file or a typed query."""
 
-    def __init__(self, name: str, text: str) -> None:
+    def __init__(self, name: str, text: str, is_shipped: bool = False) -> None:
+        self.is_shipped = is_shipped
         self.name = name
         self.text = text
 
@@ -147,6 +148,7 @@ class Declaration(NamedTuple):
     is_input: bool = False
     is_output: bool = False
     table: str | None = None
+    each: tuple[str, ...] = ()  # The columns whose cells in the table are lists of words.
 
     def __str__(self) -> str:
         return f"{self.name}({', '.join(f'{column.name}: {column.type}' for column in self.columns)})"
@@ -158,6 +160,7 @@ class Directive(NamedTuple):
     kind: str
     relation: str
     table: str | None
+    each: tuple[str, ...]
     location: Location
 
 

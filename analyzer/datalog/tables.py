@@ -2,24 +2,53 @@
 
 from __future__ import annotations
 
+from itertools import product
+from math import prod
+from typing import Protocol
+
 from analyzer import library
 from analyzer.datalog.program import Program
-from analyzer.datalog.syntax import Row
-from analyzer.errors import InputError, did_you_mean
+from analyzer.datalog.syntax import Row, Value
+from analyzer.errors import InputError, LimitError, did_you_mean
+
+MAX_ROWS_OF_A_LINE = 100_000
 
 
-def table_rows(program: Program, relation: str) -> dict[Row, library.Row]:
+class Target(Protocol):
+    """Chooses among the rows of tables that have a `targets` column."""
+
+    @property
+    def name(self) -> str: ...
+
+    def selects(self, row: library.Row) -> bool: ...
+
+
+def table_rows(program: Program, relation: str, target: Target | None) -> dict[Row, library.Row]:
     """Each row, with the line of the table that first gives it."""
     declaration = program.relations[relation]
     assert declaration.table
-    if not program.library.files(f"facts/**/{declaration.table}.tsv"):
-        known = [path.stem for path in program.library.files("facts/**/*.tsv")]
+    if not program.library.table_files(declaration.table):
         cause = f"there is no table {declaration.table}.tsv under facts/ for {relation}"
-        raise InputError(cause + did_you_mean(declaration.table, known), declaration.location)
+        hint = did_you_mean(declaration.table, program.library.tables)
+        raise InputError(cause + hint, declaration.location)
     headings = [column.name.lower() for column in declaration.columns]
     columns = list(zip(headings, program.base_types(relation), strict=True))
+    if target and "targets" not in headings:
+        lines = program.library.selected(declaration.table, headings, target.selects)
+    else:
+        lines = program.library.table(declaration.table, headings)
     rows: dict[Row, library.Row] = {}
-    for line in program.library.table(declaration.table, headings):
-        row = tuple(line.number(name) if base == "number" else line[name] for name, base in columns)
-        rows.setdefault(row, line)
+    for line in lines:
+        choices = [_values(line, name, base, name in declaration.each) for name, base in columns]
+        if prod(map(len, choices)) > MAX_ROWS_OF_A_LINE:
+            raise LimitError(f"the row passes the limit of {MAX_ROWS_OF_A_LINE:,} choices", line.location)
+        for row in product(*choices):
+            rows.setdefault(row, line)
     return rows
+
+
+def _values(line: library.Row, column: str, base: str, is_list: bool) -> list[Value]:
+    words = line.words(column) if is_list else [line[column]]
+    if base == "symbol":
+        return [*words]
+    return [library.Row({column: word}, line.location).number(column) for word in words]

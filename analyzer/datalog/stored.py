@@ -1,0 +1,55 @@
+"""What checking some rule files added to a program, as JSON data for the cache."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from analyzer.datalog.strata import Stratum
+from analyzer.datalog.syntax import Column, Declaration, Doc, Tag, TypeDeclaration
+from analyzer.errors import Location
+
+if TYPE_CHECKING:
+    from analyzer.datalog.program import Program
+
+T = TypeVar("T")
+
+
+def changes(program: Program, base: Program) -> dict[str, Any]:
+    def new(now: Mapping[str, T], before: Mapping[str, T]) -> dict[str, T]:
+        return {name: value for name, value in now.items() if before.get(name) != value}
+
+    strata = dict.fromkeys(new(program.strata, base.strata).values())
+    return {
+        "relations": list(new(program.relations, base.relations).values()),
+        "types": list(new(program.types, base.types).values()),
+        "docs": new(program.docs, base.docs),
+        "lineages": new(program.lineages, base.lineages),
+        "uses": new(program.uses, base.uses),
+        "spans": new(program.spans, base.spans),
+        "strata": [[*each[:2], sorted(each.inputs), *each[3:]] for each in strata],
+        "order": list(program.strata),
+    }
+
+
+def restore(program: Program, data: dict[str, Any]) -> None:
+    for name, columns, doc, location, keep, is_input, is_output, table, each in data["relations"]:
+        typed = tuple(map(Column._make, columns))
+        program.relations[name] = Declaration(
+            name, typed, _doc(doc), Location._make(location), keep, is_input, is_output, table, tuple(each)
+        )
+    for name, parent, doc, location in data["types"]:
+        program.types[name] = TypeDeclaration(name, parent, _doc(doc), Location._make(location))
+    program.docs.update({name: _doc(doc) for name, doc in data["docs"].items()})
+    program.lineages.update({name: tuple(lineage) for name, lineage in data["lineages"].items()})
+    program.uses.update(data["uses"])
+    program.spans.update({name: list(map(tuple, spans)) for name, spans in data["spans"].items()})
+    for relations, uses, inputs, *rest in data["strata"]:
+        stratum = Stratum(tuple(relations), tuple(uses), frozenset(inputs), *rest)
+        program.strata.update(dict.fromkeys(relations, stratum))
+    program.strata = {name: program.strata[name] for name in data["order"]}
+
+
+def _doc(data: list[Any]) -> Doc:
+    text, tags = data
+    return Doc(text, tuple(Tag(name, value, Location._make(place)) for name, value, place in tags))

@@ -1,0 +1,120 @@
+"""Finds users' overlays, and refuses one that holds a file which nothing would read."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Collection, Iterator, Sequence
+from pathlib import Path
+
+from analyzer.errors import InputError, InputErrors, LimitError, Location, did_you_mean
+from analyzer.files import read_text
+
+MAX_OVERLAY_FILES = 20_000
+TABLE_SUFFIXES = (".tsv", ".csv")
+ASSEMBLY_SUFFIXES = (".s", ".S", ".asm")
+
+_RULE_FILE = re.compile(r"rules/((isa|isa_xml|checks|expr)/|compat/(isa_|expr))[^/]*\.dl")
+_NOTE = re.compile(r"(readme|license|notice).*|.*(\.md|\.inc|\.bak|\.orig|~)|thumbs\.db|desktop\.ini", re.I)
+_TABLE_USE = re.compile(r'table\s*=\s*"(?:[^"]*/)?([^"]*)"')
+_RULE_PLACES = "rules go in rules/isa/, rules/checks/ or rules/expr/, in files named NAME.dl"
+_FACT_PLACES = "tables (NAME.tsv, NAME.csv) and pseudocode (NAME.pseudo) go under facts/"
+
+
+def visible_files(folder: Path) -> Iterator[Path]:
+    """Every file under a folder, in order. Hidden ones belong to editors and version control."""
+
+    def refuse(error: OSError) -> None:
+        if not isinstance(error, FileNotFoundError):
+            raise InputError(f"cannot read the folder: {error.strerror}", Location(str(error.filename)))
+
+    count = 0
+    seen = set()
+    for parent, folders, names in os.walk(folder, onerror=refuse, followlinks=True):
+        if (real := os.path.realpath(parent)) in seen:
+            folders.clear()
+            continue
+        seen.add(real)
+        if (count := count + len(names) + len(folders)) > MAX_OVERLAY_FILES:
+            cause = f"the folder passes the limit of {MAX_OVERLAY_FILES:,} files"
+            raise LimitError(cause, Location(str(folder)))
+        folders[:] = sorted(name for name in folders if name[0] != ".")
+        base = Path(parent)
+        yield from (base / name for name in sorted(names) if name[0] != ".")
+
+
+def configured_overlays() -> list[Path]:
+    """The `overlays` of the nearest pyproject.toml, from here upward, that has `[tool.isa-analyzer]`."""
+    try:
+        here = Path.cwd()
+    except OSError:
+        return []
+    for depth, folder in enumerate((here, *here.parents)):
+        if os.path.isfile(folder / "pyproject.toml"):  # noqa: PTH113 - Path's raises in an unreadable folder.
+            path = Path(*[".."] * depth, "pyproject.toml")
+            if (names := _overlay_names(path)) is not None:
+                return [path.parent / Path(name).expanduser() for name in names]
+    return []
+
+
+def _overlay_names(path: Path) -> list[str] | None:
+    text = read_text(path, errors="replace")
+    if not (found := re.search(r"^\W*(tool\W+)?isa[-_]analy[sz]er[\"']?\s*[].=]", text, re.MULTILINE)):
+        return None
+    import tomllib
+
+    try:
+        tools = tomllib.loads(text).get("tool", {})
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise InputError(f"cannot read the settings: {error}", Location(str(path))) from None
+    location = Location(str(path), text.count("\n", 0, found.end()) + 1)
+    if not isinstance(tools, dict):
+        return None
+    if misspelt := tools.keys() & {"isa_analyzer", "isa-analyser", "isa_analyser"}:
+        raise InputError(f"write [tool.isa-analyzer], not [tool.{min(misspelt)}]", location)
+    if not isinstance(settings := tools.get("isa-analyzer"), dict):
+        return None
+    for key in settings.keys() - {"overlays"}:
+        raise InputError(f"unknown setting {key} in [tool.isa-analyzer]; the only one is overlays", location)
+    names = settings.get("overlays", [])
+    names = [names] if isinstance(names, str) else names
+    if not isinstance(names, list) or not all(isinstance(name, str) and name for name in names):
+        raise InputError('overlays takes a list of folders, as in overlays = ["my-overlay"]', location)
+    return names
+
+
+def check_overlays(overlays: Sequence[Path], shipped_tables: Collection[str]) -> None:
+    files = {}
+    for root in overlays:
+        if not os.path.isdir(root):  # noqa: PTH112 - Path's raises on a name that is too long.
+            raise InputError("the overlay is not a folder", Location(str(root)))
+        files[root] = list(visible_files(root))
+    rule_files = [path for paths in files.values() for path in paths if path.suffix == ".dl"]
+    tables = {*shipped_tables, *(name for path in rule_files for name in _TABLE_USE.findall(read_text(path)))}
+    errors = [
+        InputError(f"nothing reads this file of the overlay: {cause}", Location(str(path)))
+        for root, paths in files.items()
+        for path in paths
+        if (cause := _why_unread(path.relative_to(root), tables))
+    ]
+    if errors:
+        raise InputErrors(errors[:20])
+    for root in overlays:
+        if not (root / "rules").is_dir() and not (root / "facts").is_dir():
+            raise InputError("an overlay holds a rules/ folder, a facts/ folder or both", Location(str(root)))
+
+
+def _why_unread(path: Path, tables: Collection[str]) -> str | None:
+    top, suffix = path.parts[0], path.suffix.lower()
+    if _NOTE.fullmatch(path.name) or path.suffix in ASSEMBLY_SUFFIXES:
+        return None
+    if suffix == ".dl":
+        return None if _RULE_FILE.fullmatch(path.as_posix()) else _RULE_PLACES
+    if top == "facts" and path.suffix in TABLE_SUFFIXES:
+        unknown = f"there is no table {path.stem}, and no rule file of an overlay has an .input for it"
+        return None if path.stem in tables else unknown + did_you_mean(path.stem, tables)
+    if top == "facts":
+        return None if path.suffix == ".pseudo" else _FACT_PLACES
+    if suffix == ".pseudo" or (suffix in TABLE_SUFFIXES and (path.stem in tables or top.lower() == "rules")):
+        return _FACT_PLACES
+    return {"rules": _RULE_PLACES, "facts": _FACT_PLACES}.get(top.lower())
