@@ -118,6 +118,8 @@ class Exporter:
                 if text.origin != "xml" and not (error.location and error.location.file.startswith(_SHIPPED)):
                     raise
                 tables["no_tree"].append((mnemonic, f"{error.location}: {error.cause}"))
+                if text.origin == "xml":
+                    tables["tree_warnings"].append((f"{error.location}: {error.cause}; it is not judged",))
             except AnalyzerError as error:
                 tables["no_tree"].append((mnemonic, str(error)))
         return {**tables, **facts.rows, "nodes": list(_node_records(facts.nodes))}

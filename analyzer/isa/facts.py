@@ -19,19 +19,19 @@ if TYPE_CHECKING:
     from analyzer.isa.export import Exporter
     from analyzer.sema.nodes import Node
 
-# What is made together. `warnings` and `nodes` are kept like relations, but rules do not see them.
+# What is made together. Warnings and `nodes` are kept like relations, but rules do not see them.
 GROUPS = {
     "names": ("target", "target_family", "instruction", "alias", "warnings"),
     "forms": ("variant", "variant_form", "variant_flavour", "variant_encoding", "variant_wave"),
     "operands": ("variant_operand", "operand_kind", "operand_fixed"),
     "modifiers": ("variant_modifier",),
     "trees": (
-        *("tree", "no_tree", "model", "text_origin", "variant_tree", "nodes"),
+        *("tree", "no_tree", "model", "text_origin", "variant_tree", "nodes", "tree_warnings"),
         *("node", "child", "id", "lit", "callee", "operand_node", "node_type"),
     ),
 }
 _GROUP_OF = {name: group for group, names in GROUPS.items() for name in names}
-RELATIONS = tuple(name for name in _GROUP_OF if name not in ("warnings", "nodes"))
+RELATIONS = tuple(name for name in _GROUP_OF if name not in ("warnings", "tree_warnings", "nodes"))
 SPEC_RELATIONS = (
     *("spec_architecture", "spec_instruction", "description", "spec_alias", "spec_flag", "spec_group"),
     *("spec_subgroup", "spec_encoding", "spec_operand", "spec_encoding_size", "spec_field"),

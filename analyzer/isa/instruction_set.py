@@ -97,8 +97,10 @@ class Isa:
     @property
     def warnings(self) -> list[str]:
         """What was left out of an XML file, or not understood in it."""
-        files = (self.facts.origin.semantics and self.facts, self.spec)
-        return [text for file in files if file for (text,) in file.rows("warnings")]
+        rows = [*self.spec.rows("warnings")] if self.spec else []
+        if self.facts.origin.semantics:
+            rows += [*self.facts.rows("warnings"), *self.facts.rows("tree_warnings")]
+        return [text for (text,) in rows]
 
     def query(self, body: str, name: str = "<query>") -> QueryResult:
         """The sorted rows, keyed by variable, for which `body` holds. Errors call the text `name`."""

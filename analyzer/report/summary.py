@@ -30,7 +30,9 @@ def summarise(isa: Isa) -> dict[str, Any]:
         if key not in unavailable:
             counts.update(str(value) for _, value in rows(relation))
             if key == "properties":
-                counts.update({str(name): 0 for (name,) in rows("reported_property")})
+                names = sorted(str(name) for (name,) in rows("reported_property"))
+                unavailable.update({name: reason for name in names if (reason := isa.unavailable(name))})
+                counts.update({name: 0 for name in names if name not in unavailable})
         summary[key] = dict(sorted(counts.items()))
     lacking = [] if isa.unavailable("no_tree") else sorted(rows("no_tree"))
     placed = set(isa.mnemonics) if "coexec" in unavailable else {mnemonic for mnemonic, _ in rows("coexec")}
@@ -52,12 +54,12 @@ def render(summary: dict[str, Any], format: str) -> str:
     if summary["derived_from"]:
         title += f", derived from {summary['derived_from']} by a table of differences"
     parts = [title + (" (upstream's answers)" if summary["compat"] else "")]
-    for key, relation, heading in _COUNTS:
-        if key in summary["unavailable"]:
-            parts.append(f"{relation} is unavailable: {summary['unavailable'][key]}")
-        elif key != "classes":  # They are many, and `classify` shows them.
+    for key, _, heading in _COUNTS:
+        if summary[key] and key != "classes":  # They are many, and `classify` shows them.
             rows = [{heading: name, "instructions": count} for name, count in summary[key].items()]
             parts.append(tables.render(rows, (heading, "instructions"), format))
+    if lacking := summary["unavailable"]:
+        parts.append(f"Unavailable: {', '.join(lacking)} ({next(iter(lacking.values()))})")
     if names := summary["no_category"]:
         more = f" and {len(names) - _NAMES_SHOWN:,} more" if len(names) > _NAMES_SHOWN else ""
         parts.append(f"No category: {', '.join(names[:_NAMES_SHOWN])}{more}")
