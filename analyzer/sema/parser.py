@@ -69,10 +69,15 @@ class Source:
         return kind(cause, Location(self.file, line, column), "\n" * (self.line - 1) + self.text)
 
     def error_at(self, node: Node, cause: str) -> InputError:
-        """An error that points at the first place where this text has `node`."""
+        """An error at the first place where this text has `node`, or the most of it that binding left alone."""
         parser = _Parser(self)
         parser.program()
-        return self.error(cause, parser.offsets.get(node, 0))
+        offsets = parser.offsets
+        if node not in offsets and node.kind is Kind.CALL:
+            node = next(
+                (call for call in offsets if call.kind is Kind.CALL and call.value == node.value), node
+            )
+        return self.error(cause, next((offsets[part] for part in node.walk() if part in offsets), 0))
 
 
 def parse(source: Source | str) -> Node:

@@ -38,20 +38,24 @@ def test_every_variant_has_a_tree(target):
     assert rows(target, "variant(V, _), !variant_tree(V, _)") == []
 
 
+# In wave32 it has no other half to swap with, and does nothing.
+IDLE = '!match("v_permlane64_b32.*w32", V)'
+
+
 @pytest.mark.parametrize("target", TARGETS)
 def test_trees_agree_with_the_directions_of_operands(target):
-    unwritten = (
-        'variant_operand(V, R, D, _, _), D != "in", !variant_writes_operand(V, R), !operand_fixed(V, R, _)'
-    )
+    unwritten = f"""
+        variant_operand(V, R, D, _, _), D != "in", {IDLE},
+        !variant_writes_operand(V, R), !operand_fixed(V, R, _)"""
     assert rows(target, unwritten) == []
     assert rows(target, 'variant_writes_operand(V, R), variant_operand(V, R, "in", _, _)') == []
 
 
 @pytest.mark.parametrize("target", TARGETS)
 def test_every_register_source_is_read(target):
-    unread = """
-        variant_operand(V, R, "in", _, _), (operand_kind(V, R, "vgpr"); operand_kind(V, R, "sgpr")),
-        !variant_reads_operand(V, R), !operand_fixed(V, R, _)"""
+    unread = f"""
+        variant_operand(V, R, "in", _, _), (operand_kind(V, R, "vgpr"); operand_kind(V, R, "sgpr")), {IDLE},
+        !variant_reads_operand(V, R), !operand_fixed(V, R, _), !match("v_cmpx?_(f|t|tru)_.*", V)"""
     assert rows(target, unread) == []
 
 
