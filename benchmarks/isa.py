@@ -21,6 +21,7 @@ from tabulate import tabulate
 from analyzer import load_isa
 from analyzer.datalog import Database
 from analyzer.isa.facts import RELATIONS, SPEC_RELATIONS
+from analyzer.isa.targets import find_target
 from tests.datalog.clingo_oracle import Callbacks, translate
 from tests.isa.spec_files import spec_of
 
@@ -72,13 +73,13 @@ def program_and_facts(target):
 
 
 def derive(program, facts, target):
-    return Database(program, facts).rows("property")
+    return Database(program, facts, target=find_target(target)).rows("property")
 
 
 def engine(folder):
     for target in TARGETS:
         program, facts = program_and_facts(target)
-        text = translate(program, facts, ["property"], wide=False)
+        text = translate(program, facts, ["property"], wide=False, target=find_target(target))
 
         def ground(text=text):
             control = clingo.Control(["--warn=none"])

@@ -3,52 +3,17 @@
 from __future__ import annotations
 
 import functools
-import re
 from collections.abc import Callable, Sequence
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import click
 
-from analyzer.errors import InputError, Location, did_you_mean
-from analyzer.files import read_text
+from analyzer.library import open_library
 from analyzer.report.tables import FORMATS
 
 if TYPE_CHECKING:
     from analyzer.isa.instruction_set import Isa
     from analyzer.isa.search import IsaSearch
-
-_OUR_TABLE = re.compile(r"""tool\s*\.\s*["']?isa-analyzer|^\s*\[\s*tool\s*\]""", re.MULTILINE)
-
-
-def with_project_overlays(given: Sequence[str]) -> tuple[str, ...]:
-    """The overlays of `[tool.isa-analyzer]` in the nearest pyproject.toml, then those given."""
-    here = Path.cwd()
-    for depth, folder in enumerate((here, *here.parents)):
-        if (folder / "pyproject.toml").is_file():
-            return (*_listed_overlays(Path(*[".."] * depth, "pyproject.toml")), *given)
-    return tuple(given)
-
-
-def _listed_overlays(path: Path) -> list[str]:
-    text, place = read_text(path), Location(str(path))
-    if not _OUR_TABLE.search(text):
-        return []
-    import tomllib
-
-    try:
-        settings = tomllib.loads(text).get("tool", {}).get("isa-analyzer", {})
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise InputError(f"cannot read the settings: {error}", place) from None
-    if not isinstance(settings, dict):
-        raise InputError("tool.isa-analyzer must be a table", place)
-    for key in sorted(settings.keys() - {"overlays"}):
-        raise InputError(f"tool.isa-analyzer has no setting {key}{did_you_mean(key, ['overlays'])}", place)
-    folders = settings.get("overlays", [])
-    if not isinstance(folders, list) or not all(isinstance(folder, str) for folder in folders):
-        raise InputError('overlays must be a list of folders, as in overlays = ["mine"]', place)
-    return [str(path.parent / folder) for folder in folders]
-
 
 isa = click.option(
     "--isa", metavar="NAME", help="The instruction set, such as cdna4 (the default), rdna4 or gfx1150."
@@ -62,7 +27,6 @@ overlays = click.option(
     "overlays",
     multiple=True,
     metavar="DIR",
-    callback=lambda _context, _parameter, given: with_project_overlays(given),
     help="Lay a folder's rules/ and facts/ over the shipped ones; may be repeated.",
 )
 engine = click.option(
@@ -102,7 +66,6 @@ class IsaOptions(NamedTuple):
 
     def search(self) -> IsaSearch:
         """The chosen instruction set or, if none was chosen, every target: derived ones last."""
-        from analyzer.isa.instruction_set import open_library
         from analyzer.isa.search import IsaSearch
         from analyzer.isa.targets import all_targets
 

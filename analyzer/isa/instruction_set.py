@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable
 from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -13,12 +12,12 @@ from analyzer.datalog import Database, Program, Proof, QueryResult, Value, WhyNo
 from analyzer.datalog.database import Rows
 from analyzer.datalog.parser import parse_query
 from analyzer.datalog.syntax import Atom, Source, walk
-from analyzer.errors import AnalyzerError, InputError, Location, did_you_mean
+from analyzer.errors import AnalyzerError, InputError, did_you_mean
 from analyzer.files import PathLike
 from analyzer.isa import spelling
 from analyzer.isa.facts import GROUPS, RELATIONS, SPEC_RELATIONS, Facts, Origin, SpecFacts
-from analyzer.isa.targets import DEFAULT_TARGET, Target, all_targets, find_target
-from analyzer.library import SHIPPED, Library, Row
+from analyzer.isa.targets import DEFAULT_TARGET, all_targets, find_target
+from analyzer.library import SHIPPED, Library, open_library
 
 if TYPE_CHECKING:
     from analyzer.isa.semantics import Semantics
@@ -33,23 +32,6 @@ _FORM_RELATIONS = frozenset(
 
 class UnavailableError(AnalyzerError):
     """The relation cannot be derived from what was loaded."""
-
-
-@dataclass(frozen=True)
-class _TargetLibrary(Library):
-    """Gives rules only the rows of one target, unless they ask for the `targets` column itself."""
-
-    target: Target | None = None
-
-    def table(self, name: str, columns: Sequence[str]) -> list[Row]:
-        rows = super().table(name, columns)
-        if self.target is None or "targets" in columns:
-            return rows
-        return [row for row in rows if "targets" not in row.cells or self.target.selects(row)]
-
-    @cached_property
-    def facts_digest(self) -> str:
-        return digest(Library(self.overlays).facts_digest, self.target.name if self.target else "")
 
 
 class Isa:
@@ -79,7 +61,7 @@ class Isa:
             inputs.update(given)
             keys.update(dict.fromkeys(given, digest(spec.key, facts.key)))
         self.inputs = inputs
-        self.database = Database(program, inputs, engine=engine, cache_keys=keys)
+        self.database = Database(program, inputs, engine=engine, cache_keys=keys, target=self.target)
 
     def __repr__(self) -> str:
         return f"<Isa {self.name}{' (compat)' * self.compat}>"
@@ -234,7 +216,7 @@ def load_isa(
     paths = rule_files(library, compat, has_trees=has_forms or semantics is not None)
     if spec:
         paths.append(SHIPPED / "facts" / "isa_xml.dl")
-    program = Program.load([*paths, *_paths(rules)], _TargetLibrary(library.overlays, target))
+    program = Program.load([*paths, *_paths(rules)], library)
     return Isa(facts, program, engine, spec)
 
 
@@ -245,17 +227,6 @@ def rule_files(library: Library, compat: bool = False, has_trees: bool = True) -
     upstream = [path for path in library.files("rules/compat/isa_*.dl") if path.stem not in left_out]
     declarations = [SHIPPED / "facts" / name for name in ("sema.dl", "isa.dl")]
     return [*declarations, *library.files(f"rules/{own}.dl"), *upstream]
-
-
-def open_library(overlays: PathLike | Iterable[PathLike]) -> Library:
-    """A folder that would add nothing is refused, as it is most likely the wrong one."""
-    folders = _paths(overlays)
-    for folder in folders:
-        if not folder.is_dir():
-            raise InputError("there is no such overlay folder", Location(str(folder)))
-        if not any((folder / part).is_dir() for part in ("rules", "facts")):
-            raise InputError("an overlay needs a rules/ or a facts/ folder inside it", Location(str(folder)))
-    return Library(tuple({folder.resolve(): folder for folder in folders}.values()))
 
 
 def _paths(given: PathLike | Iterable[PathLike]) -> list[Path]:

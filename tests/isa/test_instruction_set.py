@@ -70,7 +70,8 @@ def test_misspelt_names_get_the_nearest():
 def test_a_users_rules_can_walk_the_trees(tmp_path):
     (tmp_path / "mine.dl").write_text(
         ".decl sets(Inst: Instruction)\n"
-        'sets(Inst) :- id(Target, "SCC"), child(Assign, 0, Target), node(Assign, "assign"), owner(Assign, Inst).'
+        'sets(Inst) :- id(Target, "SCC"), child(Assign, 0, Target), node(Assign, "assign"),'
+        "    owner(Assign, Inst)."
     )
     isa = load_isa(rules=tmp_path / "mine.dl")
     assert isa.query("sets(I)") == isa.query("writes_scc(I)") != []
@@ -139,7 +140,7 @@ def public_relations(program):
 def test_clingo_agrees_on_a_whole_target(target):
     isa = load_isa(target)
     wanted = [name for name in public_relations(isa.database.program) if name != "owner"]
-    answers = solve(isa.database.program, isa.inputs, wanted, wide=False)
+    answers = solve(isa.database.program, isa.inputs, wanted, wide=False, target=isa.target)
     for name in wanted:
         assert isa.database.rows(name) == answers[name], name
 
@@ -150,7 +151,7 @@ def test_pydatalog_agrees_on_an_instruction_of_each_kind(tmp_path):
     kinds = (whole.database.rows(name) for name in ("property", "opcode_class", "coexec"))
     sample = {label: mnemonic for rows in kinds for mnemonic, label in sorted(rows, reverse=True)}
     isa = load_isa("cdna4", semantics=exported(*sample.values(), path=tmp_path / "sample.xml"))
-    other = Database(isa.database.program, isa.inputs, engine="pydatalog")
+    other = Database(isa.database.program, isa.inputs, engine="pydatalog", target=isa.target)
     for name in public_relations(isa.database.program):
         assert other.rows(name) == isa.database.rows(name), name
     assert len({label for _, label in other.rows("property")}) == 17
