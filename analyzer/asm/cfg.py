@@ -1,0 +1,215 @@
+"""The control-flow graph of a module, with its dominators, post-dominators and loops."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+from typing import NamedTuple
+
+import networkx as nx
+
+from analyzer.asm.cfg_jumps import CALLS, STOPS, find_jumps
+from analyzer.asm.model import Module
+from analyzer.library import Library
+
+# The node before every entry, or after every end.
+OUTSIDE = -1
+
+
+class Block(NamedTuple):
+    first: int
+    last: int
+
+
+class Entry(NamedTuple):
+    kind: str  # kernel, function or indirect.
+    name: str
+
+
+class Loops(NamedTuple):
+    back_edges: list[tuple[int, int]]
+    header_of: dict[int, int]  # The innermost loop of each block that is in one.
+    parent_of: dict[int, int]
+
+
+class ControlFlow:
+    """`graph` has a node for each block, by its number, and edges within functions, each with a `kind`.
+
+    `kind_of` is the ISA's `control_flow` relation, which decides what ends a block.
+    """
+
+    def __init__(self, module: Module, kind_of: Mapping[str, str], library: Library) -> None:
+        self.module = module
+        self.jumps = find_jumps(module, kind_of, library)
+        # A label can only start a block that a jump reaches, or that follows a jump.
+        self.labels = {
+            position: name
+            for name, address in reversed(list(module.symbols.items()))
+            if (position := module.index_at(address)) is not None
+        }
+        starts = self._declared_entries()
+        self.blocks = self._split(starts)
+        self.block_of = [number for number, (first, last) in enumerate(self.blocks) for _ in range(first, last + 1)]
+        self.entries = {self.block_of[position]: entry for position, entry in starts.items()}
+        self.graph: nx.DiGraph[int] = nx.DiGraph()
+        self.graph.add_nodes_from(range(len(self.blocks)))
+        # A branch to the next instruction is two of these, and one edge of the graph.
+        self.edges: list[tuple[int, int, str]] = []
+        self.calls: list[tuple[int, int]] = []
+        self._connect(set(starts))
+        self._adopt_orphans()
+
+    def name(self, block: int) -> str:
+        """Its label, if it has one."""
+        return self.entries[block].name if block in self.entries else self.labels.get(self.blocks[block].first, "")
+
+    def run_by(self, address: int) -> set[int]:
+        """The blocks from the entry at this address up to the next declared one, and all that they lead to."""
+        position = self.module.index_at(address)
+        if position is None:
+            return set()
+        first = self.block_of[position]
+        later = (self.block_of[start] for start in self._declared_entries() if start > position)
+        graph = self.graph.copy()
+        graph.add_edges_from((self.block_of[call], entry) for call, entry in self.calls)
+        graph.add_edges_from((OUTSIDE, block) for block in range(first, min(later, default=len(self.blocks))))
+        return nx.descendants(graph, OUTSIDE)
+
+    @cached_property
+    def functions(self) -> dict[int, set[int]]:
+        """The blocks that each entry reaches."""
+        return {entry: nx.descendants(self.graph, entry) | {entry} for entry in self.entries}
+
+    @cached_property
+    def reached(self) -> set[int]:
+        return set().union(*self.functions.values())
+
+    @cached_property
+    def dominators(self) -> Dominators:
+        edges = [(source, target) for source, target in self.graph.edges if source in self.reached]
+        return Dominators(reversed(edges), self.entries)
+
+    @cached_property
+    def postdominators(self) -> Dominators:
+        edges = [(target, source) for source, target in self.graph.edges if source in self.reached]
+        ends = {block for block in self.reached if not self.graph.succ[block]}
+        backward: nx.DiGraph[int] = nx.DiGraph([*edges, *((OUTSIDE, end) for end in ends)])
+        backward.add_node(OUTSIDE)
+        ending = nx.descendants(backward, OUTSIDE)
+        # A loop with no way out ends, for this purpose, at its last block.
+        for block in sorted(self.reached - ending, reverse=True):
+            if block not in ending:
+                ends.add(block)
+                ending |= nx.descendants(backward, block)
+        return Dominators(edges, ends)
+
+    @cached_property
+    def loops(self) -> Loops:
+        """The natural loops. A cycle that can be entered at two places is none."""
+        dominators = self.dominators
+        loops = Loops([], {}, {})
+        outermost: dict[int, int] = {}
+
+        def find(block: int) -> int:
+            passed = []
+            while block in outermost:
+                passed.append(block)
+                block = outermost[block]
+            outermost.update(dict.fromkeys(passed, block))
+            return block
+
+        for header in reversed(dominators.spans):
+            pending = [latch for latch in self.graph.pred[header] if dominators.dominates(header, latch)]
+            loops.back_edges.extend((latch, header) for latch in pending)
+            if pending:
+                loops.header_of[header] = header
+            while pending:
+                block = find(pending.pop())
+                if block != header and block in self.reached:
+                    (loops.parent_of if block in loops.header_of else loops.header_of)[block] = header
+                    outermost[block] = header
+                    pending += self.graph.pred[block]
+        return loops
+
+    def _declared_entries(self) -> dict[int, Entry]:
+        module = self.module
+        named = [(module.symbols.get(name, -1), Entry("function", name)) for name in sorted(module.functions)]
+        named += [(kernel.entry, Entry("kernel", kernel.name)) for kernel in module.kernels]
+        starts = {position: entry for address, entry in named if (position := module.index_at(address)) is not None}
+        return starts or ({0: Entry("kernel", self.labels.get(0, ""))} if module.instructions else {})
+
+    def _split(self, starts: Iterable[int]) -> list[Block]:
+        count = len(self.module.instructions)
+        leaders = {0, count, *starts, *(position + 1 for position in self.jumps.kinds)}
+        leaders.update(*self.jumps.targets.values())
+        ordered = sorted(leaders)
+        return [Block(first, following - 1) for first, following in zip(ordered, ordered[1:], strict=False)]
+
+    def _connect(self, declared: set[int]) -> None:
+        for number, (_, last) in enumerate(self.blocks):
+            kind = self.jumps.kinds.get(last)
+            for target in sorted(self.jumps.targets.get(last, ())):
+                block = self.block_of[target]
+                if kind in CALLS:
+                    self.calls.append((last, block))
+                    self.entries.setdefault(block, Entry("function", self.labels.get(target, "")))
+                else:
+                    self.edges.append((number, block, "taken"))
+            if kind not in STOPS and number + 1 < len(self.blocks) and last + 1 not in declared:
+                self.edges.append((number, number + 1, "after_call" if kind in CALLS else "next"))
+        self.graph.add_weighted_edges_from(self.edges, "kind")
+
+    def _adopt_orphans(self) -> None:
+        """Code that nothing is seen to reach may still run: after an unresolved jump, or as a routine of its own."""
+        reached = set(self.entries).union(*(nx.descendants(self.graph, entry) for entry in self.entries))
+        is_open = bool(self.jumps.unresolved) or any(each.operation is None for each in self.module.instructions)
+        live = set(reached)
+        for block, (first, _) in enumerate(self.blocks):
+            if block not in reached and (is_open or first in self.labels):
+                region = {block} | nx.descendants(self.graph, block)
+                reached |= region
+                if is_open or live.isdisjoint(region):
+                    self.entries[block] = Entry("indirect", self.labels.get(first, ""))
+
+
+class Dominators:
+    """The dominator tree of the blocks that `roots` reach."""
+
+    def __init__(self, edges: Iterable[tuple[int, int]], roots: Iterable[int]) -> None:
+        # Edges come farthest first: networkx then meets many ways into one block in linear time.
+        self._graph: nx.DiGraph[int] = nx.DiGraph([*edges, *((OUTSIDE, root) for root in roots)])
+        self._graph.add_node(OUTSIDE)
+        self.parent: dict[int, int] = dict(nx.immediate_dominators(self._graph, OUTSIDE))
+        self.parent.pop(OUTSIDE, None)
+
+    @cached_property
+    def children(self) -> dict[int, list[int]]:
+        children: dict[int, list[int]] = {block: [] for block in (OUTSIDE, *self.parent)}
+        for block, parent in sorted(self.parent.items()):
+            children[parent].append(block)
+        return children
+
+    @cached_property
+    def spans(self) -> dict[int, tuple[int, int]]:
+        """In preorder, each block's number in that order and that of the last block that it dominates."""
+        order, pending = [], self.children[OUTSIDE][::-1]
+        while pending:
+            order.append(block := pending.pop())
+            pending += reversed(self.children[block])
+        size = dict.fromkeys((OUTSIDE, *order), 1)
+        for block in reversed(order):
+            size[self.parent[block]] += size[block]
+        return {block: (number, number + size[block] - 1) for number, block in enumerate(order)}
+
+    @cached_property
+    def frontiers(self) -> dict[int, set[int]]:
+        frontiers: dict[int, set[int]] = {block: set() for block in self.parent}
+        for block, parent in self.parent.items():
+            for above in self._graph.pred[block]:
+                while above != parent and above in frontiers and block not in frontiers[above]:
+                    frontiers[above].add(block)
+                    above = self.parent[above]
+        return frontiers
+
+    def dominates(self, above: int, block: int) -> bool:
+        return block in self.spans and self.spans[above][0] <= self.spans[block][0] <= self.spans[above][1]

@@ -1,0 +1,105 @@
+"""The check rules of one target, and their evaluation on a kernel."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from functools import cached_property, lru_cache
+from pathlib import Path
+from typing import NamedTuple
+
+from analyzer.cache import digest
+from analyzer.check.export import KernelFacts
+from analyzer.datalog import MAX_TUPLES, Database, Program
+from analyzer.datalog.syntax import Constant
+from analyzer.errors import InputError, did_you_mean
+from analyzer.files import PathLike, read_bytes
+from analyzer.isa.instruction_set import load_isa
+from analyzer.kernel import Kernel
+from analyzer.library import SHIPPED, Library
+
+# The limit on derived tuples grows with the file.
+TUPLES_PER_INSTRUCTION = 100
+
+
+class Check(NamedTuple):
+    severity: str
+    summary: str
+
+
+class Analysis(NamedTuple):
+    database: Database
+    facts: KernelFacts
+
+
+def check_rule_files(library: Library) -> list[Path]:
+    """The declarations of a kernel's relations, and the checks."""
+    return [SHIPPED / "facts" / "kernel.dl", *library.files("rules/checks/*.dl")]
+
+
+class Checker:
+    """What kernels of one target share: the ISA's relations, and the rules."""
+
+    def __init__(
+        self, target: str, library: Library, rules: Sequence[PathLike], engine: str, semantics: PathLike | None
+    ) -> None:
+        self.isa = load_isa(target, overlays=library.overlays, engine=engine, semantics=semantics)
+        self.program: Program = self.isa.database.program.extended([*check_rule_files(library), *rules])
+
+    @cached_property
+    def checks(self) -> dict[str, Check]:
+        """Every rule id: those that `check` describes, and those that only a `finding` names."""
+        checks = {}
+        for relation in ("finding", "check"):
+            for clause in self.program.clauses(relation):
+                rule, severity, *rest = (
+                    str(each.value) if isinstance(each, Constant) else "" for each in clause.head.arguments
+                )
+                if rule:
+                    checks[rule] = Check(severity, rest[0]) if relation == "check" else Check(severity, "")
+        return dict(sorted(checks.items()))
+
+    def enabled(self, select: Iterable[str] = (), ignore: Iterable[str] = (), notes: bool = False) -> set[str]:
+        """The rules to run. Selecting a rule is a request for it, even if it only gives notes."""
+        select, ignore = set(select), set(ignore)
+        for name in sorted((select | ignore) - self.checks.keys()):
+            hint = did_you_mean(name, self.checks) or f"; the rules are {', '.join(self.checks)}"
+            raise InputError(f"there is no rule {name}{hint}")
+        usual = {name for name, check in self.checks.items() if notes or check.severity != "note"}
+        return (select or usual) - ignore
+
+    def analyse(self, kernel: Kernel, enabled: Iterable[str], profile: bool = False) -> Analysis:
+        facts = KernelFacts(kernel.module, kernel.library, lambda name: database.rows(name))
+        database: Database = Database(
+            self.program,
+            {**facts.inputs(), "enabled": [(name,) for name in enabled]},
+            engine=self.isa.database.engine,
+            parent=self.isa.database,
+            max_tuples=MAX_TUPLES + TUPLES_PER_INSTRUCTION * len(kernel.module.instructions),
+            profile=profile,
+        )
+        return Analysis(database, facts)
+
+
+def load_checker(
+    target: str,
+    library: Library,
+    rules: Sequence[PathLike] = (),
+    engine: str = "native",
+    semantics: PathLike | None = None,
+) -> Checker:
+    """Kept between kernels, for as long as the user's files stay the same."""
+    added = [path for folder in library.overlays for path in sorted(folder.glob("[rf]*/**/*")) if path.is_file()]
+    revision = digest(*(read_bytes(path) for path in (*rules, *added, *([semantics] if semantics else []))))
+    return _checker(target, library, tuple(rules), engine, semantics, revision)
+
+
+@lru_cache(maxsize=10)
+def _checker(
+    target: str,
+    library: Library,
+    rules: tuple[PathLike, ...],
+    engine: str,
+    semantics: PathLike | None,
+    _revision: str,
+) -> Checker:
+    return Checker(target, library, rules, engine, semantics)

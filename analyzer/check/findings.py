@@ -1,0 +1,219 @@
+"""From the rows of `finding` to what a user reads: places, causes, paths and fixes."""
+
+from __future__ import annotations
+
+import re
+from collections import deque
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from analyzer.asm.model import Instruction
+from analyzer.check.checker import Analysis
+from analyzer.errors import InputError, Location
+
+SEVERITIES = ("error", "warning", "note")
+MAX_RELATED = 8
+# The search for a path gives up after this many blocks, so that a file of faults is still reported quickly.
+MAX_PATH_BLOCKS = 5000
+
+_WAIVER = re.compile(r"\bwaive:\s*([\w-]+(?:\s*,\s*[\w-]+)*)", re.IGNORECASE)
+
+
+class Remark(NamedTuple):
+    """Something said about another instruction."""
+
+    position: int
+    location: Location
+    text: str
+    message: str
+
+    @property
+    def line(self) -> int:
+        return self.location.line
+
+    def as_data(self) -> dict[str, Any]:
+        return {**_place(self.location), "message": self.message, "instruction": self.text}
+
+
+@dataclass(frozen=True)
+class Finding:
+    rule: str
+    severity: str
+    message: str
+    location: Location
+    position: int = field(repr=False)  # In `Module.instructions`.
+    text: str = field(repr=False)  # The instruction, after macro expansion.
+    fix: str = field(default="", repr=False)
+    repair: tuple[str, ...] = field(default=(), repr=False)  # Assembly to put just before the instruction.
+    related: tuple[Remark, ...] = field(default=(), repr=False)  # The cause comes first.
+    path: tuple[Remark, ...] = field(default=(), repr=False)  # The branches between the cause and here.
+    expansion: tuple[Location, ...] = field(default=(), repr=False)
+
+    @property
+    def file(self) -> str:
+        return self.location.file
+
+    @property
+    def line(self) -> int:
+        return self.location.line
+
+    def as_data(self) -> dict[str, Any]:
+        return {
+            **_place(self.location),
+            "rule": self.rule,
+            "severity": self.severity,
+            "message": self.message,
+            "instruction": self.text,
+            "fix": self.fix,
+            "repair": list(self.repair),
+            "related": [each.as_data() for each in self.related],
+            "path": [each.as_data() for each in self.path],
+            "expansion": [_place(each) for each in self.expansion],
+        }
+
+    def __str__(self) -> str:
+        return f"{self.location}: {self.severity}: {self.message} [{self.rule}]"
+
+
+def _place(location: Location) -> dict[str, Any]:
+    code = {"symbol": location.symbol, "offset": location.offset} if location.symbol else {}
+    return {"file": location.file, "line": location.line, **code}
+
+
+def waived_rules(instruction: Instruction) -> set[str]:
+    """The rules that a comment such as `// waive: hazard, wait-missing` names."""
+    lists = _WAIVER.findall(instruction.comment)
+    return {name.strip().lower() for names in lists for name in names.split(",")}
+
+
+class _Row(NamedTuple):
+    severity: str
+    cause: int
+    message: str
+    fix: str
+
+
+class Collector:
+    """One finding for each rule and position. `waived` counts those that comments have waived."""
+
+    def __init__(self, analysis: Analysis) -> None:
+        self._database = analysis.database
+        self._facts = analysis.facts
+        self._instructions = analysis.facts.module.instructions
+        self.waived = 0
+
+    def findings(self, wanted: Collection[str], unwanted: Collection[str], notes: bool) -> list[Finding]:
+        """`wanted` is empty for every rule."""
+        groups: dict[tuple[int, str], list[_Row]] = {}
+        for rule, severity, position, cause, message, fix in self._lookup("finding"):
+            if severity not in SEVERITIES:
+                raise InputError(f"a finding of {rule} has the severity {severity!r}; use error, warning or note")
+            if not self._exists(position):
+                raise InputError(f"a finding of {rule} is at position {position}, which is no instruction")
+            if rule in wanted or (not wanted and (notes or severity != "note")):
+                row = _Row(severity, cause if self._exists(cause) else position, message, fix)
+                groups.setdefault((position, rule), []).append(row)
+        findings = []
+        for (position, rule), rows in sorted(groups.items()):
+            if rule in unwanted:
+                continue
+            if kept := [row for row in rows if not self._waives(rule, position, row.cause)]:
+                findings.append(self._finding(rule, position, kept))
+            else:
+                self.waived += 1
+        return findings
+
+    def _lookup(self, relation: str, *key: str | int) -> Collection[Any]:
+        return self._database.relation(relation).lookup(tuple(range(len(key))), key)
+
+    def _exists(self, position: int) -> bool:
+        return 0 <= position < len(self._instructions)
+
+    def _waives(self, rule: str, *positions: int) -> bool:
+        return any(rule.lower() in waived_rules(self._instructions[position]) for position in positions)
+
+    def _finding(self, rule: str, position: int, rows: list[_Row]) -> Finding:
+        count = len(self._instructions)
+        rows.sort(key=lambda row: (SEVERITIES.index(row.severity), (position - row.cause) % count, _natural(row)))
+        severity, cause, message, fix = rows[0]
+        instruction = self._instructions[position]
+        repair = tuple(sorted(text for _, _, text in self._lookup("repair", rule, position)))
+        if repair and not fix:
+            fix = f"insert {' and '.join(f'`{text}`' for text in repair)} before this instruction"
+        where = self._where(cause, instruction.location)
+        return Finding(
+            rule,
+            severity,
+            message.replace("{cause}", where),
+            instruction.location,
+            position,
+            instruction.text,
+            fix.replace("{cause}", where),
+            repair,
+            self._related(rule, position, rows),
+            tuple(self._path(rule, cause, position)),
+            instruction.expansion,
+        )
+
+    def _where(self, position: int, seen_from: Location) -> str:
+        location = self._instructions[position].location
+        if location.symbol:
+            return f"{location.symbol if location.symbol != seen_from.symbol else ''}+{location.offset:#x}"
+        return f"line {location.line}" if location.file == seen_from.file else f"{location.file}:{location.line}"
+
+    def _remark(self, position: int, message: str) -> Remark:
+        instruction = self._instructions[position]
+        return Remark(position, instruction.location, instruction.text, message)
+
+    def _related(self, rule: str, position: int, rows: list[_Row]) -> tuple[Remark, ...]:
+        labels: dict[int, str] = {}
+        for _, _, other, message in sorted(self._lookup("related", rule, position)):
+            if self._exists(other) and not self._waives(rule, other):
+                labels.setdefault(other, message)
+        causes = {row.cause: labels.get(row.cause, "the cause") for row in rows if row.cause != position}
+        return tuple(self._remark(*each) for each in list((causes | labels).items())[:MAX_RELATED])
+
+    def _path(self, rule: str, cause: int, position: int) -> Iterator[Remark]:
+        flow = self._facts.flow
+        trail: dict[int, list[int]] = {}
+        for _, _, source, target in sorted(self._lookup("trail", rule, cause)):
+            trail.setdefault(source, []).append(target)
+        start, goal = flow.block_of[cause], flow.block_of[position]
+        if cause == position and trail:
+            start = min(trail.keys() - {target for targets in trail.values() for target in targets} or trail)
+        elif start == goal and cause <= position:
+            return
+        blocks = _shortest(trail, start, goal) or _shortest(flow.graph.succ, start, goal)
+        for source, target in zip(blocks, blocks[1:], strict=False):
+            last = flow.blocks[source].last
+            kind = flow.jumps.kinds.get(last)
+            to = flow.name(target) or self._where(flow.blocks[target].first, self._instructions[last].location)
+            if target != source + 1 or kind == "jump":
+                verb = "returns" if last in flow.jumps.returns else "jumps back" if target <= source else "jumps"
+                yield self._remark(last, f"calls {to}" if kind and "call" in kind else f"{verb} to {to}")
+            elif kind == "conditional":
+                yield self._remark(last, "falls through")
+
+
+def _natural(row: _Row) -> tuple[int, str, str]:
+    """So that v9 comes before v10."""
+    return len(row.message), row.message, row.fix
+
+
+def _shortest(successors: Any, start: int, goal: int) -> list[int]:
+    """A path of at least one edge, or none."""
+    came_from: dict[int, int] = {}
+    pending = deque([start])
+    while pending and goal not in came_from and len(came_from) < MAX_PATH_BLOCKS:
+        block = pending.popleft()
+        for following in successors.get(block, ()):
+            if following not in came_from:
+                came_from[following] = block
+                pending.append(following)
+    if goal not in came_from:
+        return []
+    blocks = [goal, came_from[goal]]
+    while blocks[-1] != start:
+        blocks.append(came_from[blocks[-1]])
+    return blocks[::-1]

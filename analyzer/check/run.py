@@ -1,0 +1,159 @@
+"""Checking one kernel, or one file."""
+
+from __future__ import annotations
+
+import contextlib
+import gc
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from analyzer.asm.reader import Reading, read_data, read_modules
+from analyzer.check.checker import Analysis, Checker, load_checker
+from analyzer.check.findings import Collector, Finding, waived_rules
+from analyzer.datalog import Database
+from analyzer.errors import InputError, Location, did_you_mean
+from analyzer.files import PathLike
+from analyzer.isa.instruction_set import open_library
+from analyzer.kernel import Kernel
+
+
+class CheckOptions(NamedTuple):
+    """How files are read and checked. With strings for paths it is plain data."""
+
+    isa: str | None = None
+    rules: Sequence[PathLike] = ()
+    overlays: Sequence[PathLike] = ()
+    select: Sequence[str] = ()
+    ignore: Sequence[str] = ()
+    notes: bool = False
+    include: Sequence[PathLike] = ()
+    define: Mapping[str, int | str] = {}
+    wave: int | None = None
+    engine: str = "native"
+    semantics: PathLike | None = None
+
+    def reading(self) -> Reading:
+        return Reading(self.isa, self.include, self.define, open_library(self.overlays), True, self.wave)
+
+    def checker(self, kernel: Kernel) -> Checker:
+        return load_checker(kernel.target.name, kernel.library, self.rules, self.engine, self.semantics)
+
+
+class Outcome(NamedTuple):
+    analysis: Analysis
+    findings: list[Finding]
+    waived: int
+
+
+def check_kernel(
+    kernel: Kernel,
+    rules: PathLike | Iterable[PathLike] = (),
+    select: str | Iterable[str] = (),
+    ignore: str | Iterable[str] = (),
+    notes: bool = False,
+    engine: str = "native",
+) -> list[Finding]:
+    """The findings in address order. `rules` are more rule files; `notes` asks for notes as well."""
+    options = CheckOptions(None, _listed(rules), (), _listed(select), _listed(ignore), notes, engine=engine)
+    return examine(kernel, options).findings
+
+
+def kernel_database(kernel: Kernel, rules: PathLike | Iterable[PathLike] = (), engine: str = "native") -> Database:
+    """The relations of a kernel and its ISA, with every check enabled, for `query` and `why`."""
+    checker = CheckOptions(rules=_listed(rules), engine=engine).checker(kernel)
+    return checker.analyse(kernel, checker.checks).database
+
+
+def check_file(path: PathLike, options: CheckOptions | None = None, data: bytes | None = None) -> dict[str, Any]:
+    """The result for one file, as data that JSON keeps. `data` is its content, if that is already read.
+
+    A file that cannot be read gives `errors`, and does not raise. Faulty options and rules do.
+    """
+    options = options or CheckOptions()
+    reading, name = options.reading(), str(path)
+    result: dict[str, Any] = {"file": name, "instructions": 0, "waived": 0}
+    result |= {"findings": [], "errors": [], "warnings": [], "rules": {}}
+    for module in _modules(path, data, reading, result["errors"]):
+        kernel = Kernel(module, reading.library)
+        checker = options.checker(kernel)
+        checker.enabled(options.select, options.ignore)
+        try:
+            outcome = examine(kernel, options)
+        except InputError as error:
+            result["errors"].append(_error(error, module.name))
+            continue
+        result["instructions"] += len(module.instructions)
+        result["waived"] += outcome.waived
+        result["findings"] += [finding.as_data() for finding in outcome.findings]
+        used = {finding.rule for finding in outcome.findings}
+        result["rules"] |= {rule: checker.checks[rule].summary for rule in sorted(used & checker.checks.keys())}
+        result["errors"] += [_error(error, name) for error in _other_problems(kernel)]
+        result["warnings"] += _misspelt_waivers(kernel, checker)
+        if module.passed_over:
+            result["warnings"].append(f"{name}: code for {', '.join(module.passed_over)} was not checked")
+    return result
+
+
+def examine(kernel: Kernel, options: CheckOptions) -> Outcome:
+    if not kernel.module.instructions:
+        raise InputError("the file has no instructions", Location(kernel.module.name))
+    checker = options.checker(kernel)
+    enabled = checker.enabled(options.select, options.ignore, options.notes)
+    with _collector_paused():
+        analysis = checker.analyse(kernel, enabled)
+        collector = Collector(analysis)
+        findings = collector.findings(options.select, options.ignore, options.notes)
+    if kernel.name is not None:
+        flow = analysis.facts.flow
+        blocks = flow.run_by(kernel.entry.entry)
+        findings = [finding for finding in findings if flow.block_of[finding.position] in blocks]
+    return Outcome(analysis, findings, collector.waived)
+
+
+def _modules(path: PathLike, data: bytes | None, reading: Reading, errors: list[dict[str, Any]]) -> Iterator[Any]:
+    try:
+        yield from read_modules(path, reading) if data is None else read_data(data, str(path), reading)
+    except InputError as error:
+        errors.append(_error(error, str(path)))
+
+
+def _error(error: InputError, file: str) -> dict[str, Any]:
+    """A fault in a rule file is still this file's result, since it was not checked."""
+    is_own = error.location is not None and error.location.file.startswith(file)
+    line = error.location.line if error.location and is_own else 0
+    return {"file": file, "line": line, "message": str(error) if is_own else f"{file}: {error}"}
+
+
+def _other_problems(kernel: Kernel) -> list[InputError]:
+    """Those that no `unknown-instruction` finding stands for."""
+    module = kernel.module
+    if not module.problems:
+        return []
+    lines = {each.location._replace(column=0) for each in module.instructions if each.operation is None}
+    return [each for each in module.problems if not each.location or each.location._replace(column=0) not in lines]
+
+
+def _misspelt_waivers(kernel: Kernel, checker: Checker) -> list[str]:
+    known = {name.lower() for name in checker.checks}
+    lines = {each.location: each for each in kernel.module.instructions if "waive" in each.comment.lower()}
+    return [
+        f"{location}: there is no rule {name} to waive{did_you_mean(name, known)}"
+        for location, instruction in lines.items()
+        for name in sorted(waived_rules(instruction) - known)
+    ]
+
+
+def _listed(given: Any) -> tuple[Any, ...]:
+    return tuple(given) if isinstance(given, Iterable) and not isinstance(given, str) else (given,)
+
+
+@contextlib.contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Scanning millions of rows for cycles, which they never hold, would make time superlinear."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()

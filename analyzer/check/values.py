@@ -1,0 +1,78 @@
+"""Links from each use of a register to the write that it sees, in static single assignment form."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from analyzer.asm.cfg import OUTSIDE, ControlFlow
+
+Registers = Sequence[str]
+
+
+class ValueFlow:
+    """The rows of `reads_from`, `replaces`, `merges` and `exec_from`, given what each position reads and writes."""
+
+    def __init__(self, flow: ControlFlow, reads: Sequence[Registers], writes: Sequence[Registers]) -> None:
+        self.reads_from: list[tuple[int, str, int]] = []
+        self.replaces: list[tuple[int, str, int]] = []
+        self.merges: list[tuple[int, str, int, int]] = []
+        self.exec_from: list[tuple[int, int]] = []
+        self._flow, self._reads, self._writes = flow, reads, writes
+        self._registers = sorted({"exec_lo"}.union(*set(reads), *set(writes)))
+        self._merged = self._place_merges()
+        for root in flow.dominators.children[OUTSIDE]:
+            self._link(root)
+
+    def _place_merges(self) -> dict[int, list[str]]:
+        """Each register merges in the iterated dominance frontier of its writes. Sets of registers are bit masks."""
+        flow, frontiers = self._flow, self._flow.dominators.frontiers
+        bit = {register: 1 << number for number, register in enumerate(self._registers)}
+        merged: dict[int, int] = {}
+        for block, frontier in frontiers.items():
+            if not frontier:
+                continue
+            first, last = flow.blocks[block]
+            written = set().union(*self._writes[first : last + 1])
+            pending = [(block, sum(map(bit.__getitem__, written)))]
+            if flow.dominators.parent[block] == OUTSIDE:
+                pending += [(block, sum(bit.values()))] * (frontier != {block})
+            while pending:
+                source, mask = pending.pop()
+                for join in frontiers[source]:
+                    if new := mask & ~merged.get(join, 0):
+                        merged[join] = merged.get(join, 0) | new
+                        pending.append((join, new))
+        return {block: [self._registers[number] for number in _bits(mask)] for block, mask in merged.items()}
+
+    def _link(self, root: int) -> None:
+        flow, reads, writes = self._flow, self._reads, self._writes
+        add_read, add_replaced, add_exec = self.reads_from.append, self.replaces.append, self.exec_from.append
+        current = dict.fromkeys(self._registers, -1 - root)
+        # A number is a block to visit; a dictionary undoes the writes of one whose subtree is done.
+        pending: list[int | dict[str, int]] = [root]
+        while pending:
+            block = pending.pop()
+            if isinstance(block, dict):
+                current.update(block)
+                continue
+            first, last = flow.blocks[block]
+            merged = self._merged.get(block, ())
+            changed = set(merged).union(*writes[first : last + 1])
+            pending.append({register: current[register] for register in changed})
+            current.update(dict.fromkeys(merged, -1 - block))
+            for position in range(first, last + 1):
+                add_exec((position, current["exec_lo"]))
+                for register in reads[position]:
+                    add_read((position, register, current[register]))
+                for register in writes[position]:
+                    add_replaced((position, register, current[register]))
+                    current[register] = position
+            for join in flow.graph.succ[block]:
+                self.merges += [(-1 - join, each, block, current[each]) for each in self._merged.get(join, ())]
+            pending += flow.dominators.children[block]
+
+
+def _bits(mask: int) -> Iterator[int]:
+    while mask:
+        yield (mask & -mask).bit_length() - 1
+        mask &= mask - 1

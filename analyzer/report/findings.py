@@ -1,0 +1,85 @@
+"""The results of `analyzer.check.check_file`, as a compiler would print them or as JSON."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import click
+
+from analyzer.errors import Location
+
+Data = Mapping[str, Any]
+
+MAX_SHOWN_STEPS = 8
+
+_COLOURS = {"error": "red", "warning": "yellow", "note": "cyan"}
+
+
+def location_of(data: Data) -> Location:
+    return Location(data["file"], data["line"], 0, data.get("symbol", ""), data.get("offset", 0))
+
+
+def as_data(results: Sequence[Data]) -> dict[str, Any]:
+    return {
+        "version": 1,
+        "instructions": sum(result["instructions"] for result in results),
+        "findings": [finding for result in results for finding in result["findings"]],
+        "waived": sum(result["waived"] for result in results),
+        "errors": [error for result in results for error in result["errors"]],
+    }
+
+
+def render(finding: Data) -> str:
+    """With colours, which `click.echo` drops where they are not wanted."""
+    severity = finding["severity"]
+    title = click.style(f"{severity}:", fg=_COLOURS[severity], bold=True)
+    lines = [f"{_plain(location_of(finding))}: {title} {_plain(finding['message'])} [{_plain(finding['rule'])}]"]
+    related, path = list(finding["related"]), list(finding["path"])
+    if len(path) > MAX_SHOWN_STEPS:
+        half = MAX_SHOWN_STEPS // 2
+        path[half:-half] = [{"instruction": "...", "message": f"{len(path) - 2 * half} more branches"}]
+    steps = [*related[::-1], *path, {**finding, "message": "here" if related or path else ""}]
+    rows = [(_margin(step, finding), " ".join(_plain(step["instruction"]).split()), step["message"]) for step in steps]
+    margin = max(len(place) for place, _, _ in rows)
+    width = min(60, max(len(text) for _, text, _ in rows))
+    for place, text, message in rows:
+        remark = click.style(f"  <- {_plain(message)}", fg="blue") if message else ""
+        lines.append(f"  {place:>{margin}} | {text:<{width if message else 0}}{remark}")
+    lines += [f"  in a macro, at {_plain(location_of(place))}" for place in finding["expansion"]]
+    if finding["fix"]:
+        lines.append(f"  {click.style('fix:', fg='green', bold=True)} {_plain(finding['fix'])}")
+    return "\n".join(lines)
+
+
+def summary(results: Sequence[Data]) -> str:
+    found = Counter(finding["severity"] for result in results for finding in result["findings"])
+    parts = [_counted(found[severity], severity) for severity in _COLOURS if found[severity]]
+    text = ", ".join(parts) or "no findings"
+    text += f" in {_counted(sum(result['instructions'] for result in results), 'instruction')}"
+    if len(results) > 1:
+        text += f" of {len(results):,} files"
+    if waived := sum(result["waived"] for result in results):
+        text += f"; {waived:,} waived"
+    if failed := sum(bool(result["errors"]) for result in results):
+        text += f"; {_counted(failed, 'file')} could not be checked"
+    return text
+
+
+def _margin(step: Data, finding: Data) -> str:
+    if "file" not in step:
+        return ""
+    if "symbol" in step:
+        return f"{_plain(step['symbol']) if step['symbol'] != finding.get('symbol') else ''}+{step['offset']:#x}"
+    return str(step["line"]) if step["file"] == finding["file"] else _plain(location_of(step))
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def _plain(value: object) -> str:
+    """A user's text must not steer the terminal."""
+    text = str(value)
+    return text if text.isprintable() else "".join(c if c.isprintable() else " " for c in text)
