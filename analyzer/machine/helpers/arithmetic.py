@@ -77,6 +77,8 @@ def float_operation(name: str, types: tuple[Type, ...], mode: FloatMode) -> Func
     if function := _on_bits(name, format):
         return function
     controls = mode.controls(format)
+    if name == "keeps_denormals":
+        return lambda _: np.bool_(not controls.flushes_results)
     if name == "scaled_fma":  # The last step of a division keeps its denormal inputs in every mode.
         return lambda a, b, c, scale: fused(a, b, c, format, controls, _as_scale(scale))
     function = _on_values(name, format, controls)
