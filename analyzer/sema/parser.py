@@ -69,7 +69,7 @@ class Source:
         return kind(cause, Location(self.file, line, column), "\n" * (self.line - 1) + self.text)
 
     def error_at(self, node: Node, cause: str) -> InputError:
-        """An error at the first place where this text has `node`, or the most of it that binding left alone."""
+        """An error where this text first has `node`, or the part of it that binding left alone."""
         parser = _Parser(self)
         parser.program()
         offsets = parser.offsets
