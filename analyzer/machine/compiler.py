@@ -317,6 +317,8 @@ class _Compiler:
                 return f"{site}.load({part})"
             case Op.CALL if term.value.name == "clock":
                 return "m.clock()"
+            case Op.CALL if term.value.name == "barrier_is_first":
+                return "m.barriers.is_first(w.waves)"
             case Op.CALL if term.value.name == "opaque_value":
                 raise FlattenError(_unmodelled(term.value.name, term.args))
         return None

@@ -10,6 +10,7 @@ import numpy as np
 
 from analyzer.machine.arrays import UNSIGNED, Value, spread
 from analyzer.machine.atomics import Update, apply_in_turn
+from analyzer.machine.barriers import Barriers
 from analyzer.machine.cohort import Cohort
 from analyzer.machine.faults import Fault
 
@@ -21,6 +22,7 @@ SPACES = ("GLOBAL", "LDS", "SCRATCH", "FLAT", "GDS")
 
 _SCALAR_OVERREAD = 64
 _TICKS_A_READING = 100
+_ADVICE = {"LDS": " (lds, --lds adds more)", "SCRATCH": " (stack, --stack adds more)"}
 
 
 class Bytes:
@@ -118,7 +120,7 @@ class Memory:
         self.regions = sorted(regions, key=lambda region: region.address)
         self._starts = [region.address for region in self.regions]
         self.lds_bytes, self.scratch_bytes = lds_bytes, scratch_bytes
-        self.waves_in_group = 1
+        self.barriers = Barriers(0, 1)
         self.lds = self.scratch = Bytes(np.zeros(0, np.uint8))
         self.gds = Bytes(np.zeros(65536, np.uint8))
         self.requests: list[Request] | None = None  # While it is a list, writes are noted in it.
@@ -130,7 +132,7 @@ class Memory:
         return np.uint64(self._ticks)
 
     def start_batch(self, groups: int, waves_in_group: int, lanes: int) -> None:
-        self.waves_in_group = waves_in_group
+        self.barriers = Barriers(groups, waves_in_group)
         self.lds = Bytes(np.zeros(groups * self.lds_bytes, np.uint8))
         self.scratch = Bytes(np.zeros(groups * waves_in_group * lanes * self.scratch_bytes, np.uint8))
 
@@ -223,12 +225,12 @@ class Memory:
             where = (
                 f"{name} address {int(address.flat[position]):#x}, but {owner} has {limit:,} bytes of {name}"
             )
-            raise access.fault(position, chosen, where)
+            raise access.fault(position, chosen, where + _ADVICE.get(space, ""))
         waves, lanes = access.cohort.waves[:, None], access.cohort.lanes
         if space == "SCRATCH":
             starts = waves * (lanes * limit) + np.arange(access.shape[1]) * limit
         else:
-            starts = waves // self.waves_in_group * (limit if space == "LDS" else 0)
+            starts = waves // self.barriers.size * (limit if space == "LDS" else 0)
         starts = starts if chosen is None else spread(starts, access.shape).take(chosen)
         return _Part(store, starts + address.astype(np.int64), chosen)
 

@@ -2,162 +2,97 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
+from dataclasses import replace
 from functools import lru_cache
-from typing import NamedTuple
 
 import numpy as np
 
-from analyzer.asm.model import Constant, Instruction, Label, Module, Operation, Register, RegisterList
+from analyzer.asm.model import Instruction, Module, Operation, Register
 from analyzer.isa.semantics import NoSemanticsError, Semantics
-from analyzer.isa.variants import Operand, Variant
-from analyzer.machine.compiler import Step, Template, compile_bodies
-from analyzer.machine.faults import Fault, UnsupportedError
+from analyzer.machine.arrays import Value
+from analyzer.machine.cohort import VECTOR_REGISTERS, Cohort
+from analyzer.machine.compiler import Outcome, Step, Template, compile_bodies
+from analyzer.machine.faults import UnsupportedError
 from analyzer.machine.helpers import FloatMode
-from analyzer.machine.memory import APERTURE_BYTES, PRIVATE_BASE, SHARED_BASE
-from analyzer.sema import terms as t
-from analyzer.sema.flatten import Effect, Flat, Store, Write, flatten
+from analyzer.machine.memory import Memory
+from analyzer.machine.operations import Form, flatten_form, forms_of, word_names
 from analyzer.sema.term_operators import FlattenError
-from analyzer.sema.terms import Op, Term
+from analyzer.sema.terms import Op
 
-_NUMBERED_FILES = ("v", "a", "s", "ttmp")
-_FIXED_VALUES = {
-    "null": 0,
-    "pops_exiting_wave_id": 0,
-    "shared_base": SHARED_BASE,
-    "shared_limit": SHARED_BASE + APERTURE_BYTES - 1,
-    "private_base": PRIVATE_BASE,
-    "private_limit": PRIVATE_BASE + APERTURE_BYTES - 1,
-}
+__all__ = ["Program", "word_names"]
 
-
-class _Form(NamedTuple):
-    """All that decides an operation's code. Operations that differ only in their registers share one."""
-
-    variant: Variant
-    operands: tuple[tuple[str, Term], ...]
-    modifiers: tuple[tuple[str, int], ...]
-    numbers: tuple[tuple[str, int], ...]
+# Two bits of CDNA's MODE change how instructions are issued. Source: the CDNA manuals, "VGPR Indexing" and s_setvskip.
+_INDEXES_REGISTERS = 1 << 27
+_SKIPS_VECTORS = 1 << 28
+_INDEX_FIELDS = 0xF0FF  # Of M0: the index, and from bit 12 the operands that it applies to.
+_INDEXED_ROLES = ("src0", "src1", "src2", "dst")
 
 
 class Program:
+    """A *setting* is all the state that decides what an instruction compiles to: MODE, and above it any index."""
+
     def __init__(self, module: Module, semantics: Semantics) -> None:
         self.module, self.semantics = module, semantics
         self.instructions = module.instructions
         self.index_of = {instruction.address: index for index, instruction in enumerate(self.instructions)}
-        self._steps: dict[int, list[Step | None]] = {}
+        self.steps: dict[int, dict[int, Step]] = defaultdict(dict)  # By setting, then index.
+        self._issue_bits = _INDEXES_REGISTERS | _SKIPS_VECTORS if module.target.family == "cdna" else 0
 
-    def steps(self, mode: int) -> list[Step | None]:
-        """The functions made so far for waves with this MODE register."""
-        if mode not in self._steps:
-            self._steps[mode] = [None] * len(self.instructions)
-        return self._steps[mode]
+    def setting(self, cohort: Cohort) -> Value:
+        mode = cohort.registers["mode"]
+        is_indexing = mode & np.uint32(self._issue_bits & _INDEXES_REGISTERS) != 0
+        if not is_indexing.any():
+            return mode
+        fields = (cohort.registers["m0"] & np.uint32(_INDEX_FIELDS)) * is_indexing
+        return fields.astype(np.uint64) << np.uint64(32) | mode
 
-    def build(self, index: int, mode: int) -> Step:
+    def build(self, index: int, setting: int) -> Step:
         instruction = self.instructions[index]
         try:
-            step = self._compile(instruction, mode)
-        except (FlattenError, NoSemanticsError, Fault) as error:
-            raise UnsupportedError(
-                f"{instruction.mnemonic} cannot be run: {error}", instruction.location
-            ) from None
-        self.steps(mode)[index] = step
+            step = self.steps[setting][index] = self._compile(instruction, setting)
+        except (FlattenError, NoSemanticsError) as error:
+            raise UnsupportedError(f"{instruction.mnemonic} cannot be run: {error}", instruction.location) from None
         return step
 
-    def _compile(self, instruction: Instruction, mode: int) -> Step:
-        if instruction.operation is None:
-            raise Fault("the line could not be read")
-        names: list[str] = []
-        halves = filter(None, (instruction.operation, instruction.operation.partner))
-        forms = tuple([self._form(operation, "'" * half, names) for half, operation in enumerate(halves)])
-        return _template(self.semantics, forms, FloatMode.of(mode))(np.uint64(instruction.address), *names)
-
-    def _form(self, operation: Operation, suffix: str, names: list[str]) -> _Form:
-        variant, operands, numbers = operation.variant, [], []
-        for operand in variant.operands:
-            value = operation.operands[operand.name]
-            if isinstance(value, Label):
-                term = t.constant(value.words, 32)
-            elif isinstance(value, Constant):
-                term = _constant(value, operand)
-            elif isinstance(value, RegisterList):
-                raise Fault("the interpreter does not model images")
-            elif not (term := _fixed(value, variant.wave)):  # type: ignore[assignment]
-                term = t.operand(operand.name + suffix, 32 * value.size, value.file in ("v", "a"))
-                names += word_names(value)
-                numbers.append((operand.name, value.first))
-            operands.append((operand.name, term))
-        is_numbered = _uses_register_numbers(self.semantics, variant)
-        return _Form(
-            variant, tuple(operands), tuple(operation.modifiers.items()), tuple(numbers) * is_numbered
-        )
+    def _compile(self, instruction: Instruction, setting: int) -> Step:
+        if (operation := instruction.operation) is None:
+            raise FlattenError("the line could not be read")
+        issue, is_vector = setting & self._issue_bits, self.semantics.bound(operation.variant).is_vector
+        if issue & _SKIPS_VECTORS and is_vector:
+            return lambda _cohort, _memory: None
+        if issue & _INDEXES_REGISTERS and operation.variant.encoding.startswith("vop"):
+            operation = _indexed(operation, setting >> 32)
+        forms, words = forms_of(self.semantics, operation)
+        template = _template(self.semantics, forms, FloatMode.of(setting & 0xFFFF_FFFF))
+        step = template(np.uint64(instruction.address), *[name for names in words.values() for name in names])
+        return _renewing_setting(step) if issue & _INDEXES_REGISTERS and not is_vector else step
 
 
-def word_names(register: Register) -> list[str]:
-    numbers = range(register.first, register.first + register.size)
-    if register.file in _NUMBERED_FILES:
-        return [f"{register.file}{number}" for number in numbers]
-    if register.file == "lds_direct":
-        raise Fault("the interpreter does not model lds_direct")
-    return [str(Register(register.file, number)) for number in numbers]
+def _indexed(operation: Operation, m0: int) -> Operation:
+    operands = dict(operation.operands)
+    for bit, role in enumerate(_INDEXED_ROLES, 12):
+        register = operands.get(role)
+        if m0 >> bit & 1 and isinstance(register, Register) and register.file in ("v", "a"):
+            first = register.first + (m0 & 0xFF)
+            if first + register.size > VECTOR_REGISTERS:
+                raise FlattenError(f"the index {m0 & 0xFF} takes {register} past the last register")
+            operands[role] = register._replace(first=first)
+    return replace(operation, operands=operands)
 
 
-def _fixed(register: Register, wave: int) -> Term | None:
-    """The value of a source that is not storage."""
-    if register.file in _FIXED_VALUES:
-        return t.constant(_FIXED_VALUES[register.file], 64)
-    if register.file in ("vccz", "execz"):
-        return t.equals(t.extract(t.state(register.file[:-1].upper(), 64), 0, wave), 0)
-    return t.state("SCC", 1) if register.file == "scc" else None
+def _renewing_setting(step: Step) -> Step:
+    """While registers are indexed, any scalar instruction may have changed the index."""
 
+    def renewing(cohort: Cohort, memory: Memory) -> Outcome:
+        return (step(cohort, memory) or Outcome(None, True, ()))._replace(sets_mode=True)
 
-def _constant(constant: Constant, operand: Operand) -> Term:
-    if operand.registers <= 2:
-        return t.constant(constant.value, 32 * operand.registers)
-    bits = 64 if operand.format.endswith("f64") or constant.value >> 32 else 32
-    return t.concat([t.constant(constant.value, bits)] * (32 * operand.registers // bits))
-
-
-@lru_cache(maxsize=4096)
-def _uses_register_numbers(semantics: Semantics, variant: Variant) -> bool:
-    return any(node.value == "register_number" for node in semantics.bound(variant).body.walk())
+    return renewing
 
 
 @lru_cache(maxsize=16384)
-def _template(semantics: Semantics, forms: tuple[_Form, ...], mode: FloatMode) -> Template:
-    slots = {
-        term.value: term.bits // 32 for form in forms for _, term in form.operands if term.op is Op.OPERAND
-    }
-    variant = forms[0].variant
-    bodies = [_flatten(semantics, form) for form in forms]
+def _template(semantics: Semantics, forms: tuple[Form, ...], mode: FloatMode) -> Template:
+    terms = [term for form in forms for _, term in form.operands]
+    slots = {term.value: term.bits // 32 for term in terms if term.op is Op.OPERAND}
+    variant, bodies = forms[0].variant, [flatten_form(semantics, form) for form in forms]
     return compile_bodies(bodies, slots, variant.wave, semantics.bound(variant).is_vector, mode)
-
-
-def _flatten(semantics: Semantics, form: _Form) -> Flat:
-    bound = semantics.bound(form.variant)
-    flat = flatten(
-        bound.body,
-        is_vector=bound.is_vector,
-        wave=form.variant.wave,
-        state=semantics.vocabulary.state,
-        operands=dict(form.operands),
-        fields=dict(form.modifiers),
-    )
-    if not form.numbers:
-        return flat
-    numbers = {
-        Term(Op.NUMBER, t.unsigned(32), (), role): t.constant(number, 32) for role, number in form.numbers
-    }
-
-    def known(term: Term) -> Term:
-        return t.substitute(term, numbers)
-
-    return Flat(
-        tuple([Write(place, known(value), guard) for place, value, guard in flat.writes]),
-        tuple([Store(store.space, *map(known, store[1:])) for store in flat.stores]),
-        tuple(
-            [
-                Effect(name, tuple(map(known, arguments)), known(guard))
-                for name, arguments, guard in flat.effects
-            ]
-        ),
-    )

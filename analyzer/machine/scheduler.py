@@ -27,7 +27,7 @@ MAX_STEPS = 2_000_000  # Instructions, for each wave.
 _TURN = 1000
 _WORKGROUP_BARRIER = 0xFF
 
-_Place = tuple[int, int]  # An instruction's index, and the MODE register.
+_Place = tuple[int, int]  # An instruction's index, and the program's setting.
 
 
 class Observer(Protocol):
@@ -72,12 +72,10 @@ class Scheduler:
 
     def run(self, cohort: Cohort, entry: int) -> Value:
         """Gives the number of instructions that each wave ran."""
-        count = len(cohort.waves)
-        self._executed = np.zeros(count, np.int64)
-        self._ended, self._signalled, self._released = np.zeros((3, count), np.bool_)
+        self._executed = np.zeros(len(cohort.waves), np.int64)
         self._turn_left = _TURN
-        for mode, part in _by_value(cohort, cohort.registers["mode"]):
-            self._ready[entry, mode].append(part)
+        for setting, part in _by_value(cohort, self.program.setting(cohort)):
+            self._ready[entry, setting].append(part)
         with np.errstate(all="ignore"):
             while self._ready or self._resting:
                 if not self._ready:
@@ -90,11 +88,11 @@ class Scheduler:
             raise RunError(self._stuck(int(part.waves.min())), self.program.instructions[index - 1].location)
         return self._executed
 
-    def _advance(self, cohort: Cohort, index: int, mode: int) -> None:
+    def _advance(self, cohort: Cohort, index: int, setting: int) -> None:
         """Run until the cohort parts, meets another, waits, ends or has had its turn."""
         program, memory, observer = self.program, self.memory, self.observer
-        steps, others = program.steps(mode), [place[0] for place in self._ready]
-        meeting = min(others, default=len(steps) + 1)
+        steps, others = program.steps[setting], [place[0] for place in self._ready]
+        meeting = min(others, default=len(program.instructions))
         ran, outcome = 0, None
         try:
             while True:
@@ -102,7 +100,7 @@ class Scheduler:
                 end = self._code_ends[start]
                 stop = min(end, start + _TURN, meeting if meeting > start else end)
                 for index in range(start, stop):
-                    step = steps[index] or program.build(index, mode)
+                    step = steps.get(index) or program.build(index, setting)
                     if observer:
                         observer.before(cohort, index)
                     outcome = step(cohort, memory)
@@ -118,7 +116,7 @@ class Scheduler:
                     break
                 index = following
             self._count(cohort, ran, index)
-            self._move_on(cohort, index, mode, outcome)
+            self._move_on(cohort, index, setting, outcome)
         except Fault as fault:
             raise self._error(fault, cohort, program.instructions[index]) from None
 
@@ -136,7 +134,7 @@ class Scheduler:
             advice = "; if the loop is not endless, raise the limit (max_steps, --max-steps)"
             raise LimitError(cause + advice, self.program.instructions[index].location)
 
-    def _move_on(self, cohort: Cohort, index: int, mode: int, outcome: Outcome | None) -> None:
+    def _move_on(self, cohort: Cohort, index: int, setting: int, outcome: Outcome | None) -> None:
         instruction = self.program.instructions[index]
         target, sets_mode, events = outcome or (None, False, ())
         waits = False
@@ -162,13 +160,13 @@ class Scheduler:
                     else f"jumps to {address:#x}, where there is no instruction"
                 )
                 raise RunError(f"{self.describe(int(going.waves[0]))} {cause}", instruction.location)
-            for new_mode, part in _by_value(going, going.registers["mode"]) if sets_mode else [(mode, going)]:
+            for new_setting, part in _by_value(going, self.program.setting(going)) if sets_mode else [(setting, going)]:
                 if waits:
-                    self._blocked.append(((next_index, new_mode), part))
+                    self._blocked.append(((next_index, new_setting), part))
                 elif self._turn_left <= 0 and (self._ready or self._resting):
-                    self._resting.append(((next_index, new_mode), part))
+                    self._resting.append(((next_index, new_setting), part))
                 else:
-                    self._ready[next_index, new_mode].append(part)
+                    self._ready[next_index, new_setting].append(part)
         if self._turn_left <= 0:
             self._turn_left = _TURN
         if events:
@@ -187,29 +185,22 @@ class Scheduler:
         ):
             raise UnsupportedError("only the workgroup's barrier, -1, can be run", instruction.location)
         if name != "barrier_wait":
-            self._signalled[cohort.waves] = True
+            self.memory.barriers.signalled[cohort.waves] = True
         return name != "barrier_signal"
 
     def _end(self, cohort: Cohort) -> None:
-        self._ended[cohort.waves] = True
+        self.memory.barriers.ended[cohort.waves] = True
         if self.on_end:
             self.on_end(cohort)
-        if self._blocked or self._signalled.any():
-            self._release()
+        self._release()
 
     def _release(self) -> None:
-        """A barrier completes when each wave of the workgroup has signalled or ended."""
-        size = self.memory.waves_in_group
-        arrived = (self._signalled | self._ended).reshape(-1, size).all(axis=1)
-        complete = np.repeat(arrived & self._signalled.reshape(-1, size).any(axis=1), size)
-        self._released |= complete
-        self._signalled &= ~complete
+        self.memory.barriers.complete_those_due()
         blocked, self._blocked = self._blocked, []
         for place, cohort in blocked:
-            free = self._released[cohort.waves]
-            self._released[cohort.waves] = False
+            free = self.memory.barriers.let_through(cohort.waves)
             if free.all():
-                (self._ready[place]).append(cohort)
+                self._ready[place].append(cohort)
             elif free.any():
                 self._ready[place].append(cohort.part(free))
                 self._blocked.append((place, cohort.part(~free)))
@@ -217,9 +208,7 @@ class Scheduler:
                 self._blocked.append((place, cohort))
 
     def _stuck(self, wave: int) -> str:
-        size = self.memory.waves_in_group
-        group = slice(wave - wave % size, wave - wave % size + size)
-        missing = np.flatnonzero(~(self._signalled | self._ended)[group])
+        missing = self.memory.barriers.missing(wave)
         who = f"wave{'s' * (len(missing) > 1)} {', '.join(map(str, missing))}"
         return f"{self.describe(wave)} waits at a barrier that can never complete: {who} did not signal it"
 

@@ -11,7 +11,7 @@ from analyzer.machine.arguments import ARGUMENTS_ADDRESS, DISPATCH_ADDRESS, QUEU
 from analyzer.machine.arrays import Value, ballot
 from analyzer.machine.cohort import Cohort, Registers
 from analyzer.machine.geometry import Geometry, coordinates
-from analyzer.machine.program import word_names
+from analyzer.machine.operations import word_names
 
 # Where each field of the descriptor goes in MODE. Source: the manuals' "Mode register".
 _MODE_BITS = {

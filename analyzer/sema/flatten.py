@@ -80,6 +80,23 @@ def _escapes_mask(body: Node) -> bool:
     return names_lane or any(node.kind is Kind.PRAGMA for node in body.walk())
 
 
+@lru_cache(maxsize=4096)
+def _names_if_pure(function: Node) -> frozenset[str] | None:
+    """The names in a function that touches no operand, field, memory or mask, and has no effect."""
+    for node in function.walk():
+        is_access = node.kind is Kind.ARRAYDEREF and node.children[0].type is None
+        is_effect = node.kind is Kind.CALL and node.type is None
+        sets_mask = node.kind is Kind.ASSIGN and any(part.value == "laneId" for part in node.children[0].walk())
+        if is_access or is_effect or sets_mask or node.kind in (Kind.INSTOPERAND, Kind.FIELDDEREF):
+            return None
+    return frozenset(node.value for node in function.walk() if node.kind is Kind.ID) - {"laneId"}
+
+
+@lru_cache(maxsize=8192)
+def _pure_call(function: Node, arguments: tuple[Term, ...], wave: int) -> Term:
+    return _Run(False, wave, (), {}, {}).expand(function, arguments)
+
+
 class _Key(NamedTuple):
     """A variable. `kind` is `local`, `place`, `lanes` (the bits given to `mask[laneId]`), or `flow`."""
 
@@ -427,6 +444,11 @@ class _Run:
         return _folded_call(signature, arguments) or Term(Op.CALL, held_as(node.type), arguments, signature)
 
     def inline(self, function: Node, arguments: tuple[Term, ...]) -> Term:
+        if (names := _names_if_pure(function)) is None or any(name in self.state for name in names):
+            return self.expand(function, arguments)
+        return _pure_call(function, arguments, self.wave)
+
+    def expand(self, function: Node, arguments: tuple[Term, ...]) -> Term:
         *names, body = function.children
         self.depth += 1
         self.parameters.append({name.value for name in names})

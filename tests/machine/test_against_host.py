@@ -32,6 +32,6 @@ def test_same_as_host(host, build, name):
     given = inputs(ITEMS)
     wanted, got = np.zeros((2, ITEMS, 16), np.uint32)
     getattr(host, name)(*[ctypes.c_void_p(array.ctypes.data) for array in (given, wanted)], ITEMS)
-    gpu_kernel(SOURCE, name, *build.split()).launch(ITEMS // 64, 64, [given, got])
+    gpu_kernel(SOURCE, name, *build.split()).launch(ITEMS // 64, 64, [given, got], stack=512)
     assert wanted.any()
     np.testing.assert_array_equal(got, wanted)

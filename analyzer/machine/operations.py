@@ -1,0 +1,120 @@
+"""Flattens an instruction as written: its constants and modifiers known, its registers left as symbols."""
+
+from __future__ import annotations
+
+from functools import lru_cache
+from typing import NamedTuple
+
+from analyzer.asm.model import Constant, Label, Operation, Register, RegisterList
+from analyzer.isa.semantics import Semantics
+from analyzer.isa.variants import Operand, Variant
+from analyzer.machine.memory import APERTURE_BYTES, PRIVATE_BASE, SHARED_BASE
+from analyzer.sema import terms as t
+from analyzer.sema.flatten import Effect, Flat, Store, Write, flatten
+from analyzer.sema.term_operators import FlattenError
+from analyzer.sema.terms import Op, Term
+
+_NUMBERED_FILES = ("v", "a", "s", "ttmp")
+_FIXED_VALUES = {
+    "null": 0,
+    "pops_exiting_wave_id": 0,
+    "shared_base": SHARED_BASE,
+    "shared_limit": SHARED_BASE + APERTURE_BYTES - 1,
+    "private_base": PRIVATE_BASE,
+    "private_limit": PRIVATE_BASE + APERTURE_BYTES - 1,
+}
+
+
+class Form(NamedTuple):
+    """All that decides an operation's terms. Operations that differ only in their registers share one."""
+
+    variant: Variant
+    operands: tuple[tuple[str, Term], ...]
+    modifiers: tuple[tuple[str, int], ...]
+    numbers: tuple[tuple[str, int], ...]  # Of its registers, where its text uses them.
+
+
+def flatten_operation(semantics: Semantics, operation: Operation) -> tuple[list[Flat], dict[str, list[str]]]:
+    """A body for each half of a dual issue, and the words behind each OPERAND leaf, by the leaf's value."""
+    forms, words = forms_of(semantics, operation)
+    return [flatten_form(semantics, form) for form in forms], words
+
+
+def forms_of(semantics: Semantics, operation: Operation) -> tuple[tuple[Form, ...], dict[str, list[str]]]:
+    forms, words = [], {}
+    for half, part in enumerate(filter(None, (operation, operation.partner))):
+        variant, operands, numbers = part.variant, [], []
+        for operand in variant.operands:
+            value, slot = part.operands[operand.name], operand.name + "'" * half
+            if isinstance(value, Label):
+                term = t.constant(value.words, 32)
+            elif isinstance(value, Constant):
+                term = _constant(value, operand, variant)
+            elif isinstance(value, RegisterList):
+                raise FlattenError("the interpreter does not model images")
+            elif fixed := _fixed(value, variant.wave):
+                term = fixed
+            else:
+                term = t.operand(slot, 32 * value.size, value.file in ("v", "a"))
+                words[slot] = word_names(value)
+                numbers.append((operand.name, value.first))
+            operands.append((operand.name, term))
+        used = tuple(numbers) if _uses_register_numbers(semantics, variant) else ()
+        forms.append(Form(variant, tuple(operands), tuple(part.modifiers.items()), used))
+    return tuple(forms), words
+
+
+def word_names(register: Register) -> list[str]:
+    numbers = range(register.first, register.first + register.size)
+    if register.file in _NUMBERED_FILES:
+        return [f"{register.file}{number}" for number in numbers]
+    if register.file == "lds_direct":
+        raise FlattenError("the interpreter does not model lds_direct")
+    return [str(Register(register.file, number)) for number in numbers]
+
+
+def _fixed(register: Register, wave: int) -> Term | None:
+    """The value of a source that is not storage."""
+    if register.file in _FIXED_VALUES:
+        return t.constant(_FIXED_VALUES[register.file], 64)
+    if register.file in ("vccz", "execz"):
+        return t.equals(t.extract(t.state(register.file[:-1].upper(), 64), 0, wave), 0)
+    return t.state("SCC", 1) if register.file == "scc" else None
+
+
+def _constant(constant: Constant, operand: Operand, variant: Variant) -> Term:
+    """A constant stands for every element of a matrix."""
+    bits, element = 32 * operand.registers, operand.format[-2:]
+    is_matrix = bits > 32 and variant.encoding == "vop3p" and not variant.mnemonic.startswith("v_pk_")
+    if not (is_matrix and element.isdigit()):
+        return t.constant(constant.value, bits)
+    return t.concat([t.constant(constant.value, int(element))] * (bits // int(element)))
+
+
+@lru_cache(maxsize=4096)
+def _uses_register_numbers(semantics: Semantics, variant: Variant) -> bool:
+    return any(node.value == "register_number" for node in semantics.bound(variant).body.walk())
+
+
+def flatten_form(semantics: Semantics, form: Form) -> Flat:
+    bound = semantics.bound(form.variant)
+    flat = flatten(
+        bound.body,
+        is_vector=bound.is_vector,
+        wave=form.variant.wave,
+        state=semantics.vocabulary.state,
+        operands=dict(form.operands),
+        fields=dict(form.modifiers),
+    )
+    if not form.numbers:
+        return flat
+    numbers = {Term(Op.NUMBER, t.unsigned(32), (), role): t.constant(n, 32) for role, n in form.numbers}
+
+    def known(term: Term) -> Term:
+        return t.substitute(term, numbers)
+
+    return Flat(
+        tuple([Write(place, known(value), guard) for place, value, guard in flat.writes]),
+        tuple([Store(store.space, *map(known, store[1:])) for store in flat.stores]),
+        tuple([Effect(name, tuple(map(known, given)), known(guard)) for name, given, guard in flat.effects]),
+    )
