@@ -18,7 +18,9 @@ class Barriers:
         return flags.reshape(-1, self.size)
 
     def complete_those_due(self) -> None:
-        is_due = self._by_group(self.signalled | self.ended).all(axis=1) & self._by_group(self.signalled).any(axis=1)
+        is_due = self._by_group(self.signalled | self.ended).all(axis=1) & self._by_group(self.signalled).any(
+            axis=1
+        )
         complete = np.repeat(is_due, self.size)
         self._released |= complete
         self.signalled &= ~complete
@@ -38,4 +40,6 @@ class Barriers:
 
     def missing(self, wave: int) -> list[int]:
         """The waves of this one's workgroup that its barrier still needs."""
-        return [int(n) for n in np.flatnonzero(~self._by_group(self.signalled | self.ended)[wave // self.size])]
+        return [
+            int(n) for n in np.flatnonzero(~self._by_group(self.signalled | self.ended)[wave // self.size])
+        ]

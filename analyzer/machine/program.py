@@ -16,11 +16,9 @@ from analyzer.machine.compiler import Outcome, Step, Template, compile_bodies
 from analyzer.machine.faults import UnsupportedError
 from analyzer.machine.helpers import FloatMode
 from analyzer.machine.memory import Memory
-from analyzer.machine.operations import Form, flatten_form, forms_of, word_names
+from analyzer.machine.operations import Form, flatten_form, forms_of
 from analyzer.sema.term_operators import FlattenError
 from analyzer.sema.terms import Op
-
-__all__ = ["Program", "word_names"]
 
 # Two bits of CDNA's MODE change how instructions are issued. Source: the CDNA manuals, "VGPR Indexing" and s_setvskip.
 _INDEXES_REGISTERS = 1 << 27
@@ -52,7 +50,9 @@ class Program:
         try:
             step = self.steps[setting][index] = self._compile(instruction, setting)
         except (FlattenError, NoSemanticsError) as error:
-            raise UnsupportedError(f"{instruction.mnemonic} cannot be run: {error}", instruction.location) from None
+            raise UnsupportedError(
+                f"{instruction.mnemonic} cannot be run: {error}", instruction.location
+            ) from None
         return step
 
     def _compile(self, instruction: Instruction, setting: int) -> Step:

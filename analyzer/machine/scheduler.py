@@ -160,7 +160,9 @@ class Scheduler:
                     else f"jumps to {address:#x}, where there is no instruction"
                 )
                 raise RunError(f"{self.describe(int(going.waves[0]))} {cause}", instruction.location)
-            for new_setting, part in _by_value(going, self.program.setting(going)) if sets_mode else [(setting, going)]:
+            for new_setting, part in (
+                _by_value(going, self.program.setting(going)) if sets_mode else [(setting, going)]
+            ):
                 if waits:
                     self._blocked.append(((next_index, new_setting), part))
                 elif self._turn_left <= 0 and (self._ready or self._resting):

@@ -86,7 +86,9 @@ def _names_if_pure(function: Node) -> frozenset[str] | None:
     for node in function.walk():
         is_access = node.kind is Kind.ARRAYDEREF and node.children[0].type is None
         is_effect = node.kind is Kind.CALL and node.type is None
-        sets_mask = node.kind is Kind.ASSIGN and any(part.value == "laneId" for part in node.children[0].walk())
+        sets_mask = node.kind is Kind.ASSIGN and any(
+            part.value == "laneId" for part in node.children[0].walk()
+        )
         if is_access or is_effect or sets_mask or node.kind in (Kind.INSTOPERAND, Kind.FIELDDEREF):
             return None
     return frozenset(node.value for node in function.walk() if node.kind is Kind.ID) - {"laneId"}

@@ -24,14 +24,18 @@ def example_cases():
 
 
 def _clang(*arguments):
-    result = subprocess.run([tool("clang-22"), *_FLAGS, *_TYPES, *map(str, arguments)], capture_output=True, text=True)
+    result = subprocess.run(
+        [tool("clang-22"), *_FLAGS, *_TYPES, *map(str, arguments)], capture_output=True, text=True
+    )
     assert result.returncode == 0, result.stderr[:2000]
     return result.stdout
 
 
 @cache
 def gpu_module(source, processor, *flags):
-    text = _clang("-target", "amdgcn-amd-amdhsa", f"-mcpu={processor}", "-nogpulib", *flags, "-S", source, "-o", "-")
+    text = _clang(
+        "-target", "amdgcn-amd-amdhsa", f"-mcpu={processor}", "-nogpulib", *flags, "-S", source, "-o", "-"
+    )
     return read_assembly(text, f"{source.stem}.{processor}.s")
 
 

@@ -11,14 +11,29 @@ from tests.machine.building import SOURCES, gpu_kernel, host_library
 SOURCE = SOURCES / "portable.cl"
 NAMES = re.findall(r"^CASE\((\w+)\)", SOURCE.read_text(), re.M)
 BUILDS = ("gfx950 -O2", "gfx942 -O0", "gfx1100 -O3", "gfx1150 -O1 -mwavefrontsize64", "gfx1201 -O2")
-EDGES = [0, 1, 2, 0x7F800000, 0xFF800000, 0x7FC00000, 0x80000000, 0x7FFFFFFF, 0xFFFFFFFF, 0x00400000, 0x3F800000, 0x7FF00000]
+EDGES = [
+    0,
+    1,
+    2,
+    0x7F800000,
+    0xFF800000,
+    0x7FC00000,
+    0x80000000,
+    0x7FFFFFFF,
+    0xFFFFFFFF,
+    0x00400000,
+    0x3F800000,
+    0x7FF00000,
+]
 ITEMS = 1024
 
 
 def inputs(items):
     rng = np.random.default_rng(3)
     words = rng.integers(0, 2**32, (items, 8), np.uint32)
-    return np.where(rng.random(words.shape) < 0.15, rng.choice(np.array(EDGES, np.uint32), words.shape), words)
+    return np.where(
+        rng.random(words.shape) < 0.15, rng.choice(np.array(EDGES, np.uint32), words.shape), words
+    )
 
 
 @pytest.fixture(scope="module")
