@@ -47,7 +47,7 @@ def test_report_of_a_semantics_file_says_what_is_unavailable():
 
 def test_differences():
     rows = [tuple(row.values()) for row in data("report", "--differences")["differences"]]
-    assert ("s_min_i32", "property", "-", "reads_scc") in rows
+    assert ("s_min_i32", "property", "", "reads_scc") in rows
     assert ("scratch_load_dword", "coexec", "VMEM", "error") in rows
     assert not [row for row in rows if row[:2] == ("v_add_f32", "property")]
 
