@@ -51,11 +51,11 @@ PYTHON = {
 }
 
 
-def solve(program, inputs, wanted, wide=True):
+def solve(program, inputs, wanted, wide=True, target=None):
     """The rows of each wanted relation. `inputs` is what a Database takes."""
     callbacks = Callbacks(wide)
     control = clingo.Control(["--warn=none"])
-    control.add("base", [], translate(program, inputs, wanted, wide))
+    control.add("base", [], translate(program, inputs, wanted, wide, target))
     control.ground([("base", [])], context=callbacks)
     answers = {}
     for name in wanted:
@@ -65,7 +65,7 @@ def solve(program, inputs, wanted, wide=True):
     return answers
 
 
-def translate(program, inputs, wanted, wide=True):
+def translate(program, inputs, wanted, wide=True, target=None):
     """The facts and rules that the wanted relations depend on, in clingo's language."""
     needed, pending = set(), list(wanted)
     while pending:
@@ -76,7 +76,7 @@ def translate(program, inputs, wanted, wide=True):
     for name in sorted(needed):
         declaration = program.relations[name]
         if declaration.is_input:
-            rows = table_rows(program, name) if declaration.table else inputs[name]
+            rows = table_rows(program, name, target) if declaration.table else inputs[name]
             predicate = head_name(declaration)
             for row in rows() if callable(rows) else rows:
                 lines.append(f"{predicate}({','.join([spell(value, wide) for value in row])}).")
