@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterable
 from functools import cached_property, partial
 from pathlib import Path
@@ -131,7 +132,14 @@ class Isa:
 
     def with_rules(self, rules: str | Path | Iterable[PathLike], name: str = "<rules>") -> Isa:
         """This instruction set with more rule files, or with a string of rules."""
-        return Isa(self.facts, self.database.program.extended(rules, name), self.database.engine, self.spec)
+        try:
+            program = self.database.program.extended(rules, name)
+        except InputError as error:
+            unknown = re.match(r"unknown relation (\w+)", error.cause)
+            if unknown and (reason := self.unavailable(unknown[1])):
+                raise UnavailableError(f"{error.location}: {unknown[1]} is unavailable: {reason}") from None
+            raise
+        return Isa(self.facts, program, self.database.engine, self.spec)
 
     def unavailable(self, relation: str) -> str | None:
         """Why a relation cannot be derived from what was loaded, if it cannot."""
@@ -216,8 +224,8 @@ def load_isa(
     paths = rule_files(library, compat, has_trees=has_forms or semantics is not None)
     if spec:
         paths.append(SHIPPED / "facts" / "isa_xml.dl")
-    program = Program.load([*paths, *_paths(rules)], library)
-    return Isa(facts, program, engine, spec)
+    isa = Isa(facts, Program.load(paths, library), engine, spec)
+    return isa.with_rules(added) if (added := _paths(rules)) else isa
 
 
 def rule_files(library: Library, compat: bool = False, has_trees: bool = True) -> list[Path]:

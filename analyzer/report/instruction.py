@@ -9,23 +9,14 @@ from analyzer.errors import InputError
 from analyzer.isa.export import formless_name
 from analyzer.isa.variants import FLAVOURS, Operand, Variant
 from analyzer.report import tables
+from analyzer.report.origins import origin_of, phrase
 from analyzer.sema.nodes import Kind, Node
 from analyzer.sema.printer import to_text
 from analyzer.sema.upstream_enrich import enrich_as_upstream
 
 if TYPE_CHECKING:
     from analyzer.isa.instruction_set import Isa
-
-_ORIGINS = {
-    "manual": "AMD's manual",
-    "xml": "the semantics file",
-    "gap": "ours, where AMD's manual has none",
-    "erratum": "ours, an erratum to AMD's manual",
-    "restated": "ours, restating AMD's manual",
-    "effects": "ours, its effects only",
-    "added": "added",
-    "none": "none",
-}
+    from analyzer.isa.semantics import Text
 
 
 def describe(isa: Isa, mnemonic: str, variant_name: str | None = None) -> dict[str, Any]:
@@ -33,7 +24,8 @@ def describe(isa: Isa, mnemonic: str, variant_name: str | None = None) -> dict[s
     isa.require("tree")
     variants = isa.facts.exporter.variants(mnemonic)
     variant = None if variant_name is None else _pick(mnemonic, variants, variant_name)
-    text = isa.semantics.text(mnemonic, variant.flavour if variant and not isa.compat else "")
+    flavour = variant.flavour if variant and not isa.compat else ""
+    text = isa.semantics.text(mnemonic, flavour)
     unavailable: dict[str, str] = {}
 
     def values(relation: str, column: int = 0) -> list[Any]:
@@ -59,11 +51,9 @@ def describe(isa: Isa, mnemonic: str, variant_name: str | None = None) -> dict[s
         "properties": values("property"),
         "coexec": " ".join(values("coexec")) or None,
         "classes": values("opcode_class"),
-        "origin": text.origin,
-        "note": text.note,
-        "location": str(text.location) if text.location else None,
+        **origin_of(isa, mnemonic, flavour),
         "no_tree": next(iter(values("no_tree")), None),
-        "pseudocode": text.source.text.strip("\n") if text.source else None,
+        "pseudocode": _readable(text, raw),
         "forms": [_form(each, implicit) for each in ([variant] if variant else variants)],
         "tree": _tree_data(tree) if tree else None,
         "unavailable": unavailable,
@@ -89,13 +79,13 @@ def render(data: dict[str, Any], format: str = "table") -> str:
         "aliases": " ".join(data["aliases"]),
         "category": data["coexec"] or ("" if "coexec" in data["unavailable"] else "none"),
         "classes": " ".join(data["classes"]),
-        "properties": " ".join(data["properties"]) or "none",
-        "pseudocode": _ORIGINS[data["origin"]] + (f" ({data['location']})" if data["location"] else ""),
+        "properties": " ".join(data["properties"]) or ("unknown" if data["no_tree"] else "none"),
+        "pseudocode": phrase(data),
         "note": data["note"] if data["note"] != data["no_tree"] else "",
         "no tree": data["no_tree"],
     }
-    for relation, reason in data["unavailable"].items():
-        facts[relation] = f"unavailable: {reason}"
+    if lacking := data["unavailable"]:
+        facts["unavailable"] = f"{', '.join(lacking)} ({next(iter(lacking.values()))})"
     bullet = "- " if format == "md" else "  "
     lines = [f"{bullet}{name + ':':<13}{value}" for name, value in facts.items() if value]
     parts = [f"{data['mnemonic']} on {data['isa']}{derived}", "\n".join(lines)]
@@ -108,6 +98,13 @@ def render(data: dict[str, Any], format: str = "table") -> str:
     if data["tree"]:
         parts.append(_block("Tree", "\n".join(_outline(data["tree"], "")), format))
     return "".join(c if c.isprintable() or c == "\n" else " " for c in "\n\n".join(parts))
+
+
+def _readable(text: Text, raw: Node | None) -> str | None:
+    """AMD's text has lost its indentation, so where it has blocks it is printed from its tree."""
+    if text.origin == "manual" and raw and "\n " in (printed := to_text(raw)):
+        return printed
+    return text.source.text.strip("\n") if text.source else None
 
 
 def _pick(mnemonic: str, variants: Sequence[Variant], wanted: str) -> Variant | None:

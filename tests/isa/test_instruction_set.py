@@ -84,6 +84,7 @@ def test_changing_the_pseudocode_changes_the_properties(tmp_path):
     )
     assert after.database.rows("property") ^ before.database.rows("property") == {("s_mul_i32", "writes_scc")}
     assert after.query('implicit_write("s_mul_i32", _, R)') == [{"R": "scc"}]
+    assert "mine.pseudo:1)" in analyze("why", 'writes_scc("s_mul_i32")', "--overlay", tmp_path).stdout
 
 
 def test_a_mistake_in_an_overlay_is_an_error(tmp_path):

@@ -76,6 +76,8 @@ def test_a_new_encoding_goes_by_its_group_and_a_new_group_has_no_category(edited
 def test_what_needs_semantics_says_so(query):
     with pytest.raises(UnavailableError, match=r"needs semantics.*demo1"):
         load_isa(isa_xml=EXAMPLE).query(query)
+    with pytest.raises(UnavailableError, match="needs semantics"):
+        load_isa(isa_xml=EXAMPLE).with_rules(f".decl mine(I: symbol)\nmine(I) :- {query}.").query("mine(I)")
 
 
 def test_its_relations_ask_for_the_file():

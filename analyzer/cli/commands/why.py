@@ -7,7 +7,7 @@ import json
 import click
 
 from analyzer.cli import EXIT_FINDINGS, options
-from analyzer.report import proofs
+from analyzer.report import origins, proofs
 
 
 @click.command()
@@ -25,9 +25,13 @@ def command(atom: str, source: options.IsaOptions, full: bool, format: str) -> N
     answer = isa.why(atom)
     for doubt in isa.doubts(atom, is_empty=not answer.holds):
         options.warn(doubt)
+    data = proofs.as_data(answer, isa.describe)
+    sources = origins.origins_in(isa, data["steps"])
     if format == "json":
-        click.echo(json.dumps(proofs.as_data(answer, isa.describe), indent=2))
+        click.echo(json.dumps({**data, "pseudocode": sources}, indent=2))
     else:
         click.echo(proofs.render(answer, isa.describe, full))
+        for each in sources:
+            click.echo(f"pseudocode of {each['mnemonic']}: {origins.phrase(each)}")
     if not answer.holds:
         click.get_current_context().exit(EXIT_FINDINGS)
