@@ -1,0 +1,104 @@
+"""Delete or weaken each memory wait and s_nop of correct kernels, one at a time, and count what the checks catch.
+
+    python benchmarks/mutation.py [FILE]...
+
+With no files it takes examples/kernels. A mutant is caught if it has an error or a warning. Each survivor is listed
+with the instructions on either side of it.
+"""
+
+from __future__ import annotations
+
+import re
+import sys
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+ROOT = Path(__file__).parent.parent
+sys.path.insert(0, str(ROOT))
+
+from analyzer.asm.reader import read_assembly  # noqa: E402
+from analyzer.kernel import Kernel  # noqa: E402
+
+TARGET = 0.95
+_WAIT = re.compile(r"\s*(s_nop|s_waitcnt|s_waitcnt_vscnt|s_wait_[a-z_]*cnt)\s([^;/]*)")
+_NUMBER = re.compile(r"\b(?:0x[\da-f]+|\d+)\b")
+
+
+class Mutant(NamedTuple):
+    path: Path
+    index: int
+    mnemonic: str
+    replacement: str  # Empty for a deletion.
+
+    @property
+    def kind(self) -> str:
+        return ("weakened " if self.replacement else "deleted ") + (
+            "s_nop" if self.mnemonic == "s_nop" else "wait"
+        )
+
+    def text(self) -> str:
+        lines = self.path.read_text().split("\n")
+        lines[self.index] = self.replacement
+        return "\n".join(lines)
+
+
+def weakened(mnemonic: str, operands: str) -> Iterator[str]:
+    """The operands with one count made one step weaker."""
+    for number in _NUMBER.finditer(operands):
+        # RDNA4's double waits hold a count in each byte.
+        steps = (-1,) if mnemonic == "s_nop" else (1, 256) if mnemonic.endswith("cnt_dscnt") else (1,)
+        for step in steps:
+            if (value := int(number[0], 0) + step) >= 0:
+                yield f"{operands[: number.start()]}{value}{operands[number.end() :]}"
+
+
+def mutants(path: Path) -> Iterator[Mutant]:
+    for index, line in enumerate(path.read_text().split("\n")):
+        if wait := _WAIT.match(line):
+            yield Mutant(path, index, wait[1], "")
+            for operands in weakened(wait[1], wait[2]):
+                yield Mutant(path, index, wait[1], f"\t{wait[1]} {operands}")
+
+
+def faults(text: str, name: str) -> set[str]:
+    """The rules that give an error or a warning."""
+    return {
+        finding.rule for finding in Kernel(read_assembly(text, name)).check() if finding.severity != "note"
+    }
+
+
+def is_caught(mutant: Mutant) -> bool:
+    return bool(faults(mutant.text(), str(mutant.path)) & {"wait-missing", "hazard"})
+
+
+def describe(mutant: Mutant) -> str:
+    lines = [" ".join(line.partition(";")[0].split()) for line in mutant.path.read_text().split("\n")]
+    before = next(line for line in reversed(lines[: mutant.index]) if line)
+    after = next(line for line in lines[mutant.index + 1 :] if line)
+    place = f"{mutant.path.parent.name}/{mutant.path.name}:{mutant.index + 1}"
+    return f"{place}: {before} | {lines[mutant.index]} -> {mutant.replacement.strip() or 'deleted'} | {after}"
+
+
+def main(paths: list[Path]) -> int:
+    made: Counter[str] = Counter()
+    caught: Counter[str] = Counter()
+    for path in paths:
+        if found := faults(path.read_text(), str(path)):
+            sys.exit(f"{path} has findings before any mutation: {', '.join(sorted(found))}")
+        for mutant in mutants(path):
+            made[mutant.kind] += 1
+            if is_caught(mutant):
+                caught[mutant.kind] += 1
+            else:
+                print("survived", describe(mutant), flush=True)
+    for kind in sorted(made):
+        print(f"{kind:15} {caught[kind]:5} of {made[kind]:5}")
+    share = caught.total() / made.total()
+    print(f"{'all':15} {caught.total():5} of {made.total():5}  {share:.1%} (target {TARGET:.0%})")
+    return share < TARGET
+
+
+if __name__ == "__main__":
+    sys.exit(main([Path(name) for name in sys.argv[1:]] or sorted(ROOT.glob("examples/kernels/gfx*/*.s"))))

@@ -1,0 +1,63 @@
+"""Lines of CDNA assembly from every class of the hazard tables, on few registers so that they collide."""
+
+CDNA = """
+v_mov_b32_e32 v0, v8
+v_add_f32_e32 v8, v0, v1
+v_add_f32_e32 v9, s0, v20
+v_add_f32_e32 v9, vcc_lo, v20
+v_mov_b32_e32 v21, exec_lo
+v_fma_f64 v[20:21], v[22:23], v[22:23], v[22:23]
+v_pk_add_f16 v0, v20, v21
+v_exp_f32_e32 v0, v8
+v_rcp_f64_e32 v[8:9], v[0:1]
+v_cmp_eq_u32_e32 vcc, v20, v21
+v_cmp_eq_u32_e64 s[0:1], v0, v21
+v_cmpx_eq_u32_e32 vcc, v20, v21
+v_add_co_u32_e32 v0, vcc, v20, v21
+v_addc_co_u32_e32 v1, vcc, v20, v21, vcc
+v_addc_co_u32_e64 v1, s[2:3], v20, v21, s[0:1]
+v_cndmask_b32_e32 v8, v20, v21, vcc
+v_cndmask_b32_e64 v8, v20, v21, s[0:1]
+v_div_fmas_f32 v20, v21, v22, v23
+v_readfirstlane_b32 s0, v0
+v_readlane_b32 s4, v8, s0
+v_add_f32_dpp v8, v0, v20 row_shl:1
+v_mov_b32_sdwa v0, v20 dst_sel:WORD_1 dst_unused:UNUSED_PAD
+v_mov_b32_sdwa v0, v20 dst_sel:DWORD dst_unused:UNUSED_PAD src0_sel:WORD_1
+v_dot2_f32_f16 v0, v20, v21, v0
+v_dot2_f32_f16 v8, v0, v21, v22
+v_dot4c_i32_i8_e32 v0, v20, v21
+v_mfma_f32_4x4x4_16b_f16 v[0:3], v[20:21], v[22:23], v[0:3]
+v_mfma_f32_16x16x16_f16 v[0:3], v[20:21], v[22:23], v[8:11]
+v_mfma_f32_16x16x16_f16 v[8:11], v[0:1], v[22:23], 0
+v_mfma_f32_32x32x8_f16 v[0:15], v[20:21], v[22:23], v[0:15]
+v_mfma_f32_32x32x4_2b_f16 v[0:31], v[40:41], v[42:43], v[0:31]
+v_mfma_f32_4x4x1_16b_f32 v[0:3], v20, v21, v[0:3]
+v_mfma_f32_16x16x4_f32 v[0:3], v20, v8, v[0:3]
+v_mfma_f32_32x32x2_f32 v[0:15], v20, v21, v[0:15]
+v_mfma_f64_4x4x4_4b_f64 v[0:1], v[20:21], v[22:23], v[0:1]
+v_mfma_f64_16x16x4_f64 v[0:7], v[20:21], v[22:23], v[0:7]
+v_smfmac_f32_16x16x32_f16 v[0:3], v[20:21], v[24:27], v8
+global_store_dwordx4 v20, v[0:3], s[0:1]
+global_store_dwordx2 v20, v[8:9], s[4:5]
+global_load_dword v0, v20, s[4:5]
+buffer_store_dwordx4 v[0:3], v20, s[4:7], 0 offen
+buffer_store_dwordx4 v[0:3], v20, s[4:7], s0 offen
+buffer_load_dword v20, s[4:7], 0 offen lds
+ds_write_b32 v20, v0
+ds_read_b32 v8, v20
+ds_write_addtid_b32 v20
+s_mov_b32 m0, s0
+s_movrels_b32 s8, s9
+s_sendmsg 1
+s_setreg_b32 hwreg(HW_REG_MODE, 0, 4), s0
+s_getreg_b32 s8, hwreg(HW_REG_MODE)
+s_getreg_b32 s8, hwreg(HW_REG_STATUS)
+""".strip().splitlines()
+
+CDNA4 = """
+v_permlane32_swap_b32_e32 v0, v8
+v_mfma_f32_16x16x128_f8f6f4 v[0:3], v[20:27], v[28:35], v[0:3]
+v_mfma_f32_16x16x128_f8f6f4 v[0:3], v[20:23], v[28:31], v[0:3] cbsz:4 blgp:4
+v_mfma_f32_16x16x128_f8f6f4 v[0:3], v[20:27], v[28:31], v[0:3] blgp:4
+""".strip().splitlines()
