@@ -16,9 +16,9 @@ from analyzer.asm.layout import Draft, Layout, Piece
 from analyzer.asm.macros import Line
 from analyzer.asm.matching import Pending
 from analyzer.asm.metadata import kernel_entries, read_yaml
-from analyzer.asm.model import Instruction, Kernel, Label, Module, Register, Section
+from analyzer.asm.model import Instruction, Kernel, Label, Module, Register, Section, record
 from analyzer.asm.problems import Problems
-from analyzer.asm.source import Origin
+from analyzer.asm.source import Expansion, Origin
 from analyzer.errors import InputError, Location
 from analyzer.isa.targets import Target
 
@@ -67,21 +67,19 @@ class Assembler:
         self._metadata: dict[str, Mapping[str, Any]] = {}
         self._counted = dict.fromkeys(_NEXT_FREE, (0, 0))  # Instructions seen, and the value so far.
 
-    def instruction(self, text: str, origin: Origin) -> None:
+    def instruction(self, text: str, location: Location, comment: str, expansion: Expansion) -> None:
         section = self._section
         if self._target_source == "none":
             raise InputError(NO_TARGET, Location(self._name))
         try:
             operation, size, pending = self._parser.parse(text)
         except InputError as error:
-            self._problems.add(origin.error(error, text))
+            self._problems.add(Origin(location, comment, expansion).error(error, text))
             operation, size, pending = None, 4, ()
         if pending:
             self._waiting.append(_Waiting(section, len(section.instructions), pending[0]))
-        location, comment, expansion = origin
-        section.instructions.append(
-            Instruction(section.size, size, operation, location, text, comment, expansion)
-        )
+        fields = (section.size, size, operation, location, text, comment, expansion)
+        section.instructions.append(record(Instruction, fields))
         section.size += size
 
     def label(self, name: str, origin: Origin) -> None:
@@ -165,7 +163,8 @@ class Assembler:
         functions = self._functions & symbols.keys()
         kernels = [self._kernel(name, symbols) for name in self._descriptors]
         if not kernels:
-            starts, found = undeclared_entries(instructions, symbols, functions, self._dialect)
+            exported = functions | (layout.declared | self._metadata.keys()) & symbols.keys()
+            starts, found = undeclared_entries(instructions, symbols, exported, self._dialect)
             functions |= found & symbols.keys()
             for name, start in starts.items():
                 address, location = instructions[start].address, instructions[start].location

@@ -16,7 +16,7 @@ from analyzer.asm.disassembler import Row, disassemble
 from analyzer.asm.elf import Image, Loaded, load_image
 from analyzer.asm.entries import make_kernel, undeclared_entries
 from analyzer.asm.formats import ELF, foreign_kind
-from analyzer.asm.model import Instruction, Module, Section
+from analyzer.asm.model import Instruction, Module, Section, record
 from analyzer.asm.problems import Problems
 from analyzer.errors import InputError, Location
 from analyzer.isa.targets import Target, all_targets
@@ -247,10 +247,9 @@ class _Object:
             if address >= limit:
                 index = bisect_right(starts, address)
                 base, limit, owner = starts[index - 1], starts[index], owners[starts[index - 1]]
-            location = Location(file, 0, 0, owner, address - base)
-            instructions.append(
-                Instruction(address, size, decoder.operation(address, size, text), location, text)
-            )
+            location = record(Location, (file, 0, 0, owner, address - base))
+            operation = decoder.operation(address, size, text)
+            instructions.append(record(Instruction, (address, size, operation, location, text, "", ())))
         entries = functions.values() if functions else [self._code[0].address]
         instructions = list(decoder.code_only(instructions, entries))
         problems = Problems(self._request.tolerant)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import NamedTuple
 
 from analyzer.asm.model import Kernel, Register
@@ -77,12 +78,21 @@ def decode_descriptor(data: bytes, target: Target, library: Library) -> dict[str
 
 
 def _field_rows(target: Target, library: Library) -> list[Row]:
-    return target.rows(library, "descriptor_fields", ("field", "default", "assumed", "bit", "width"))
+    return _rows(target, library, "descriptor_fields", "field default assumed bit width")
+
+
+def _rows(target: Target, library: Library, table: str, columns: str) -> list[Row]:
+    return _read_rows(target, library, table, columns, library.facts_digest if library.overlays else "")
+
+
+@lru_cache(maxsize=32)
+def _read_rows(target: Target, library: Library, table: str, columns: str, _revision: str) -> list[Row]:
+    return target.rows(library, table, columns.split())
 
 
 def _enabled(fields: Mapping[str, int], target: Target, library: Library) -> list[tuple[Row, int]]:
     return [
         (row, fields[row["size"]] if row["size"] in fields else row.number("size"))
-        for row in target.rows(library, "entry_registers", ("register", "size", "when", "holds"))
+        for row in _rows(target, library, "entry_registers", "register size when holds")
         if fields.get(row["when"])
     ]

@@ -27,8 +27,10 @@ _WAVE_CLUES = (
     (re.compile(r"wave:[ \t]*(32|64)\b"), "comment"),
     (re.compile(r"\.wavefront_size:[ \t]*(32|64)\b"), ""),
 )
-_WAVE32_CODE = re.compile(r"saveexec_b32|v_dual_|v_(?:cmp|cndmask)\w+\s[^\n;/]*\bvcc_lo\b")
-_WAVE64_CODE = re.compile(r"saveexec_b64|v_cmp_\w+\s+s\[(\d+):(?!\1\])|v_(?:cmp|cndmask)\w+\s[^\n;/]*\bvcc\b")
+_WAVE32_CODE = re.compile(r"saveexec_b32|v_dual_|v_(?:cmp|cndmask)\w{1,30}\s[^\n;/]{0,120}\bvcc_lo\b")
+_WAVE64_CODE = re.compile(
+    r"saveexec_b64|v_cmp_\w{1,30}\s+s\[(\d+):(?!\1\])|v_(?:cmp|cndmask)\w{1,30}\s[^\n;/]{0,120}\bvcc\b"
+)
 
 
 class Dialect(NamedTuple):

@@ -7,6 +7,7 @@ import re
 import shutil
 import struct
 import subprocess
+import tempfile
 from functools import lru_cache
 from pathlib import Path
 
@@ -20,7 +21,7 @@ TIME_LIMIT = 600
 Row = tuple[int, int, str]
 
 _TOOL = "llvm-objdump"
-_LINE = re.compile(r"^\t([^/;\n]*)(?:[^\n]*?)// ([0-9A-F]{12}):((?: [0-9A-F]{8})*)", re.MULTILINE)
+_LINE = re.compile(r"^\t([^/;\n]*+).*?// ([0-9A-F]{12}):((?: [0-9A-F]{8})*+)", re.MULTILINE)
 
 
 def find_disassembler() -> str:
@@ -47,13 +48,18 @@ def disassemble(code: bytes, processor: str, wave: int) -> list[Row]:
         "--disassemble-zeroes",
     ]
     try:
-        result = subprocess.run(
-            [program, *options, "-"],
-            input=_as_object(code),
-            capture_output=True,
-            timeout=TIME_LIMIT,
-            check=False,
-        )
+        # It writes a line at a time, which costs a pipe's reader more than the work itself.
+        with tempfile.TemporaryFile() as output:
+            result = subprocess.run(
+                [program, *options, "-"],
+                input=_as_object(code),
+                stdout=output,
+                stderr=subprocess.PIPE,
+                timeout=TIME_LIMIT,
+                check=False,
+            )
+            output.seek(0)
+            listing = output.read().decode(errors="replace")
     except (OSError, subprocess.TimeoutExpired) as error:
         raise InputError(f"cannot run {program}: {error}") from None
     complaint = result.stderr.decode(errors="replace").strip()
@@ -63,7 +69,7 @@ def disassemble(code: bytes, processor: str, wave: int) -> list[Row]:
         )
     rows = [
         (int(offset, 16), len(words) // 9 * 4, "" if text[:1] in ".<" else text.rstrip())
-        for text, offset, words in _LINE.findall(result.stdout.decode(errors="replace"))
+        for text, offset, words in _LINE.findall(listing)
     ]
     if result.returncode or sum([row[1] for row in rows]) != len(code) - len(code) % 4:
         cause = complaint.partition("\n")[0][:200] or "its output is not complete"

@@ -14,6 +14,7 @@ from analyzer.asm.metadata import arguments
 from analyzer.asm.model import Constant, Instruction, Kernel, Label
 from analyzer.errors import InputError, Location
 
+_ENTRY_ALIGNMENT = 256
 _LOCAL_LABEL = re.compile(r"\.L|label_|L\d+$|\d|_?L?BB\d")
 
 
@@ -41,19 +42,24 @@ def undeclared_entries(
 ) -> tuple[dict[str, int], set[str]]:
     """The position of each kernel's first instruction, and the names of all functions.
 
-    A kernel starts at the first instruction, or at a label that nothing refers to and no code runs into.
+    Functions start at the first instruction and at the declared symbols. Where none is declared, they also
+    start at labels that nothing refers to and no code runs into. One that only returns is no kernel.
     """
     boundaries = dialect.tables.boundaries
     addresses = [instruction.address for instruction in instructions]
-    referenced = _referenced(instructions, symbols)
+    referenced = _referenced(instructions, symbols) if len(symbols) > 1 and not functions else set()
     starts: dict[int, str] = {}
     for name, address in sorted(symbols.items(), key=lambda item: item[0] not in functions):
         index = bisect_left(addresses, address)
         if index == len(addresses) or (index and addresses[index] != address):
             continue
-        is_apart = address not in referenced and not runs_into(instructions, index, boundaries)
-        if name in functions or (not _LOCAL_LABEL.match(name) and (index == 0 or is_apart)):
+        if name in functions or (index == 0 and not _LOCAL_LABEL.match(name)):
             starts.setdefault(index, name)
+        elif not (functions or address in referenced or _LOCAL_LABEL.match(name)):
+            before = boundaries.get(_mnemonic_before(instructions, index))
+            # After a jump, it is more likely to be dead code.
+            if before and (before != "jump" or address % _ENTRY_ALIGNMENT == 0):
+                starts.setdefault(index, name)
     starts.setdefault(0, PurePath(instructions[0].location.file).stem)
     order = sorted(starts)
     kernels = {}
@@ -64,12 +70,10 @@ def undeclared_entries(
     return kernels or {starts[start]: start for start in order}, set(starts.values())
 
 
-def runs_into(instructions: Sequence[Instruction], index: int, boundaries: Collection[str]) -> bool:
-    """Whether the code before this position can go on to it. A run of s_nop counts as padding."""
-    for earlier in range(index - 1, -1, -1):
-        if (mnemonic := instructions[earlier].mnemonic) != "s_nop":
-            return mnemonic not in boundaries
-    return False
+def _mnemonic_before(instructions: Sequence[Instruction], index: int) -> str:
+    """A run of s_nop counts as padding."""
+    earlier = range(index - 1, max(-1, index - 2 - _ENTRY_ALIGNMENT // 4), -1)
+    return next((instructions[at].mnemonic for at in earlier if instructions[at].mnemonic != "s_nop"), "")
 
 
 def _referenced(instructions: Sequence[Instruction], symbols: Mapping[str, int]) -> set[int | None]:

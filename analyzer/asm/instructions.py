@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from analyzer.asm.expressions import Deferred, Symbols
 from analyzer.asm.matching import Match, Pending, WrongCount, fit, literals
-from analyzer.asm.model import Operation, Register
+from analyzer.asm.model import Operation, Register, record
 from analyzer.asm.modifiers import wanted_flavour
 from analyzer.asm.operand_syntax import Item, OperandParser, Setting, Written
 from analyzer.asm.tables import SyntaxTables
@@ -111,26 +111,32 @@ class InstructionParser:
             return Parsed(match.operation, match.size, match.pending)
         (model, size, pending, _), roles = known
         operands = {**model.operands}
-        operands.update(zip(roles, [register for piece in pieces for register in piece.vectors], strict=True))
-        return Parsed(Operation(model.variant, operands, model.modifiers), size, pending)
+        position = 0
+        for piece in pieces:
+            for register in piece.vectors:
+                operands[roles[position]] = register
+                position += 1
+        return record(Parsed, (Operation(model.variant, operands, model.modifiers), size, pending))
 
     def _split(self, text: str) -> list[_Piece]:
         pieces = []
-        unfinished = ""
+        unfinished: list[str] = []
+        depth = 0
         for part in text.split(","):
-            if unfinished:
-                part, unfinished = f"{unfinished},{part}", ""
-            piece = self._pieces.get(part)
+            piece = None if depth else self._pieces.get(part)
             if piece is None:
-                if part.count("[") + part.count("(") > part.count("]") + part.count(")"):
-                    unfinished = part
+                depth = max(0, depth + part.count("[") + part.count("(") - part.count("]") - part.count(")"))
+                unfinished.append(part)
+                if depth:
                     continue
-                piece = self._piece(part)
-            elif piece.is_symbolic:
+                part = ",".join(unfinished)
+                unfinished.clear()
+                piece = self._pieces.get(part) or self._piece(part)
+            if piece.is_symbolic:
                 self._symbols.lookups += 1
             pieces.append(piece)
         if unfinished:
-            raise InputError(f"a bracket is not closed in {unfinished.strip()[:60]}")
+            raise InputError(f"a bracket is not closed in {','.join(unfinished).strip()[:60]}")
         return pieces
 
     def _piece(self, text: str) -> _Piece:

@@ -12,6 +12,9 @@ from analyzer.errors import InputError, Location, did_you_mean
 from analyzer.isa.targets import Target
 from analyzer.isa.variants import Variant
 
+# Builds a named tuple from all of its fields, in half the time that calling the class takes.
+record = tuple.__new__
+
 
 class Register(NamedTuple):
     """A run of 32-bit registers.

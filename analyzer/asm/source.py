@@ -12,6 +12,7 @@ from typing import NamedTuple, Protocol
 
 from analyzer.asm.expressions import NAME, Symbols
 from analyzer.asm.macros import MAX_LINE_LENGTH, Line, Macro, define_macro, split_arguments, substitute
+from analyzer.asm.model import record
 from analyzer.errors import InputError, LimitError, Location
 from analyzer.files import read_text
 
@@ -20,10 +21,12 @@ MAX_EXPANDED_LINES = 1_000_000
 MAX_EXPANDED_CHARACTERS = 64 * 2**20
 
 _STRING = r'"(?:[^"\\\n]|\\.)*"'
-_BLOCK_COMMENT = re.compile(rf"//.*|;.*|{_STRING}|/\*(?s:.*?)(?:\*/|\Z)")
-_CODE = re.compile(rf"""(?:[^;/"']+|{_STRING}|'[^'\n]*'|/(?!/)|["'])*+""")
+# A quote that is never closed takes in the rest of its line, so that no line is searched twice.
+_BLOCK_COMMENT = re.compile(rf"//.*|;.*|'\"'|{_STRING}?|/\*(?s:.*?)(?:\*/|\Z)")
+_CODE = re.compile(rf"""(?:[^;/"']+|{_STRING}?|'\\?.'|/(?!/)|')*+""")
 _HEAD = re.compile(rf"\s*({NAME}|\d+|{_STRING})\s*(:(?!:)|=(?!=))?\s*")
 _DIRECTIVE = re.compile(rf"\s*(?:(?:{NAME}|\d+)\s*:\s*)*(\.\w+)(?![\w.$])\s*")
+_C_DIRECTIVE = re.compile(r"#(?:if|ifn?def|define|include)\b")
 _COMPARISONS: dict[str, Callable[[int, int], bool]] = {
     ".if": operator.ne,
     ".elseif": operator.ne,
@@ -55,12 +58,15 @@ _RAW_BLOCKS = {
 }
 
 
+Expansion = tuple[Location, ...]
+
+
 class Origin(NamedTuple):
     """Where a statement comes from, as Instruction holds it."""
 
     location: Location
     comment: str
-    expansion: tuple[Location, ...]
+    expansion: Expansion
 
     def error(self, error: InputError, text: str = "") -> InputError:
         """The same error, placed here."""
@@ -77,7 +83,7 @@ class Receiver(Protocol):
 
     symbols: Symbols
 
-    def instruction(self, text: str, origin: Origin) -> None: ...
+    def instruction(self, text: str, location: Location, comment: str, expansion: Expansion) -> None: ...
     def label(self, name: str, origin: Origin) -> None: ...
     def assign(self, name: str, text: str) -> None: ...
     def directive(self, name: str, text: str, origin: Origin) -> None: ...
@@ -107,7 +113,7 @@ def source_lines(text: str, name: str) -> list[Line]:
             line, comment = line[:end], line[end:].lstrip(";/").strip()
         line = line.rstrip()
         if line:
-            lines.append(Line(line, comment, Location(name, number, 0)))
+            lines.append(record(Line, (line, comment, record(Location, (name, number, 0, "", 0)))))
             if len(line) > MAX_LINE_LENGTH:
                 raise LimitError(f"the line has more than {MAX_LINE_LENGTH:,} characters", lines[-1].location)
     return lines
@@ -132,6 +138,7 @@ class Preprocessor:
         self._include_dirs = include_dirs
         self._frames: list[_Frame] = []
         self._macros: dict[str, Macro] = {}
+        self._mnemonics: set[str] = set()  # First words known to start an instruction: the fast path.
         self._calls: dict[str, int] = {}
         self._call_count = 0
         self._is_alternate = False
@@ -142,19 +149,24 @@ class Preprocessor:
     def run(self, lines: Sequence[Line]) -> None:
         frames = self._frames
         frames.append(_Frame(iter(lines), None))
+        instruction, mnemonics = self._receiver.instruction, self._mnemonics
         while frames:
             frame = frames[-1]
             call = frame.call
+            expansion: Expansion = ()
             for text, comment, location in frame.lines:
-                if call is None:
-                    origin = Origin(location, comment, ())
-                else:
-                    both = f"{call.comment} {comment}".strip()
-                    origin = Origin(call.location, both, (*call.expansion, location))
+                if call is not None:
+                    comment = f"{call.comment} {comment}".strip()
+                    location, expansion = call.location, (*call.expansion, location)
                 try:
-                    self._statement(text, origin)
+                    stripped = text.lstrip()
+                    word, _, rest = stripped.partition(" ")
+                    if word in mnemonics and rest[:1] not in ":= \t":
+                        instruction(stripped, location, comment, expansion)
+                        continue
+                    self._statement(text, Origin(location, comment, expansion))
                 except InputError as error:
-                    raise origin.error(error, text) from None
+                    raise Origin(location, comment, expansion).error(error, text) from None
                 if not frames or frames[-1] is not frame:
                     break
             else:
@@ -170,8 +182,10 @@ class Preprocessor:
             head = _HEAD.match(text)
         if head is None:
             text = text.strip()
-            if text and not text.startswith("#"):  # That marks a line of the C preprocessor's.
-                self._receiver.instruction(text, origin)
+            if origin.location.file.endswith(".S") and _C_DIRECTIVE.match(text):
+                raise InputError("this file needs the C preprocessor; put it through `clang -E` first")
+            if text and not text.startswith("#"):  # That starts a comment.
+                self._receiver.instruction(text, *origin)
         elif head[2]:
             self._receiver.assign(head[1].strip('"'), text[head.end() :])
         elif head[1] in self._macros:
@@ -179,7 +193,8 @@ class Preprocessor:
         elif head[1][0] == ".":
             self._directive(head[1].lower(), text[head.end() :].rstrip(), origin)
         else:
-            self._receiver.instruction(text.strip(), origin)
+            self._mnemonics.add(head[1])
+            self._receiver.instruction(text.strip(), *origin)
 
     def _directive(self, name: str, text: str, origin: Origin) -> None:
         frame = self._frames[-1]
@@ -196,6 +211,7 @@ class Preprocessor:
                 self._skip_branches(until_true=False)
         elif name == ".macro":
             macro = define_macro(text, self._body(name, {name}, {".endm", ".endmacro"}))
+            self._mnemonics.discard(macro.name)
             if self._macros.setdefault(macro.name, macro) is not macro:
                 raise InputError(f"the macro {macro.name} is already defined")
         elif name in _REPEATS:
