@@ -5,14 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from importlib import import_module
-from pathlib import Path
 from typing import Any
 
 from analyzer.asm import model
 from analyzer.asm.reader import Reading, read_module, read_modules
 from analyzer.files import PathLike
 from analyzer.isa.targets import Target
-from analyzer.library import Library
+from analyzer.library import Library, open_library
 
 __all__ = ["Kernel", "load_kernel", "load_kernels"]
 
@@ -64,7 +63,7 @@ def load_kernel(
     wave: int | None = None,
 ) -> Kernel:
     """Read a file. The target comes from `isa`, else from the file; `name` chooses one of its kernels."""
-    library = Library(tuple(map(Path, overlays)))
+    library = open_library(overlays)
     reading = Reading(isa, include, define or {}, library, tolerant, wave)
     return Kernel(read_module(path, reading, name), library, name)
 
@@ -80,6 +79,6 @@ def load_kernels(
     wave: int | None = None,
 ) -> Iterator[Kernel]:
     """One Kernel for each code object in a file: a host library can hold many."""
-    library = Library(tuple(map(Path, overlays)))
+    library = open_library(overlays)
     for module in read_modules(path, Reading(isa, include, define or {}, library, tolerant, wave)):
         yield Kernel(module, library)

@@ -65,6 +65,7 @@ class Assembler:
         self._descriptors: dict[str, _Descriptor] = {}
         self._open_descriptor: _Descriptor | None = None
         self._metadata: dict[str, Mapping[str, Any]] = {}
+        self._features: dict[str, bool] = {}
         self._counted = dict.fromkeys(_NEXT_FREE, (0, 0))  # Instructions seen, and the value so far.
 
     def instruction(self, text: str, location: Location, comment: str, expansion: Expansion) -> None:
@@ -184,6 +185,7 @@ class Assembler:
             ),
             kernels=tuple(sorted(kernels, key=lambda kernel: kernel.entry)),
             problems=problems,
+            features=self._features,
         )
         for kernel in kernels:
             if module.index_at(kernel.entry) is None:
@@ -249,6 +251,7 @@ class Assembler:
                 raise OtherDialect(target, 96 - wave, origin.location)
 
     def _set_target(self, text: str, origin: Origin) -> None:
+        self._features = {name: sign == "+" for name, sign in re.findall(r":(xnack|sramecc)([-+])", text)}
         if self._target_source != "option":
             target = target_of(text, self._dialect.library)
             if target != self._dialect.target or self._target_source == "none":

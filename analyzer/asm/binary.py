@@ -9,7 +9,7 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from analyzer.asm.bundles import bundled_objects
-from analyzer.asm.decoded import Decoder
+from analyzer.asm.decoded import Decoder, code_only
 from analyzer.asm.descriptors import DESCRIPTOR_BYTES, decode_descriptor
 from analyzer.asm.dialect import Dialect, likely_wave, target_of
 from analyzer.asm.disassembler import Row, disassemble
@@ -90,6 +90,12 @@ def _processor(data: Any, library: Library) -> str:
     return _processors(library).get(data[48], f"processor {data[48]:#x}")
 
 
+def _features(data: bytes) -> dict[str, bool]:
+    """From code object version 4 on, each has two bits of e_flags: 2 is off, and 3 is on."""
+    settings = {"xnack": data[49] & 3, "sramecc": data[49] >> 2 & 3}
+    return {name: bits == 3 for name, bits in settings.items() if bits > 1 and data[8] >= 2}
+
+
 @lru_cache(maxsize=4)
 def _processors(library: Library) -> dict[int, str]:
     return {
@@ -120,6 +126,7 @@ class _Object:
     ) -> None:
         self._name, self._target, self._request, self._is_bundled = name, target, request, is_bundled
         self._processor = processor if processor.startswith("gfx") else target.processor
+        self._features = _features(data)
         self._image = image = load_image(data)
         self._code = [section for section in image.sections if section.is_code and section.data]
         self._symbols = {symbol.name: symbol.address for symbol in image.symbols}
@@ -226,6 +233,7 @@ class _Object:
             self._sections,
             kernels,
             problems,
+            features=self._features,
         )
         for kernel in kernels:
             if module.index_at(kernel.entry) is None:
@@ -251,7 +259,7 @@ class _Object:
             operation = decoder.operation(address, size, text)
             instructions.append(record(Instruction, (address, size, operation, location, text, "", ())))
         entries = functions.values() if functions else [self._code[0].address]
-        instructions = list(decoder.code_only(instructions, entries))
+        instructions = list(code_only(instructions, {*entries, *decoder.targets}, dialect))
         problems = Problems(self._request.tolerant)
         for instruction in instructions if decoder.causes else ():
             if instruction.operation is None:

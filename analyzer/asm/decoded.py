@@ -20,7 +20,6 @@ class Decoder:
 
     def __init__(self, dialect: Dialect) -> None:
         self._target = dialect.target
-        self._boundaries = dialect.tables.boundaries
         self._parser = _shared_parser(dialect, dialect.tables)
         if self._parser.remembered > _MOST_REMEMBERED_LINES:
             _shared_parser.cache_clear()
@@ -44,38 +43,40 @@ class Decoder:
             return None
         return operation if parsed_size >= size else with_literal(operation)
 
-    def code_only(
-        self, instructions: Sequence[Instruction], entries: Collection[int]
-    ) -> Iterator[Instruction]:
-        """Leaves out what nothing is seen to reach, if it is padding or holds a word that is no instruction.
 
-        Other such code stays, since a computed jump may lead there.
-        """
-        reached = {*entries, *self.targets}
-        unreached: list[Instruction] = []
-        is_reached = False
-        for instruction in instructions:
-            if not is_reached and instruction.address in reached:
-                yield from self._if_code(unreached)
-                unreached, is_reached = [], True
-            operation = instruction.operation
-            stops = operation is not None and operation.variant.mnemonic in self._boundaries
-            if is_reached:
-                yield instruction
-                is_reached = not stops
-                continue
-            if unreached or not self._is_padding(instruction):
-                unreached.append(instruction)
-            if stops:
-                yield from self._if_code(unreached)
-                unreached = []
+def code_only(
+    instructions: Sequence[Instruction], reached: Collection[int], dialect: Dialect
+) -> Iterator[Instruction]:
+    """Leaves out what nothing is seen to reach, if it is padding or holds a word that is no instruction.
 
-    def _if_code(self, stretch: list[Instruction]) -> list[Instruction]:
-        return stretch if all(instruction.operation for instruction in stretch) else []
+    Other such code stays, since a computed jump may lead there.
+    """
+    boundaries = dialect.tables.boundaries
+    unreached: list[Instruction] = []
+    is_reached = False
+    end = 0
+    for instruction in instructions:
+        address, size, operation = instruction[:3]
+        if address != end:
+            unreached, is_reached = [], False
+        end = address + size
+        if not is_reached and address in reached:
+            yield from _if_code(unreached)
+            unreached, is_reached = [], True
+        boundary = operation and boundaries.get(operation.variant.mnemonic)
+        if is_reached:
+            yield instruction
+            is_reached = not boundary
+            continue
+        if unreached or (operation and instruction.mnemonic != "s_nop" and boundary != "padding"):
+            unreached.append(instruction)
+        if boundary:
+            yield from _if_code(unreached)
+            unreached = []
 
-    def _is_padding(self, instruction: Instruction) -> bool:
-        mnemonic = instruction.mnemonic
-        return not instruction.operation or mnemonic == "s_nop" or self._boundaries.get(mnemonic) == "padding"
+
+def _if_code(stretch: list[Instruction]) -> list[Instruction]:
+    return stretch if all(instruction.operation for instruction in stretch) else []
 
 
 def with_operand(operation: Operation, role: str, value: Label | Constant) -> Operation:

@@ -11,6 +11,7 @@ import tempfile
 from functools import lru_cache
 from pathlib import Path
 
+from analyzer.asm.data import NOP_WORD
 from analyzer.errors import InputError, LimitError
 
 SETTING = "ISA_ANALYZER_LLVM"
@@ -19,6 +20,9 @@ TIME_LIMIT = 600
 
 # An instruction's offset, its size and its text. The text is empty where a word is no instruction.
 Row = tuple[int, int, str]
+
+# Padding longer than any instruction. It follows all code: the disassembler crashes on one that is cut short.
+SEPARATOR = NOP_WORD * 5
 
 _TOOL = "llvm-objdump"
 _LINE = re.compile(r"^\t([^/;\n]*+).*?// ([0-9A-F]{12}):((?: [0-9A-F]{8})*+)", re.MULTILINE)
@@ -29,7 +33,7 @@ def find_disassembler() -> str:
     found = _find(os.environ.get(SETTING, ""), os.environ.get("PATH", ""), os.environ.get("ROCM_PATH", ""))
     if found is None:
         raise InputError(
-            f"reading machine code needs {_TOOL}: install LLVM 20 or later (`apt install llvm-22`) or ROCm, "
+            f"reading machine code needs {_TOOL}: install a recent LLVM (`apt install llvm-22`) or ROCm, "
             f"or set {SETTING} to the program or its folder"
         )
     return found
@@ -39,6 +43,7 @@ def disassemble(code: bytes, processor: str, wave: int) -> list[Row]:
     if len(code) > MAX_CODE_BYTES:
         raise LimitError(f"there are more than {MAX_CODE_BYTES:,} bytes of machine code in one piece")
     program = find_disassembler()
+    end = len(code) - len(code) % 4
     # Without real-true16, LLVM drops the choice of register half on some RDNA targets.
     features = f"+wavefrontsize{wave}" + ",+real-true16" * processor.startswith("gfx1")
     options = [
@@ -52,7 +57,7 @@ def disassemble(code: bytes, processor: str, wave: int) -> list[Row]:
         with tempfile.TemporaryFile() as output:
             result = subprocess.run(
                 [program, *options, "-"],
-                input=_as_object(code),
+                input=_as_object(code[:end] + SEPARATOR),
                 stdout=output,
                 stderr=subprocess.PIPE,
                 timeout=TIME_LIMIT,
@@ -71,10 +76,14 @@ def disassemble(code: bytes, processor: str, wave: int) -> list[Row]:
         (int(offset, 16), len(words) // 9 * 4, "" if text[:1] in ".<" else text.rstrip())
         for text, offset, words in _LINE.findall(listing)
     ]
-    if result.returncode or sum([row[1] for row in rows]) != len(code) - len(code) % 4:
+    if result.returncode or sum([row[1] for row in rows]) != end + len(SEPARATOR):
         cause = complaint.partition("\n")[0][:200] or "its output is not complete"
         cause = "it crashed, as it can on words that are no instructions" if result.returncode < 0 else cause
         raise InputError(f"{program} could not disassemble the code: {cause}")
+    while rows and rows[-1][0] >= end:
+        rows.pop()
+    if rows and rows[-1][0] + rows[-1][1] > end:
+        rows[-1] = (rows[-1][0], end - rows[-1][0], "")
     return rows
 
 
@@ -113,6 +122,6 @@ def _as_object(code: bytes) -> bytes:
     start = 64 + 3 * 64
     # The flags must name some processor, though --mcpu overrides it.
     header = (b"\x7fELF\2\1\1\x40\3", 1, 224, 1, 0, 0, 64, 0x2C, 64, 0, 0, 64, 3, 2)
-    text = section(1, 1, 6, 0, start + len(names), len(code) - len(code) % 4, 0, 0, 4, 0)
+    text = section(1, 1, 6, 0, start + len(names), len(code), 0, 0, 4, 0)
     strings = section(7, 3, 0, 0, start, len(names), 0, 0, 1, 0)
     return struct.pack("<16sHHIQQQIHHHHHH", *header) + bytes(64) + text + strings + names + code

@@ -7,7 +7,7 @@ from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from analyzer.asm.data import NOP_WORD, Words
-from analyzer.asm.decoded import Decoder
+from analyzer.asm.decoded import Decoder, code_only
 from analyzer.asm.dialect import Dialect
 from analyzer.asm.layout import Draft
 from analyzer.asm.model import Instruction
@@ -15,9 +15,6 @@ from analyzer.asm.problems import Problems
 from analyzer.errors import InputError, LimitError
 
 MAX_WORD_BYTES = 4 * 2**20
-
-# As long as the longest instruction, so that a run which is cut short cannot reach into the next.
-_SEPARATOR = NOP_WORD * 5
 
 
 class _Run(NamedTuple):
@@ -43,7 +40,7 @@ def fill_gaps(
             location, comment, expansion = words[bisect_right(starts, address) - 1].origin
             operation = decoder.operation(address, size, text if address + size <= run.end else "")
             found.append(Instruction(address, size, operation, location, text, comment, expansion))
-    found = list(decoder.code_only(found, reached))
+    found = list(code_only(found, reached | decoder.targets, dialect))
     for instruction in found:
         if instruction.operation is None:
             problems.add(InputError(decoder.causes[instruction.address], instruction.location))
@@ -96,10 +93,10 @@ def _decode(
     if not needy:
         return [(run, [(address, 4, "s_nop 0") for address in range(*run, 4)]) for run in wanted]
 
-    from analyzer.asm.disassembler import disassemble
+    from analyzer.asm.disassembler import SEPARATOR, disassemble
 
     try:
-        rows = disassemble(_SEPARATOR.join(pieces.values()), dialect.target.processor, dialect.wave)
+        rows = disassemble(SEPARATOR.join(pieces.values()), dialect.target.processor, dialect.wave)
     except InputError as error:
         cause = f"this code is written as numbers, and {error.cause}"
         raise words[needy[0].start].origin.error(type(error)(cause)) from None
@@ -110,5 +107,5 @@ def _decode(
         decoded.append(
             (run, [(offset - base + run.start, size, text) for offset, size, text in rows[first:last]])
         )
-        base += run.end - run.start + len(_SEPARATOR)
+        base += run.end - run.start + len(SEPARATOR)
     return decoded

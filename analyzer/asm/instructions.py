@@ -240,7 +240,7 @@ def _has_suffix(variant: Variant, suffix: str) -> bool:
     if suffix == "_sdwa":
         return variant.flavour == "sdwa"
     if suffix.endswith("_dpp"):
-        return variant.flavour.startswith("dpp") and (is_long or suffix == "_dpp")
+        return variant.flavour.startswith("dpp") and (variant.form != "e64" if suffix == "_dpp" else is_long)
     if suffix == "_e64":
         return is_long
     return not suffix or (not is_long and variant.flavour == "")

@@ -6,7 +6,7 @@ import re
 from bisect import bisect_left
 from typing import NamedTuple
 
-from analyzer.asm.decoded import with_literal, with_operand
+from analyzer.asm.decoded import code_only, with_literal, with_operand
 from analyzer.asm.dialect import Dialect
 from analyzer.asm.entries import make_kernel, undeclared_entries
 from analyzer.asm.expressions import Deferred, Symbols, first_symbol
@@ -133,19 +133,24 @@ class _Listing:
 
     def finish(self, name: str) -> Module:
         instructions = self._instructions
+        reached = {item.address for item in instructions if item.operation is None or item is instructions[0]}
         for branch in self._branches:
             instruction = instructions[branch.position]
             assert instruction.operation
             try:
-                operation = with_operand(instruction.operation, branch.pending.role, self._target(branch))
+                label = self._target(branch)
+                operation = with_operand(instruction.operation, branch.pending.role, label)
+                reached.add(label.address)
             except InputError as error:
                 self._problems.add(Origin(instruction.location, "", ()).error(error, instruction.text))
                 operation = None
+                reached.add(instruction.address)
             instructions[branch.position] = instruction._replace(operation=operation)
         problems = self._problems.finish()
         if not instructions:
             raise InputError("the file holds no instructions", Location(name))
         symbols = {label: self._address(places[0][0]) for label, places in self._labels.items()}
+        instructions = list(code_only(instructions, {*reached, *symbols.values()}, self._dialect))
         declared = self._descriptors.keys() & symbols.keys()
         starts, functions = undeclared_entries(instructions, symbols, declared, self._dialect)
         kernels = tuple(

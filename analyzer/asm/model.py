@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from bisect import bisect_left
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -144,6 +144,8 @@ class Module:
     kernels: tuple[Kernel, ...]
     problems: tuple[InputError, ...]  # Empty unless the file was read with `tolerant`.
     passed_over: tuple[str, ...] = ()  # On a bundle's last module: the targets in it that were not read.
+    # xnack and sramecc, where the file says that they are on or off.
+    features: Mapping[str, bool] = field(default_factory=dict)
 
     def index_at(self, address: int) -> int | None:
         """The position in `instructions` of the one that starts at this address."""

@@ -49,7 +49,7 @@ class Target:
 
     def rows(self, library: Library, table: str, columns: Sequence[str]) -> list[Row]:
         """The rows of a table that apply to this target."""
-        return [row for row in library.table(table, ("targets", *columns)) if self.selects(row)]
+        return library.selected(table, ("targets", *columns), self.selects)
 
 
 def find_target(name: str, library: Library | None = None) -> Target:

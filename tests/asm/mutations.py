@@ -12,13 +12,23 @@ from analyzer.isa.targets import find_target
 from analyzer.library import Library
 from tests.llvm import registers, sample_line, sample_operands
 
-NUMBERS = "0 1 -1 64 65 -16 -17 0.5 -4.0 1.5 0.15915494 0x3c00 0x3f800000 0xffff 0x12345 0xffffffff".split()
-SPECIAL = "vcc vcc_lo vcc_hi exec exec_lo m0 null src_scc src_shared_base off".split()
-MODIFIERS = """clamp mul:2 div:2 glc slc dlc sc0 sc1 nt gds offen idxen offset:4 offset:-8 offset:4096 offset0:3
-    offset1:255 op_sel:[1,0] op_sel:[0,1,0] op_sel:[0,0,1] op_sel:[1,0,0,1] op_sel_hi:[0,1] op_sel_hi:[1,0,1]
-    neg_lo:[1,0] neg_hi:[0,1,1] row_mask:0x3 bank_mask:0x5 bound_ctrl:0 bound_ctrl:1 fi:1 dst_sel:WORD_1
-    src0_sel:BYTE_2 src1_sel:WORD_0 dst_unused:UNUSED_PAD cbsz:1 abid:1 blgp:2 scope:SCOPE_SYS byte_sel:2
-    bitop3:0x96 index_key:1 wait_exp:3 tfe""".split()
+NUMBERS = re.findall(
+    r"\S+",
+    """
+    0 1 -1 64 65 -16 -17 0.5 -4.0 1.5 0.15915494 0x3c00 0x3f800000 0xffff 0x12345 0xffffffff
+    """,
+)
+SPECIAL = ["vcc", "vcc_lo", "vcc_hi", "exec", "exec_lo", "m0", "null", "src_scc", "src_shared_base", "off"]
+MODIFIERS = re.findall(
+    r"\S+",
+    """
+    clamp mul:2 div:2 glc slc dlc sc0 sc1 nt gds offen idxen offset:4 offset:-8 offset:4096 offset0:3
+    offset1:255 op_sel:[1,0] op_sel:[0,1,0] op_sel:[0,0,1] op_sel:[1,0,0,1] op_sel_hi:[0,1]
+    op_sel_hi:[1,0,1] neg_lo:[1,0] neg_hi:[0,1,1] row_mask:0x3 bank_mask:0x5 bound_ctrl:0 bound_ctrl:1
+    fi:1 dst_sel:WORD_1 src0_sel:BYTE_2 src1_sel:WORD_0 dst_unused:UNUSED_PAD cbsz:1 abid:1 blgp:2
+    scope:SCOPE_SYS byte_sel:2 bitop3:0x96 index_key:1 wait_exp:3 tfe
+    """,
+)
 # Graphics, and what LLVM 22 lacks.
 LEFT_OUT = re.compile(r"image_|s_set_valu_coexec_mode|\w+_load_lds_([uib]\d+|format_x|addtid_b32)")
 

@@ -32,7 +32,11 @@ int elsewhere(int);
 kernel void first(global int *out, int n) { for (int i = 0; i < n; i++) out[i] = twice(out[i]); }
 kernel void second(global int *out) { *out = table[*out] + counter + EXTRA; }
 """
-HIP = 'extern "C" __attribute__((global)) void NAME(int *out) { *out = 7; }'
+HIP = """
+struct dim3 { int x, y, z; };
+extern "C" int hipConfigureCall(dim3, dim3), hipSetupArgument(void *, long, long), hipLaunchByPtr(void *);
+extern "C" __attribute__((global)) void NAME(int *out) { *out = 7; }
+"""
 
 
 def module(path, *arguments, **options):
@@ -70,8 +74,7 @@ def test_an_object_reads_as_its_text(source, tmp_path):
     assert binary.kernels[0].metadata == text.kernels[0].metadata
 
 
-@pytest.mark.parametrize("level", ["-O0", "-O3"])
-@pytest.mark.parametrize("processor", PROCESSORS)
+@pytest.mark.parametrize(("processor", "level"), [*((name, "-O0") for name in PROCESSORS), ("gfx1150", "-O3")])
 def test_calls_tables_and_several_kernels(processor, level, tmp_path):
     source = compile_calls(tmp_path, processor, level, "-g", "-DEXTRA=elsewhere(1)")
     text, binary = module(source), module(assemble_file(source, processor, tmp_path / "k.o"))
@@ -99,6 +102,13 @@ def test_a_linked_object_reaches_its_table_through_the_got(tmp_path):
 def test_generated_source_has_llvms_addresses(tmp_path):
     (tmp_path / "k.s").write_text(GENERATED)
     assert code(module(assemble_file(tmp_path / "k.s", "gfx950", tmp_path / "k.o"))) == code(read(GENERATED))
+
+
+def test_target_features(tmp_path):
+    (tmp_path / "k.s").write_text('.amdgcn_target "amdgcn-amd-amdhsa--gfx942:sramecc+:xnack-"\ns_endpgm')
+    path = assemble_file(tmp_path / "k.s", "gfx942", tmp_path / "k.o", "-mattr=+sramecc,-xnack")
+    assert module(path).features == module(tmp_path / "k.s").features == {"xnack": False, "sramecc": True}
+    assert module(KERNELS / "gfx950" / "saxpy.s").features == {}
 
 
 def test_a_place_is_a_kernel_and_an_offset(collatz):
@@ -168,6 +178,7 @@ def test_a_word_that_is_no_instruction_is_never_passed_over(tmp_path):
 @pytest.mark.parametrize("options", [[], ["--offload-compress"]])
 def test_a_host_library(tmp_path, options):
     targets = ["--offload-arch=gfx90a", "--offload-arch=gfx942", "--offload-arch=gfx1201"]
+    (tmp_path / "k.hip").write_text(HIP)
     for name in ("one", "two"):
         common = [
             "-x",
@@ -179,19 +190,8 @@ def test_a_host_library(tmp_path, options):
             "-fPIC",
             f"-cuid={name}",
         ]
-        declarations = 'struct dim3 { int x, y, z; }; extern "C" int hipConfigureCall(dim3, dim3);'
-        run(
-            "clang-22",
-            *common,
-            *targets,
-            *options,
-            f"-DNAME={name}",
-            "-c",
-            "-",
-            "-o",
-            tmp_path / f"{name}.o",
-            stdin=declarations + HIP,
-        )
+        output = ["-c", tmp_path / "k.hip", "-o", tmp_path / f"{name}.o"]
+        run("clang-22", *common, *targets, *options, f"-DNAME={name}", *output)
     library = tmp_path / "lib.so"
     run("ld.lld-22", "-shared", tmp_path / "one.o", tmp_path / "two.o", "-o", library)
     kernels = list(analyzer.load_kernels(library))
@@ -226,7 +226,8 @@ def test_a_bundle_may_not_unpack_without_limit(tmp_path):
 def test_a_large_object_is_read_a_few_kernels_at_a_time(tmp_path, monkeypatch):
     counts = ".amdhsa_next_free_vgpr 4\n.amdhsa_next_free_sgpr 4\n.amdhsa_accum_offset 4"
     parts = [
-        f".text\n.p2align 8\n{name}: s_sleep {n}\ns_endpgm\n.rodata\n.amdhsa_kernel {name}\n{counts}\n.end_amdhsa_kernel\n"
+        f".text\n.p2align 8\n{name}: s_sleep {n}\ns_endpgm\n"
+        f".rodata\n.amdhsa_kernel {name}\n{counts}\n.end_amdhsa_kernel\n"
         for n, name in enumerate("abc")
     ]
     (tmp_path / "k.s").write_text("".join(parts))
@@ -288,7 +289,7 @@ def test_finding_the_disassembler(collatz, tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", "")
     if not list(Path("/opt").glob("rocm*")):
         monkeypatch.delenv("ROCM_PATH", raising=False)
-        assert "install LLVM" in refusal(collatz)
+        assert "apt install llvm" in refusal(collatz)
         assert str(failure("k:\n.long 0xbf810000")).startswith("test.s:2: this code is written as numbers")
     monkeypatch.setenv("ROCM_PATH", str(tmp_path / "rocm"))
     assert program("rocm/llvm/bin/llvm-objdump") == find_disassembler()

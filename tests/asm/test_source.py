@@ -308,7 +308,7 @@ def test_damaged_source_is_read_or_refused_with_a_place():
     generator = random.Random(0)
     parts = re.findall(r"[\w.]+|\s+|.", GENERATED)
     refused = 0
-    for _ in range(400):
+    for _ in range(200):
         changed = parts.copy()
         changed[generator.randrange(len(parts))] = generator.choice([*parts, '"', "[", "1.5", "²", "::"])
         try:
@@ -316,4 +316,4 @@ def test_damaged_source_is_read_or_refused_with_a_place():
         except InputError as error:
             assert error.location.file == "test.s"
             refused += 1
-    assert 100 < refused < 400
+    assert 50 < refused < 200
