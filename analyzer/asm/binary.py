@@ -153,7 +153,7 @@ class _Object:
                 section = next((s for s in image.sections if s.holds(address, DESCRIPTOR_BYTES)), None)
                 if section is None:
                     raise InputError(f"the descriptor {name} lies outside the file's sections")
-                data = bytes(section.data[address - section.address :][:DESCRIPTOR_BYTES])
+                data = bytes(memoryview(section.data)[address - section.address :][:DESCRIPTOR_BYTES])
                 entry = address + int.from_bytes(data[16:24], "little", signed=True)
                 yield _Declared(
                     name[:-3], entry, decode_descriptor(data, self._target, self._request.library)

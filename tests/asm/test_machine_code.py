@@ -74,7 +74,9 @@ def test_an_object_reads_as_its_text(source, tmp_path):
     assert binary.kernels[0].metadata == text.kernels[0].metadata
 
 
-@pytest.mark.parametrize(("processor", "level"), [*((name, "-O0") for name in PROCESSORS), ("gfx1150", "-O3")])
+@pytest.mark.parametrize(
+    ("processor", "level"), [*((name, "-O0") for name in PROCESSORS), ("gfx1150", "-O3")]
+)
 def test_calls_tables_and_several_kernels(processor, level, tmp_path):
     source = compile_calls(tmp_path, processor, level, "-g", "-DEXTRA=elsewhere(1)")
     text, binary = module(source), module(assemble_file(source, processor, tmp_path / "k.o"))
