@@ -14,10 +14,10 @@ MAX_OVERLAY_FILES = 20_000
 TABLE_SUFFIXES = (".tsv", ".csv")
 ASSEMBLY_SUFFIXES = (".s", ".S", ".asm")
 
-_RULE_FILE = re.compile(r"rules/((isa|isa_xml|checks|expr)/|compat/(isa_|expr))[^/]*\.dl")
+_RULE_FILE = re.compile(r"rules/((isa|isa_xml|checks|expr|diff)/|compat/(isa_|expr))[^/]*\.dl")
 _NOTE = re.compile(r"(readme|license|notice).*|.*(\.md|\.inc|\.bak|\.orig|~)|thumbs\.db|desktop\.ini", re.I)
 _TABLE_USE = re.compile(r'table\s*=\s*"(?:[^"]*/)?([^"]*)"')
-_RULE_PLACES = "rules go in rules/isa/, rules/checks/ or rules/expr/, in files named NAME.dl"
+_RULE_PLACES = "rules go in rules/isa/, rules/checks/, rules/expr/ or rules/diff/, in files named NAME.dl"
 _FACT_PLACES = "tables (NAME.tsv, NAME.csv) and pseudocode (NAME.pseudo) go under facts/"
 
 

@@ -20,6 +20,12 @@ isa = click.option(
 )
 semantics = click.option("--semantics", metavar="FILE", help="Take the instructions from this semantics XML.")
 isa_xml = click.option("--isa-xml", metavar="FILE", help="Add the facts of AMD's machine-readable ISA.")
+facts = click.option(
+    "--facts",
+    multiple=True,
+    metavar="PATH",
+    help="Read input relations from a fact file, or a folder of them.",
+)
 rules = click.option("--rules", multiple=True, metavar="FILE", help="Add a rule file; may be repeated.")
 compat = click.option("--compat", is_flag=True, help="Give upstream's exact answers, faults included.")
 overlays = click.option(
@@ -55,6 +61,7 @@ class IsaOptions(NamedTuple):
     semantics: str | None = None
     engine: str = "native"
     isa_xml: str | None = None
+    facts: Sequence[str] = ()
 
     def load(self) -> Isa:
         from analyzer.isa.instruction_set import load_isa
@@ -69,7 +76,7 @@ class IsaOptions(NamedTuple):
         from analyzer.isa.search import IsaSearch
         from analyzer.isa.targets import all_targets
 
-        if (self.isa, self.semantics, self.isa_xml) != (None, None, None):
+        if (self.isa, self.semantics, self.isa_xml) != (None, None, None) or self.facts:
             return IsaSearch([self.load])
         targets = sorted(all_targets(open_library(self.overlays)), key=lambda target: bool(target.base))
         return IsaSearch([self._replace(isa=target.name).load for target in targets])
@@ -84,7 +91,7 @@ def isa_options(function: Callable[..., None]) -> Callable[..., None]:
         function(*arguments, source=source, **named)
 
     command: Callable[..., None] = gathered
-    for option in (engine, compat, overlays, rules, isa_xml, semantics, isa):
+    for option in (engine, compat, overlays, rules, facts, isa_xml, semantics, isa):
         command = option(command)
     return command
 

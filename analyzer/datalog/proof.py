@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import ClassVar, NamedTuple
 
@@ -42,7 +43,7 @@ class Absence(NamedTuple):
 class Proof:
     """Why a row holds. Equal subproofs are one object, and no row is among its own premises.
 
-    `kind` is "rule", "fact" (stated in a rule file), "table" or "input". Within the relations of
+    `kind` is "rule", "fact" (stated in a rule file), "table", "input" or "overlay". Within the relations of
     `recursion`, premises have a lower `round`.
     """
 
@@ -85,6 +86,21 @@ class WhyNot:
 
     def __repr__(self) -> str:
         return f"<WhyNot {spell_row(self.relation, self.values)}>"
+
+
+def steps_of(answer: Proof | WhyNot) -> Iterator[Proof]:
+    """Each distinct proof inside an answer."""
+    pending: list[object] = [answer]
+    seen = set()
+    while pending:
+        step = pending.pop()
+        if isinstance(step, WhyNot):
+            pending += [attempt.failure for attempt in step.attempts or []]
+        elif id(step) not in seen:
+            seen.add(id(step))
+            pending += getattr(step, "premises", ())
+            if isinstance(step, Proof):
+                yield step
 
 
 def spell_row(relation: Declaration, values: Row | Pattern) -> str:

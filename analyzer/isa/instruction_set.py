@@ -9,9 +9,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from analyzer.cache import digest
-from analyzer.datalog import Database, Program, Proof, QueryResult, Value, WhyNot
+from analyzer.datalog import Database, Program, Proof, QueryResult, Value, WhyNot, attach_to_pydatalog
 from analyzer.datalog.database import Rows
 from analyzer.datalog.parser import parse_query
+from analyzer.datalog.proof import steps_of
 from analyzer.datalog.syntax import Atom, Source, walk
 from analyzer.errors import AnalyzerError, InputError, did_you_mean
 from analyzer.files import PathLike
@@ -91,7 +92,12 @@ class Isa:
 
     def why(self, atom: str, name: str = "<query>") -> Proof | WhyNot:
         """The proof of the first row that matches `atom`, or where each rule for it fails."""
-        return self.database.why(self._prepared(atom, name), name)
+        answer = self.database.why(self._prepared(atom, name), name)
+        if self.library.overlays and self.has_forms and not self.facts.origin.semantics:
+            from analyzer.isa.overlaid import cite_overlays
+
+            cite_overlays(self, steps_of(answer))
+        return answer
 
     def doubts(self, body: str, is_empty: bool = True) -> list[str]:
         """The strings in a query that look misspelt, each with the nearest names."""
@@ -140,6 +146,11 @@ class Isa:
                 raise UnavailableError(f"{error.location}: {unknown[1]} is unavailable: {reason}") from None
             raise
         return Isa(self.facts, program, self.database.engine, self.spec)
+
+    def attach_to_pydatalog(self, *relations: str) -> None:
+        """Let pyDatalog's own queries and clauses use these relations; by default, every public one."""
+        self.require(*relations)
+        attach_to_pydatalog(self.database, relations or None)
 
     def unavailable(self, relation: str) -> str | None:
         """Why a relation cannot be derived from what was loaded, if it cannot."""
@@ -208,23 +219,30 @@ def load_isa(
     semantics: PathLike | None = None,
     engine: str = "native",
     isa_xml: PathLike | None = None,
+    facts: PathLike | Iterable[PathLike] = (),
 ) -> Isa:
     """The instruction set `name`, CDNA4 by default, or the instructions of a `semantics` XML file.
 
     `compat` gives upstream's answers. `rules` are more rule files, and `overlays` are folders laid over the
     shipped `rules/` and `facts/`. `isa_xml` is AMD's machine-readable ISA, which also names the target.
+    `facts` are fact files, or folders of them, that give the rows of input relations.
     """
+    if fact_paths := _paths(facts):
+        from analyzer.isa.imported import ImportedIsa, exported_target
+
+        name = exported_target(fact_paths, name)
+        return ImportedIsa(load_isa(name, compat, rules, overlays, semantics, engine, isa_xml), fact_paths)
     library = open_library(overlays)
     spec = None if isa_xml is None else SpecFacts(Path(isa_xml))
     if name is None and spec and any(each.name == spec.architecture for each in all_targets(library)):
         name = spec.architecture
     target = find_target(DEFAULT_TARGET if name is None else name, library)
     has_forms = name is not None or (semantics is None and spec is None)
-    facts = Facts(Origin(target, library, compat, None if semantics is None else Path(semantics), has_forms))
+    given = Facts(Origin(target, library, compat, None if semantics is None else Path(semantics), has_forms))
     paths = rule_files(library, compat, has_trees=has_forms or semantics is not None)
     if spec:
         paths.append(SHIPPED / "facts" / "isa_xml.dl")
-    isa = Isa(facts, Program.load(paths, library), engine, spec)
+    isa = Isa(given, Program.load(paths, library), engine, spec)
     return isa.with_rules(added) if (added := _paths(rules)) else isa
 
 

@@ -10,6 +10,7 @@ from analyzer.errors import AnalyzerError, InputError, Location, did_you_mean
 from analyzer.isa.binding import Binder
 from analyzer.isa.catalog import load_catalog
 from analyzer.isa.enrichment import bind_and_enrich
+from analyzer.isa.overlaid import check_entries
 from analyzer.isa.patterns import matcher
 from analyzer.isa.pseudocode_files import Entry, read_entries
 from analyzer.isa.targets import Target
@@ -63,6 +64,8 @@ class Semantics:
         self.catalog = load_catalog(target, library)
         self._given = given or {}
         self._entries = read_entries(target, library)
+        if library.overlays:
+            check_entries(self._entries, self.catalog, library)
         self._instructions = [entry for entry in reversed(self._entries) if entry.kind == "instruction"]
         self._models = {
             row["encoding"]: row["model"] for row in library.table("encoding_units", ("encoding", "model"))

@@ -28,6 +28,12 @@ class _Fold(NamedTuple):
     resume: Proof
 
 
+class _Lemma(NamedTuple):
+    """A step that is stated, and not proved."""
+
+    proof: Proof
+
+
 class _Match(NamedTuple):
     relation: Declaration
     values: Row
@@ -37,11 +43,11 @@ class _Failure(NamedTuple):
     cause: WhyNot | Proof | Condition
 
 
-_Node = Proof | WhyNot | Absence | Condition | Attempt | _Fold | _Match | _Failure
+_Node = Proof | WhyNot | Absence | Condition | Attempt | _Fold | _Lemma | _Match | _Failure
 
 
 def render(answer: Proof | WhyNot, describe: Describe | None = None, full: bool = False) -> str:
-    """An indented tree. Unless `full`, the middle of a long recursion is folded."""
+    """An indented tree. Unless `full`, recursions are folded, and the structure of trees is left out."""
     tree = _Tree(describe or _nothing, full)
     lines = []
     stack: list[tuple[_Node, str, str, int]] = [(answer, "", "", 0)]
@@ -94,7 +100,7 @@ def _step(node: _Node, describe: Describe) -> dict[str, Any]:
     if isinstance(node, Attempt):
         place = node.rule.location
         return {"kind": "attempt", "text": node.rule.text, "bindings": node.binding, **_place_data(place)}
-    assert not isinstance(node, _Fold | _Failure)
+    assert not isinstance(node, _Fold | _Lemma | _Failure)
     step: dict[str, Any] = {
         "kind": {Absence: "absent", WhyNot: "missing", _Match: "matched"}.get(type(node)),
         "text": spell_row(node.relation, node.values),
@@ -165,7 +171,10 @@ class _Tree:
             steps = _children(node)[:-1]
             return [f"rule {_place(node.rule.location)}"], [*steps, _Failure(node.failure)]
         if isinstance(node, _Fold):
-            return [f"… {node.steps:,} more steps of {', '.join(node.relations)}"], [node.resume]
+            count = f"{node.steps:,} more step{'s' * (node.steps != 1)}"
+            return [f"… {count} of {', '.join(node.relations)}"], [node.resume]
+        if isinstance(node, _Lemma):
+            return self.statement(node.proof), []
         if isinstance(node, _Failure):
             (title, *notes), children = self.expand(node.cause)
             lead = "fails, as this holds: " if isinstance(node.cause, Proof) else "fails: "
@@ -178,27 +187,54 @@ class _Tree:
         if proof.premises and proof in self.proved:
             return [f"{title}  [proved above]"], []
         self.proved.add(proof)
+        lines = self.statement(proof)
+        if self.full:
+            return lines, list(proof.premises)
+        if proof not in self.on_chain:
+            self.fold(proof)
+        previous, is_brief = _previous(proof), self.is_brief(proof)
+        premises: list[_Node] = []
+        for premise in proof.premises:
+            if premise is previous:
+                premises.append(self.folds.get(proof, premise))
+            elif self.is_structure(premise, is_brief) and _is_shipped(proof):
+                continue
+            elif is_brief and previous and isinstance(premise, Proof) and not premise.recursion:
+                premises.append(_Lemma(premise))
+            else:
+                premises.append(premise)
+        return lines, premises
+
+    def statement(self, proof: Proof) -> list[str]:
+        title = spell_row(proof.relation, proof.values)
         if proof.location is None:
-            return [title, *self.legend(proof.relation, proof.values)], []
+            return [title, *self.legend(proof.relation, proof.values)]
         meaning = _meaning(proof.relation, proof.values, self.describe)
         notes = [meaning, proof.source and f"source: {proof.source}"]
         lines = [f"{title}  [{proof.kind} {_place(proof.location)}]", *filter(None, notes)]
-        lines += self.legend(proof.relation, proof.values, meaning)
-        if not self.full and proof not in self.on_chain:
-            self.fold(proof)
-        if fold := self.folds.get(proof):
-            return lines, [fold if each is _previous(proof) else each for each in proof.premises]
-        return lines, list(proof.premises)
+        return lines + self.legend(proof.relation, proof.values, meaning)
+
+    def is_brief(self, proof: Proof) -> bool:
+        """Whether its sentence quotes the text that it is about, so that a reader can see the rest."""
+        return _is_shipped(proof) and bool(proof.relation.doc.text) and self.is_described(proof)
+
+    def is_described(self, proof: Proof) -> bool:
+        return bool(_descriptions(proof.relation, proof.values, self.describe))
+
+    def is_structure(self, premise: Proof | Absence | Condition, is_brief: bool) -> bool:
+        if isinstance(premise, Proof):
+            return is_brief and not premise.location and self.is_described(premise)
+        return is_brief and isinstance(premise, Condition) and not premise.premises
 
     def fold(self, start: Proof) -> None:
         chain = [start]
         while (previous := _previous(chain[-1])) and previous not in self.proved:
             chain.append(previous)
-        self.on_chain.update(chain[:_CHAIN_ENDS], chain[-_CHAIN_ENDS:])
-        hidden = chain[_CHAIN_ENDS:-_CHAIN_ENDS]
-        if len(hidden) > 1:
+        last = 1 if self.is_brief(start) else _CHAIN_ENDS
+        self.on_chain.update(chain[:_CHAIN_ENDS], chain[-last:])
+        if len(hidden := chain[_CHAIN_ENDS:-last]) >= last:
             relations = tuple(dict.fromkeys(step.relation.name for step in hidden))
-            self.folds[chain[_CHAIN_ENDS - 1]] = _Fold(relations, len(hidden), chain[-_CHAIN_ENDS])
+            self.folds[chain[_CHAIN_ENDS - 1]] = _Fold(relations, len(hidden), chain[-last])
 
     def why_not(self, answer: WhyNot) -> tuple[list[str], list[_Node]]:
         lines = [f"{spell_row(answer.relation, answer.values)} does not hold"]
@@ -224,6 +260,10 @@ class _Tree:
                 if f"`{text}`" not in said:
                     lines.append(f"{value} is `{text}`")
         return lines
+
+
+def _is_shipped(proof: Proof) -> bool:
+    return bool(proof.rule and proof.rule.source.is_shipped)
 
 
 def _previous(proof: Proof) -> Proof | None:

@@ -13,23 +13,12 @@ RULES = '.decl gap(Unit: symbol, States: number) .input gap(table="gaps", each="
 SHIPPED_GAPS = "# key: unit\ntargets\tunit\tstates\ncdna\tvalu\t2\nall\tlds smem\t1\nrdna4\tvalu\t0\n"
 
 
-@pytest.fixture(autouse=True)
-def in_empty_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-
 @pytest.fixture
-def shipped_gaps(monkeypatch):
+def shipped_gaps(write, monkeypatch):
     """The overlay `base` plays the shipped folders."""
     write({"base/facts/gaps.tsv": SHIPPED_GAPS, "base/rules/isa/gaps.dl": RULES})
     monkeypatch.setattr("analyzer.library.is_shipped", lambda path: path.parts[0] in ("base", "/"))
     monkeypatch.setattr("analyzer.library.display_path", str)
-
-
-def write(files):
-    for name, text in files.items():
-        Path(name).parent.mkdir(parents=True, exist_ok=True)
-        Path(name).write_bytes(text.encode())
 
 
 def gaps(target, *overlays):
@@ -51,14 +40,14 @@ def test_tables_follow_the_target(shipped_gaps):
         ("gaps.csv", 'targets;unit;states;source\ncdna4 -cdna3;valu;5;"two\nlines, and; marks"\n'),
     ],
 )
-def test_an_overlay_corrects_a_row_on_its_targets_only(shipped_gaps, name, text):
+def test_an_overlay_corrects_a_row_on_its_targets_only(write, shipped_gaps, name, text):
     write({f"mine/facts/{name}": text})
     assert gaps("cdna4", "mine").query('gap("valu", N)') == [{"N": 5}]
     assert gaps("cdna3", "mine").query('gap("valu", N)') == [{"N": 2}]
     assert str(gaps("cdna4", "mine").why('gap("valu", _)').location) == f"mine/facts/{name}:2"
 
 
-def test_a_conflict_says_with_what(shipped_gaps):
+def test_a_conflict_says_with_what(write, shipped_gaps):
     header = "targets\tunit\tstates\n"
     write({"a/facts/gaps.tsv": header + "cdna\tvalu\t3\n", "b/facts/gaps.tsv": header + "\ncdna3\tvalu\t4\n"})
     assert ("valu", 3) in gaps("cdna4", "a").rows("gap")
@@ -78,7 +67,7 @@ def test_a_conflict_says_with_what(shipped_gaps):
         ("targets\tunit\tstates\ncnda4\tvalu\t2\n", ":2: unknown target cnda4; did you mean cdna4"),
     ],
 )
-def test_a_bad_table_names_its_line(shipped_gaps, text, message):
+def test_a_bad_table_names_its_line(write, shipped_gaps, text, message):
     write({"mine/facts/gaps.tsv": text})
     with pytest.raises(InputError, match=message):
         gaps("cdna4", "mine").rows("gap")
@@ -99,13 +88,13 @@ def test_a_bad_table_names_its_line(shipped_gaps, text, message):
         ("pseudocode/mine.pseudo", "go under facts/"),
     ],
 )
-def test_misplaced_files_are_refused(name, advice):
+def test_misplaced_files_are_refused(write, name, advice):
     write({f"mine/{name}": ""})
     with pytest.raises(InputError, match=f"mine/{name}: nothing reads .*{advice}"):
         open_library(["mine"])
 
 
-def test_notes_tests_and_editors_files_are_left_alone():
+def test_notes_tests_and_editors_files_are_left_alone(write):
     names = [
         "README.md",
         "rules/isa/a.dl",
@@ -127,7 +116,7 @@ def test_what_is_no_overlay_is_refused(name, message):
         open_library([name])
 
 
-def test_pyproject_names_overlays_for_the_folders_under_it(monkeypatch):
+def test_pyproject_names_overlays_for_the_folders_under_it(write, monkeypatch):
     write({"pyproject.toml": '[tool.isa-analyzer]\noverlays = ["team"]\n', "team/rules/isa/a.dl": ""})
     write(
         {"sub/pyproject.toml": '[project]\ndependencies = ["isa-analyzer"]\n', "sub/mine/facts/a.pseudo": ""}
@@ -145,7 +134,7 @@ def test_pyproject_names_overlays_for_the_folders_under_it(monkeypatch):
         ("[tool.isa-analyzer]\noverlays = [a]", "line 2"),
     ],
 )
-def test_bad_settings_are_refused(text, message):
+def test_bad_settings_are_refused(write, text, message):
     write({"pyproject.toml": text})
     with pytest.raises(InputError, match=f"pyproject.toml.*{message}"):
         open_library()

@@ -13,7 +13,7 @@ from analyzer.report import origins, proofs
 @click.command()
 @click.argument("atom")
 @options.isa_options
-@click.option("--full", is_flag=True, help="Show every step of a long recursion.")
+@click.option("--full", is_flag=True, help="Show every step, with nothing folded.")
 @options.format("table", "json")
 def command(atom: str, source: options.IsaOptions, full: bool, format: str) -> None:
     """Prove an atom, down to the pseudocode.

@@ -1,0 +1,1 @@
+"""What rule authors need: warnings, runnable examples, a reference, and facts as files."""

@@ -1,0 +1,100 @@
+"""Holds the checks to assembly files whose faulty lines are marked `// expect: RULE`."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from analyzer.asm.reader import read_modules
+from analyzer.authoring.examples import Outcome
+from analyzer.authoring.workspace import Workspace
+from analyzer.check.run import CheckOptions, examine
+from analyzer.datalog import Value
+from analyzer.datalog.syntax import Constant, quote
+from analyzer.errors import InputError, Location, did_you_mean
+from analyzer.files import read_text
+from analyzer.kernel import Kernel
+from analyzer.library import display_path
+
+_MARK = re.compile(r"(?://|;|/\*).*?\bexpect(?:s|ed)?\s*:\s*([\w-]*(?:\s*,\s*[\w-]+)*)", re.IGNORECASE)
+_CLEAN = "none"
+
+
+def run_expectations(workspace: Workspace) -> Iterator[Outcome]:
+    for path in workspace.assembly:
+        if marks := _marks(path):
+            yield from _run(workspace, path, marks)
+        elif path in workspace.named_files:
+            advice = f"mark each faulty line with // expect: RULE, or the file with // expect: {_CLEAN}"
+            yield Outcome(Location(str(path)), "the file expects nothing", advice)
+
+
+def lacking_expectations(workspace: Workspace) -> Iterator[tuple[Location, str]]:
+    """The checks that no line expects."""
+    seen = {rule for path in workspace.assembly for _, rule in _marks(path)}
+    for rule_set in (each for each in workspace.rule_sets if each.kind == "checks"):
+        for rule in rule_set.rules():
+            first = rule.head.arguments[0] if rule.head.relation in ("check", "finding") else None
+            if isinstance(first, Constant) and (name := str(first.value)) not in seen:
+                seen.add(name)
+                yield rule.location, f"no assembly file has a line marked // expect: {name}"
+
+
+def kernels(workspace: Workspace, path: Path) -> tuple[CheckOptions, list[Kernel]]:
+    options = CheckOptions(
+        isa=workspace.target.name if workspace.target else None,
+        rules=workspace.loose_files("checks"),
+        overlays=workspace.library.overlays,
+        notes=True,
+        engine=workspace.engine,
+    )
+    return options, [Kernel(module, workspace.library) for module in read_modules(path, options.reading())]
+
+
+def _marks(path: Path) -> set[tuple[int, str]]:
+    lines = enumerate(read_text(path, errors="replace").split("\n"), start=1)
+    found = ((number, _MARK.search(line)) for number, line in lines)
+    return {(number, name.strip()) for number, mark in found if mark for name in mark[1].split(",")}
+
+
+def _run(workspace: Workspace, path: Path, marks: set[tuple[int, str]]) -> Iterator[Outcome]:
+    options, (kernel, *_) = kernels(workspace, path)
+    analysis, findings, _ = examine(kernel, options)
+    instructions, known = kernel.module.instructions, options.checker(kernel).checks
+    named = {rule for _, rule in marks}
+    # Notes count only in a file that is about them.
+    found = {
+        (each.line, each.rule): each for each in findings if each.severity != "note" or each.rule in named
+    }
+
+    def describe(type: str, value: Value) -> str | None:
+        if type == "Position" and isinstance(value, int) and 0 <= value < len(instructions):
+            return instructions[value].text
+        return options.checker(kernel).isa.describe(type, value)
+
+    def failed(outcome: Outcome, failure: str, rule: str, position: int) -> Outcome:
+        why = analysis.database.why(f"finding({quote(rule)}, _, {position}, _, _, _)")
+        return outcome._replace(failure=failure, why=why, describe=describe)
+
+    for line, rule in sorted(marks | found.keys()):
+        outcome = Outcome(Location(display_path(path), line), f"expect: {rule}")
+        position = next((n for n, each in enumerate(instructions) if each.location.line == line), None)
+        if (line, rule) not in marks:
+            finding = found[line, rule]
+            yield failed(
+                outcome._replace(text=f"{rule} is not expected"), finding.message, rule, finding.position
+            )
+        elif (line, rule) in found or (rule == _CLEAN and not found):
+            yield outcome
+        elif rule == _CLEAN:
+            continue
+        elif rule not in known:
+            yield outcome._replace(failure=f"there is no rule {rule!r}{did_you_mean(rule, known)}")
+        elif position is None:
+            yield outcome._replace(failure="the mark must be on the line of the instruction at fault")
+        else:
+            yield failed(outcome, "there is no such finding", rule, position)
+    for problem in kernel.module.problems:
+        if problem.location is None or (problem.location.line, "unknown-instruction") not in found:
+            raise InputError(problem.cause, problem.location)

@@ -1,0 +1,142 @@
+"""What is legal in a rule file, but most likely a slip."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator
+from functools import cache
+
+from analyzer.authoring.workspace import RuleSet, Workspace
+from analyzer.datalog import Declaration, Rule
+from analyzer.datalog.syntax import Atom, Comparison, Constant, Variable, quote, walk
+from analyzer.errors import InputError, did_you_mean
+from analyzer.isa.targets import Target
+
+_TAGS = ("holds", "fails", "source")
+# The columns that hold a word from a closed list, and what such a word is called.
+_LABELS = {("property", 1): "property", ("opcode_class", 1): "class", ("coexec", 1): "category"}
+_NAMED_TYPES = {"Instruction": ("instruction", 0), "Variant": ("variant", 0)}
+
+_Column = tuple[str, int]
+
+
+def warnings(workspace: Workspace) -> list[InputError]:
+    """In the order of their files and lines."""
+    vocabulary = _Vocabulary(workspace)
+    used = {name for each in workspace.rule_sets for name in _used(each)}
+    found: list[InputError] = []
+    for rule_set in workspace.rule_sets:
+        for rule in rule_set.rules():
+            found += _lone_variables(rule)
+            if rule_set.kind != "expr":
+                found += vocabulary.unknown_constants(rule, rule_set)
+        for declaration in rule_set.declarations():
+            found += _declaration_slips(declaration, rule_set, used)
+    return sorted(found, key=lambda each: each.location or ())
+
+
+def read_everything(workspace: Workspace) -> None:
+    """Raise the mistakes in tables and pseudocode, which are otherwise read only when a rule needs them."""
+    targets = (
+        workspace.targets[:1] if workspace.target or not workspace.library.overlays else workspace.targets
+    )
+    for target in targets:
+        for kind in ("isa", "checks"):
+            isa = workspace.isa(target, kind)
+            for name, declaration in isa.database.program.relations.items():
+                if declaration.table:
+                    isa.database.given(name)
+        if any(any(root.glob("facts/*")) for root in workspace.library.overlays):
+            for name in ("variant_operand", "variant_modifier", "variant_tree"):
+                isa.database.relation(name)
+
+
+def _used(rule_set: RuleSet) -> set[str]:
+    return {each for name, uses in rule_set.program.uses.items() for each in uses if each != name}
+
+
+def _lone_variables(rule: Rule) -> Iterator[InputError]:
+    variables = [part for part in walk(rule.head, *rule.body) if isinstance(part, Variable)]
+    counts = Counter(variable.name for variable in variables)
+    for variable in variables:
+        if counts[variable.name] == 1 and variable.name[0] != "_":
+            hint = did_you_mean(variable.name, counts.keys() - {variable.name})
+            cause = f"{variable.name} is used only once{hint or '; write _ if any value will do'}"
+            yield rule.source.error(cause, variable.at)
+
+
+def _declaration_slips(declaration: Declaration, rule_set: RuleSet, used: set[str]) -> Iterator[InputError]:
+    program, name, place = rule_set.program, declaration.name, declaration.location
+    # The tool's Python reads some shipped relations, and leaves others for users to fill.
+    if not any(source.is_shipped for source in program.sources if source.name == place.file):
+        if name not in used and not declaration.is_output:
+            yield InputError(f"no rule uses {name}; if it is for queries, add .output {name}", place)
+        if not declaration.is_input and not program.spans[name]:
+            yield InputError(f"{name} is always empty: it has no rules, facts or .input", place)
+    for tag in declaration.doc.tags:
+        if tag.name not in _TAGS and (hint := did_you_mean(tag.name, _TAGS)):
+            yield InputError(f"unknown tag @{tag.name}{hint}", tag.location)
+
+
+class _Vocabulary:
+    """The strings that some target has in a column. Targets are loaded only until one has the string."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        self._values = cache(self._read_values)
+
+    def unknown_constants(self, rule: Rule, rule_set: RuleSet) -> Iterator[InputError]:
+        for constant, column in _constants(rule, rule_set):
+            text, targets = str(constant.value), self._workspace.targets
+            if any(text in self._values(target, column) for target in targets):
+                continue
+            known = sorted({value for target in targets for value in self._values(target, column)})
+            hint = did_you_mean(text, known)
+            if column == _NAMED_TYPES["Instruction"]:
+                meant = next(
+                    filter(None, (self._workspace.isa(each).resolve(text) for each in targets)), None
+                )
+                hint = f"; rules know it as {meant}" if meant else hint
+            if kind := _LABELS.get(column, column[0] if column in _NAMED_TYPES.values() else None):
+                yield rule.source.error(f"{quote(text)} names no {kind}{hint}", constant.at)
+            else:
+                heading = rule_set.program.relations[column[0]].columns[column[1]].name
+                cause = f"on no target has {column[0]} a row with {quote(text)} as its {heading}{hint}"
+                yield rule.source.error(cause, constant.at)
+
+    def _read_values(self, target: Target, column: _Column) -> set[str]:
+        return {str(row[column[1]]) for row in self._workspace.isa(target).database.rows(column[0])}
+
+
+def _constants(rule: Rule, rule_set: RuleSet) -> Iterator[tuple[Constant, _Column]]:
+    """Each string of a rule that should be among the values of some column."""
+    parts = list(walk(rule.head, *rule.body))
+    columns: dict[str, _Column] = {}
+    for atom in (part for part in parts if isinstance(part, Atom)):
+        for index, term in enumerate(atom.arguments):
+            if column := _home(atom.relation, index, atom is rule.head, rule, rule_set):
+                if isinstance(term, Variable):
+                    columns.setdefault(term.name, column)
+                elif isinstance(term, Constant):
+                    yield term, column
+    for part in parts:
+        if isinstance(part, Comparison) and part.operator in ("=", "!="):
+            for one, other in ((part.left, part.right), (part.right, part.left)):
+                if isinstance(one, Variable) and one.name in columns and isinstance(other, Constant):
+                    yield other, columns[one.name]
+
+
+def _home(relation: str, index: int, is_head: bool, rule: Rule, rule_set: RuleSet) -> _Column | None:
+    program = rule_set.program
+    declaration = program.relations[relation]
+    lineage = program.lineages[declaration.columns[index].type]
+    if rule_set.kind in ("compat", "xml") or rule.source.name.startswith("rules/compat/"):
+        return None  # These speak of names that no shipped target has.
+    for type, column in _NAMED_TYPES.items():
+        if type in lineage:
+            return column
+    if is_head or lineage[0] != "symbol":
+        return None
+    is_of_isa = declaration.location.file.startswith(("rules/isa/", "facts/isa.dl", "facts/sema.dl"))
+    is_judged = (relation, index) in _LABELS or (is_of_isa and not rule.source.is_shipped)
+    return (relation, index) if is_judged else None

@@ -1,0 +1,178 @@
+"""`analyze rules`: check, test, list and document rule files."""
+
+from __future__ import annotations
+
+import json
+import textwrap
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from analyzer.cli import EXIT_FINDINGS, options
+from analyzer.errors import Location
+from analyzer.files import write_atomically
+from analyzer.report import tables
+
+if TYPE_CHECKING:
+    from analyzer.authoring.workspace import Workspace
+
+_PROFILED_RULES = 25
+
+_everything = click.option("--all", "everything", is_flag=True, help="Include helper relations.")
+_shipped = click.option("--shipped", is_flag=True, help="Include the shipped files beside yours.")
+_profile = click.option("--profile", is_flag=True, help="Also give the time and tuples of each rule.")
+
+
+def _files(function: Callable[..., Any]) -> Callable[..., Any]:
+    return click.argument("files", nargs=-1, metavar="[FILE]...")(options.rules(options.overlays(function)))
+
+
+def _workspace(files: tuple[str, ...], rules: tuple[str, ...], **named: Any) -> Workspace:
+    from analyzer.authoring.workspace import Workspace
+
+    return Workspace((*files, *rules), **named)
+
+
+@click.group()
+def command() -> None:
+    """Check, test, list and document rules.
+
+    Each FILE is a rule file, an assembly file, or a folder such as an overlay. With none, the overlays in
+    use are meant, or else the shipped rules.
+    """
+
+
+@command.command()
+@_files
+@options.isa
+@options.engine
+@_shipped
+@_profile
+@options.format("table", "json")
+def check(profile: bool, format: str, **chosen: Any) -> None:
+    """Report every mistake, and warn of likely slips.
+
+    The status is 2 for mistakes, and 1 for warnings alone.
+    """
+    from analyzer.authoring import lint
+
+    workspace = _workspace(**chosen)
+    count = sum(len(each.own_files) for each in workspace.rule_sets)
+    lint.read_everything(workspace)
+    warnings = lint.warnings(workspace)
+    data = {
+        "files": count,
+        "warnings": [{**_place(each.location), "message": each.cause} for each in warnings],
+    }
+    lines = [f"warning: {each}" for each in warnings]
+    lines.append(f"{_counted(count, 'rule file')}: no errors, {_counted(len(warnings), 'warning')}")
+    _finish(workspace, data, lines, format, profile, bool(warnings))
+
+
+@command.command()
+@_files
+@options.isa
+@options.engine
+@_shipped
+@_profile
+@options.format("table", "json")
+def test(profile: bool, format: str, **chosen: Any) -> None:
+    """Run the @holds and @fails examples, and the assembly files marked `// expect: RULE`.
+
+    The status is 1 if one fails, or if there are none.
+    """
+    from analyzer.authoring.examples import lacking_examples, run_examples
+    from analyzer.authoring.expectations import lacking_expectations, run_expectations
+    from analyzer.report import proofs
+
+    workspace = _workspace(**chosen)
+    outcomes = [*run_examples(workspace), *run_expectations(workspace)]
+    lacking = [*lacking_examples(workspace), *lacking_expectations(workspace)]
+    failures, lines = [], []
+    for each in (each for each in outcomes if each.failure):
+        why = proofs.render(each.why, each.describe) if each.why else ""
+        failures.append({**_place(each.location), "example": each.text, "message": each.failure, "why": why})
+        lines.append(f"failed: {each.location._replace(column=0)}: {each.text}")
+        lines.append(textwrap.indent(f"{each.failure}\n{why}".rstrip(), "    ") + "\n")
+    for location, message in lacking:
+        options.warn(f"{location._replace(column=0)}: {message}")
+    passed = len(outcomes) - len(failures)
+    lines.append(
+        f"{passed:,} passed, {len(failures):,} failed" if outcomes else "there are no examples to run"
+    )
+    untested = [{**_place(location), "message": message} for location, message in lacking]
+    data = {"passed": passed, "failures": failures, "untested": untested}
+    _finish(workspace, data, lines, format, profile, bool(failures or not outcomes))
+
+
+@command.command("list")
+@_files
+@_everything
+@options.format()
+def list_relations(everything: bool, format: str, **chosen: Any) -> None:
+    """List the public relations, or those that some files declare."""
+    from analyzer.authoring import reference
+
+    workspace = _workspace(**chosen, shipped=not chosen["files"])
+    rows = [
+        {
+            "relation": each.name,
+            "columns": [f"{column.name}:{column.type}" for column in each.columns],
+            **_place(each.location),
+            "meaning": reference.summary(each),
+            "declaration": reference.signature(each, False),
+        }
+        for rule_set in workspace.rule_sets
+        for each in rule_set.declarations()
+        if (everything or reference.is_listed(each)) and (chosen["files"] or rule_set.kind != "compat")
+    ]
+    columns = (
+        ("declaration", "meaning")
+        if format == "table"
+        else ("relation", "columns", "file", "line", "meaning")
+    )
+    click.echo(tables.render(rows, columns, format))
+
+
+@command.command()
+@_files
+@_everything
+@click.option("-o", "--output", metavar="FILE", help="Write it there, and not to standard output.")
+def doc(everything: bool, output: str | None, **chosen: Any) -> None:
+    """Build the reference of relations, in Markdown, from the doc comments."""
+    from analyzer.authoring import reference
+
+    text = reference.markdown(_workspace(**chosen, shipped=not chosen["files"]).rule_sets, everything)
+    if output:
+        write_atomically(output, f"{text}\n")
+    else:
+        click.echo(text)
+
+
+def _finish(
+    workspace: Workspace,
+    data: dict[str, Any],
+    lines: list[str],
+    format: str,
+    profiled: bool,
+    has_failed: bool,
+) -> None:
+    if profiled:
+        from analyzer.authoring.profile import COLUMNS, profile
+
+        data["profile"] = costs = profile(workspace)
+        lines += ["", tables.render(costs[:_PROFILED_RULES], COLUMNS, "table")]
+        if len(costs) > _PROFILED_RULES:
+            lines.append(f"and {len(costs) - _PROFILED_RULES:,} faster rules, which --format json lists")
+    click.echo(json.dumps(data, indent=2) if format == "json" else "\n".join(lines))
+    if has_failed:
+        click.get_current_context().exit(EXIT_FINDINGS)
+
+
+def _place(location: Location | None) -> dict[str, Any]:
+    return {"file": location and location.file, "line": location and location.line}
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"

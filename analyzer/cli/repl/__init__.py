@@ -1,0 +1,1 @@
+"""`analyze repl`: the session, its commands and its prompt."""

@@ -1,0 +1,170 @@
+"""An instruction set whose input relations come, in part or whole, from a user's fact files."""
+
+from __future__ import annotations
+
+import json
+import os
+from collections.abc import Iterable, Sequence
+from functools import cached_property, partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from analyzer import cache
+from analyzer.datalog import Database, Proof, Row, WhyNot
+from analyzer.datalog.fact_files import read_rows
+from analyzer.datalog.proof import steps_of
+from analyzer.errors import InputError, Location, did_you_mean
+from analyzer.files import PathLike, read_text
+from analyzer.isa.instruction_set import Isa, UnavailableError
+
+if TYPE_CHECKING:
+    from analyzer.isa.semantics import Semantics
+    from analyzer.sema.nodes import Node
+
+FORMAT = "isa-analyzer facts"
+FORMAT_VERSION = 1
+MANIFEST = "manifest.json"
+DECLARATIONS = "declarations.dl"
+DERIVED = "derived"
+SUFFIXES = (".facts", ".csv")
+
+
+def read_manifest(folder: Path) -> dict[str, Any]:
+    """What an export says of itself. It is empty for a folder that a user made."""
+    path = folder / MANIFEST
+    if not os.path.isfile(path):  # noqa: PTH113 - Path's raises on a name that is too long.
+        return {}
+    try:
+        manifest = json.loads(read_text(path, 2**20))
+    except (ValueError, RecursionError) as error:
+        raise InputError("the file is not JSON", Location(str(path), getattr(error, "lineno", 0))) from None
+    if not isinstance(manifest, dict) or manifest.get("format") != FORMAT:
+        raise InputError("the file is not the manifest of an export", Location(str(path)))
+    if (version := manifest.get("version")) != FORMAT_VERSION:
+        cause = f"this release reads facts of version {FORMAT_VERSION}, not {version}"
+        raise InputError(cause, Location(str(path)))
+    if not isinstance(manifest.get("isa"), str | None) or not isinstance(manifest.get("files"), dict):
+        raise InputError("the manifest is damaged", Location(str(path)))
+    return manifest
+
+
+def exported_target(paths: Sequence[Path], name: str | None) -> str | None:
+    """The target to load beneath these facts: `name` if it is given, else the one that they came from."""
+    return name or next(filter(None, (read_manifest(path).get("isa") for path in paths)), None)
+
+
+class ImportedIsa(Isa):
+    """Each file replaces the rows of the input relation that it is named after. `base` gives the others."""
+
+    def __init__(self, base: Isa, paths: Sequence[Path]) -> None:
+        vars(self).update({name: value for name, value in vars(base).items() if name != "mnemonics"})
+        self._base, self._paths = base, paths
+        self._files: dict[str, Path] = {}
+        self._lines: dict[str, dict[Row, int]] = {}
+        for given in paths:
+            self._accept(given)
+        self._require_whole_trees()
+        self._texts = {name: read_text(path) for name, path in self._files.items()}
+        inputs = {name: partial(self._rows, name) for name in self._files}
+        keys = {name: self._checked_key(name) for name in self._files}
+        self.inputs = {**base.inputs, **inputs}
+        under = base.database
+        self.database = Database(under.program, inputs, engine=under.engine, parent=under, cache_keys=keys)
+
+    @property
+    def semantics(self) -> Semantics:
+        if not self._has_own_trees:
+            raise UnavailableError("these fact files change instructions or trees, and hold no pseudocode")
+        return self._base.semantics
+
+    def node(self, number: int) -> Node | None:
+        return self._base.node(number) if self._has_own_trees else None
+
+    def why(self, atom: str, name: str = "<query>") -> Proof | WhyNot:
+        answer = super().why(atom, name)
+        for step in steps_of(answer):
+            if step.kind in ("input", "overlay") and (relation := step.relation.name) in self._files:
+                step.kind = "input"
+                step.location = Location(str(self._files[relation]), self._rows(relation)[step.values])
+        return answer
+
+    def with_rules(self, rules: str | Path | Iterable[PathLike], name: str = "<rules>") -> Isa:
+        return ImportedIsa(self._base.with_rules(rules, name), self._paths)
+
+    @cached_property
+    def _has_own_trees(self) -> bool:
+        """Whether node numbers and mnemonics still mean what they do in the target."""
+        names = [name for name in ("instruction", *self._tree_relations) if name in self._files]
+        return all(self.database.rows(name) == self._base.database.rows(name) for name in names)
+
+    @property
+    def _tree_relations(self) -> list[str]:
+        relations = self._base.database.program.relations
+        return [name for name in self._base.inputs if any(c.type == "Node" for c in relations[name].columns)]
+
+    def _accept(self, given: Path) -> None:
+        place = Location(str(given))
+        if manifest := read_manifest(given):
+            if manifest.get("isa") not in (None, self.name):
+                raise InputError(f"these facts are those of {manifest['isa']}, not {self.name}", place)
+            if bool(manifest.get("compat")) != self.compat:
+                how = "without" if self.compat else "with"
+                raise InputError(f"these facts were exported {how} --compat; read them {how} it", place)
+        try:
+            files = sorted(given.glob("[!.]*")) if given.is_dir() else [given]
+            files = [path for path in files if path == given or path.suffix.lower() in (*SUFFIXES, ".tsv")]
+            given.stat()
+        except (OSError, ValueError):
+            raise InputError("there is no such file or folder", place) from None
+        if not files:
+            raise InputError("the folder has no NAME.facts or NAME.csv files", place)
+        for path in files:
+            earlier = self._files.setdefault(self._relation_of(path), path)
+            if earlier != path:
+                raise InputError(f"{earlier} already gives the rows of {path.stem}", Location(str(path)))
+
+    def _relation_of(self, path: Path) -> str:
+        relations, name = self.database.program.relations, path.stem
+        inputs = [each.name for each in relations.values() if each.is_input and not each.table]
+        if path.suffix.lower() not in SUFFIXES:
+            cause = "a fact file is named RELATION.facts (tabs, no header) or RELATION.csv (with a header)"
+        elif name in inputs:
+            return name
+        elif name in relations:
+            how = "comes from a table" if relations[name].table else "is derived by rules"
+            cause = f"{name} {how}, so a fact file cannot give it; an overlay can add to it"
+        else:
+            hint = did_you_mean(name, inputs) or "; declare it, with .decl and .input, in a --rules file"
+            cause = f"there is no input relation {name}{hint}"
+        raise InputError(cause, Location(str(path)))
+
+    def _require_whole_trees(self) -> None:
+        """Node numbers from a file mean nothing beside the target's own."""
+        given = [name for name in self._tree_relations if name in self._files]
+        if given and (missing := [name for name in self._tree_relations if name not in given]):
+            cause = f"trees must be given whole, and there are no files for {', '.join(missing)}"
+            raise InputError(cause, Location(str(self._files[given[0]])))
+
+    def _checked_key(self, name: str) -> str:
+        """A digest of the file. It is read through once, so that a mistake shows whatever the query."""
+        declaration = self.database.program.relations[name]
+        parts = (str(declaration), *self.database.program.base_types(name), self._files[name].suffix)
+        key = cache.digest(cache.code_digest("datalog"), self.facts.key, *parts, self._texts[name])
+        cache.remember(key, lambda: len(self._rows(name)))
+        return key
+
+    def _rows(self, name: str) -> dict[Row, int]:
+        if name not in self._lines:
+            program = self.database.program
+            declaration = program.relations[name]
+            rows = read_rows(self._texts[name], str(self._files[name]), declaration, program.base_types(name))
+            mnemonics = ["Instruction" in program.lineages[column.type] for column in declaration.columns]
+            if name not in self._base.inputs and any(mnemonics):
+                rows = {self._respelt(row, mnemonics): line for row, line in rows.items()}
+            self._lines[name] = rows
+        return self._lines[name]
+
+    def _respelt(self, row: Row, mnemonics: list[bool]) -> Row:
+        """A user's own table may spell mnemonics as a manual or a listing does."""
+        cells = zip(row, mnemonics, strict=True)
+        return tuple((is_mnemonic and self._base.resolve(str(cell))) or cell for cell, is_mnemonic in cells)

@@ -1,0 +1,85 @@
+"""What overlays say of instructions: that it is consistent, and where a proof rests on it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
+
+from analyzer.datalog.proof import Proof
+from analyzer.errors import InputError, Location, did_you_mean
+from analyzer.isa.catalog import Catalog, load_catalog
+from analyzer.isa.pseudocode_files import Entry
+from analyzer.isa.targets import all_targets
+from analyzer.library import Library, Row, display_path, is_shipped
+
+if TYPE_CHECKING:
+    from analyzer.isa.instruction_set import Isa
+
+_OF_TEXT = ("tree", "variant_tree", "no_tree", "text_origin")
+_OF_OPCODE = ("instruction", "variant", "variant_encoding", "model")
+
+
+def check_entries(entries: Sequence[Entry], catalog: Catalog, library: Library) -> None:
+    """Refuse an overlay's pseudocode if it names no instruction, or if more of a user's hides it."""
+    files = {display_path(path) for path in library.files("facts/**/*.pseudo") if not is_shipped(path)}
+    earlier: dict[tuple[str, str, str], Entry] = {}
+    for entry in (each for each in entries if each.location.file in files):
+        names = [entry.heading.partition("(")[0].strip()]
+        if entry.kind == "instruction":
+            names = [name for name in catalog.mnemonics if entry.applied_to(name)]
+            _refuse_unknown(entry, bool(names), catalog, library)
+        for name in names:
+            other = earlier.setdefault((entry.kind, name, entry.tags.get("flavour", "")), entry)
+            is_refinement = other.location.file == entry.location.file and other.heading != entry.heading
+            if other is not entry and not is_refinement and _meaning(other) != _meaning(entry):
+                cause = (
+                    f"this text of {name} for {catalog.target.name} conflicts with that at {other.location}"
+                )
+                raise InputError(cause, entry.location)
+
+
+def _meaning(entry: Entry) -> tuple[list[str], str | None]:
+    return entry.source.text.split(), entry.tags.get("same")
+
+
+def _refuse_unknown(entry: Entry, applies_here: bool, catalog: Catalog, library: Library) -> None:
+    """An entry for several targets need only fit one of them."""
+    unknown = [name for name in entry.exact_names() if name not in catalog]
+    if applies_here and not unknown:
+        return
+    row = Row({"targets": entry.tags.get("targets", "all")}, entry.location)
+    catalogs = [load_catalog(target, library) for target in all_targets(library) if target.selects(row)]
+    for name in unknown:
+        if not any(name in each for each in catalogs):
+            meant = catalog.resolve(name)
+            hint = (
+                f"; {catalog.target.name} calls it {meant}"
+                if meant
+                else did_you_mean(name, catalog.mnemonics)
+            )
+            advice = "" if meant else " A new one needs a row in facts/extra_opcodes.tsv"
+            raise InputError(f"there is no instruction {name}{hint or '.'}{advice}", entry.location)
+    if not any(entry.applied_to(name) for each in catalogs for name in each.mnemonics):
+        raise InputError(f"no instruction matches {entry.heading}", entry.location)
+
+
+def cite_overlays(isa: Isa, steps: Iterable[Proof]) -> None:
+    """Give each input that an overlay is behind the place where it says so."""
+    rows = isa.target.rows(isa.library, "extra_opcodes", ("mnemonic",))
+    opcodes = {row["mnemonic"].lower(): row.location for row in rows}
+    files = {str(path) for path in isa.library.files("facts/**/*") if not is_shipped(path)}
+    for step in steps:
+        name, place = step.relation.name, None
+        if step.kind == "input" and name in _OF_TEXT:
+            place = _text_location(isa, str(step.values[0]))
+        elif step.kind == "input" and name in _OF_OPCODE:
+            place = opcodes.get(str(step.values[0]).partition(".")[0])
+        if place and place.file in files:
+            step.kind, step.location = "overlay", place
+
+
+def _text_location(isa: Isa, name: str) -> Location | None:
+    flavours = isa.database.relation("variant_flavour").lookup((0,), (name,))
+    semantics, mnemonic = isa.facts.exporter.semantics, name.partition(".")[0]
+    flavour = next((str(row[1]) for row in flavours), "")
+    return semantics.text(mnemonic, flavour).location if mnemonic in semantics.catalog else None
