@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: report test lint
+.PHONY: docs report test lint
 
 report: .venv/installed
 	@$(BIN)/analyze report
@@ -14,6 +14,9 @@ lint: .venv/installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+docs: .venv/installed
+	$(BIN)/analyze rules doc -o docs/relations.md
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

@@ -24,7 +24,7 @@ Records = Iterator[tuple[int, Sequence[str]]]
 def write_facts(rows: Iterable[Row]) -> str:
     def line(row: Row) -> str:
         text = "\t".join([cell.translate(_ESCAPES) if isinstance(cell, str) else str(cell) for cell in row])
-        return text or (r"\e" if row else _NO_COLUMNS)
+        return text if text.strip(" ") else rf"\e{text}" if row else _NO_COLUMNS
 
     return "".join(f"{line(row)}\n" for row in sorted(rows))
 

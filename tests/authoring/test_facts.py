@@ -93,7 +93,7 @@ def test_a_users_own_relation(run, write, name, text):
         ("cost.csv", "Inst,Cycles\ns_nop,1\ns_nop\n", "cost.csv:3: expected 2 columns"),
         ("cost.csv", "Inst,Cycle\n", "cost.csv:1: the header has no column Cycles; did you mean cycle"),
         ("cost.csv", 'Inst,Cycles\n"s_nop,1\n', "cost.csv:2: cannot read the row"),
-        ("cost.csv", "", "cost.csv:1: the header has no column Inst"),
+        ("cost.csv", "", "cost.csv: the header has no column Inst"),
         ("costs.csv", "", "no input relation costs; did you mean cost"),
         ("cost.tsv", "", "named RELATION.facts"),
         ("writes_scc.facts", "", "is derived by rules"),
