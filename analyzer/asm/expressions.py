@@ -126,7 +126,25 @@ class Symbols:
         value = self.values.get(name)
         if value is None:
             value = self._predefined(name)
+        elif isinstance(value, Deferred):
+            known = self._now_known(value, {}, 0)
+            return value if known is None else known
         return Deferred("symbol", name=name) if value is None else value
+
+    def _now_known(self, value: Number | None, seen: dict[Deferred, int | None], depth: int) -> int | None:
+        """A symbol can be set from others that get their values only later: `a = b`, then `b = 4`."""
+        if not isinstance(value, Deferred):
+            return value if isinstance(value, int) else None
+        if value not in seen and depth < MAX_DEPTH:
+            seen[value] = None
+            if value.operator == "symbol" and not value.relocation:
+                self._in_use.add(value.name)
+                seen[value] = self._now_known(self.values.get(value.name), seen, depth + 1)
+            elif value.operator in _BINARY or value.operator in _FUNCTIONS:
+                parts = [self._now_known(part, seen, depth + 1) for part in value.arguments]
+                known = [part for part in parts if part is not None]
+                seen[value] = apply(value.operator, *known) if len(known) == len(parts) else None
+        return seen.get(value)
 
     def define_local_label(self, digits: str) -> str:
         """A unique name for the label `1:`, which `1b` and `1f` refer to."""

@@ -97,6 +97,11 @@ def test_an_instruction_keeps_the_users_line_and_comment(tmp_path):
     assert define["FLAG"] == "1"
 
 
+def test_a_symbol_can_be_set_from_one_that_is_set_later():
+    text = "pair = first + 1\nfirst = 4\nv_mov_b32 v[pair], pair"
+    assert operation(text).operands == {"dst": Register("v", 5), "src0": Constant(5, "inline")}
+
+
 def test_a_macro_can_take_the_name_of_an_instruction_already_seen():
     assert texts(read("s_nop 0\n.macro s_nop n\ns_sleep \\n\n.endm\ns_nop 1")) == ["s_nop 0", "s_sleep 1"]
 
