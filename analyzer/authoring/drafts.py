@@ -40,10 +40,15 @@ def is_definition(text: str, program: Program) -> bool:
     return len(facts) > 1 or bool(facts and declared and declared.location.file.startswith("<"))
 
 
-def missing_declarations(text: str, program: Program) -> list[str]:
-    """A `.decl` for each new relation, where the types of its columns show in its first rule."""
+def missing_declarations(text: str, program: Program, wider: Program) -> list[str]:
+    """A `.decl` for each new relation, where the types of its columns show in its first rule.
+
+    `wider` has more relations that a rule may use. A head is one of them only if that is public.
+    """
     file = parse_file(Source("", text), [])
-    declared = (*program.relations.values(), *file.declarations)
+    heads = {rule.head.relation for rule in file.rules}
+    borrowed = [each for each in wider.relations.values() if each.is_output or each.name not in heads]
+    declared = (*borrowed, *program.relations.values(), *file.declarations)
     types = {each.name: [column.type for column in each.columns] for each in declared}
     found = []
     for rule in file.rules:

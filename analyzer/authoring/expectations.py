@@ -8,6 +8,7 @@ from pathlib import Path
 
 from analyzer.asm.reader import read_modules
 from analyzer.authoring.examples import Outcome
+from analyzer.authoring.kernel_view import describe_position
 from analyzer.authoring.workspace import Workspace
 from analyzer.check.run import CheckOptions, examine
 from analyzer.datalog import Value
@@ -69,9 +70,7 @@ def _run(workspace: Workspace, path: Path, marks: set[tuple[int, str]]) -> Itera
     }
 
     def describe(type: str, value: Value) -> str | None:
-        if type == "Position" and isinstance(value, int) and 0 <= value < len(instructions):
-            return instructions[value].text
-        return options.checker(kernel).isa.describe(type, value)
+        return describe_position(kernel, type, value) or options.checker(kernel).isa.describe(type, value)
 
     def failed(outcome: Outcome, failure: str, rule: str, position: int) -> Outcome:
         why = analysis.database.why(f"finding({quote(rule)}, _, {position}, _, _, _)")

@@ -8,10 +8,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from analyzer.check.checker import check_rule_files
 from analyzer.datalog import Declaration, Program, Rule
 from analyzer.errors import InputError, InputErrors, Location
-from analyzer.isa.instruction_set import Isa, load_isa, rule_files
+from analyzer.isa.instruction_set import Isa, check_rule_files, load_isa, rule_files
 from analyzer.isa.targets import DEFAULT_TARGET, Target, all_targets, find_target
 from analyzer.library import SHIPPED, display_path, open_library
 from analyzer.overlays import ASSEMBLY_SUFFIXES, visible_files

@@ -26,6 +26,7 @@ facts = click.option(
     metavar="PATH",
     help="Read input relations from a fact file, or a folder of them.",
 )
+kernel = click.option("--kernel", metavar="FILE", help="Add the relations of this assembly or code object.")
 rules = click.option("--rules", multiple=True, metavar="FILE", help="Add a rule file; may be repeated.")
 compat = click.option("--compat", is_flag=True, help="Give upstream's exact answers, faults included.")
 overlays = click.option(
@@ -63,9 +64,17 @@ class IsaOptions(NamedTuple):
     isa_xml: str | None = None
     facts: Sequence[str] = ()
 
-    def load(self) -> Isa:
+    def load(self, kernel: str | None = None) -> Isa:
         from analyzer.isa.instruction_set import load_isa
 
+        if kernel is not None:
+            from analyzer.authoring.kernel_view import KernelView
+            from analyzer.kernel import load_kernel
+
+            code = load_kernel(kernel, self.isa, overlays=self.overlays, tolerant=True)
+            for problem in code.module.problems:
+                warn(str(problem))
+            return KernelView(self._replace(isa=code.target.name).load(), code)
         loaded = load_isa(*self)
         for warning in loaded.warnings:
             warn(warning)

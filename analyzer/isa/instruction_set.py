@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -88,11 +88,13 @@ class Isa:
 
     def query(self, body: str, name: str = "<query>") -> QueryResult:
         """The sorted rows, keyed by variable, for which `body` holds. Errors call the text `name`."""
-        return self.database.query(self._prepared(body, name), name)
+        isa = self._answering(body, name)
+        return isa.database.query(isa._prepared(body, name), name)
 
     def why(self, atom: str, name: str = "<query>") -> Proof | WhyNot:
         """The proof of the first row that matches `atom`, or where each rule for it fails."""
-        answer = self.database.why(self._prepared(atom, name), name)
+        isa = self._answering(atom, name)
+        answer = isa.database.why(isa._prepared(atom, name), name)
         if self.library.overlays and self.has_forms and not self.facts.origin.semantics:
             from analyzer.isa.overlaid import cite_overlays
 
@@ -101,7 +103,8 @@ class Isa:
 
     def doubts(self, body: str, is_empty: bool = True) -> list[str]:
         """The strings in a query that look misspelt, each with the nearest names."""
-        return spelling.doubts(self.database, self._prepared(body, "<query>"), "<query>", self.name, is_empty)
+        isa = self._answering(body, "<query>")
+        return spelling.doubts(isa.database, isa._prepared(body, "<query>"), "<query>", self.name, is_empty)
 
     def resolve(self, name: str, aliases: bool = True) -> str | None:
         """The mnemonic that `name` stands for: in any letter case, with a form's suffix, or an alias."""
@@ -138,14 +141,23 @@ class Isa:
 
     def with_rules(self, rules: str | Path | Iterable[PathLike], name: str = "<rules>") -> Isa:
         """This instruction set with more rule files, or with a string of rules."""
+        rules = rules if isinstance(rules, str) else _paths(rules)
         try:
             program = self.database.program.extended(rules, name)
         except InputError as error:
+            causes = "\n".join(each.cause for each in getattr(error, "errors", [error]))
+            if self._checks_declare(re.findall(r"^unknown (?:relation|type) (\w+)", causes, re.MULTILINE)):
+                return self.with_checks.with_rules(rules, name)
             unknown = re.match(r"unknown relation (\w+)", error.cause)
             if unknown and (reason := self.unavailable(unknown[1])):
                 raise UnavailableError(f"{error.location}: {unknown[1]} is unavailable: {reason}") from None
             raise
         return Isa(self.facts, program, self.database.engine, self.spec)
+
+    @cached_property
+    def with_checks(self) -> Isa:
+        """This instruction set with the rules of the checks, which also hold its counters and hazards."""
+        return self.with_rules(check_rule_files(self.library))
 
     def attach_to_pydatalog(self, *relations: str) -> None:
         """Let pyDatalog's own queries and clauses use these relations; by default, every public one."""
@@ -164,6 +176,10 @@ class Isa:
                 return "upstream has no such answer; leave out --compat"
         if not self.has_trees and not (stratum and stratum.inputs <= self.inputs.keys()):
             return f"it needs semantics, and the machine-readable ISA is all that is known of {self.name}"
+        for missing in sorted(stratum.inputs - self.inputs.keys()) if stratum else ():
+            if self.database.program.relations[missing].location.file == "facts/kernel.dl":
+                return "it is about a kernel; name one with --kernel"
+            return f"nothing gives the rows of {missing}; name a file of them with --facts"
         if self.compat and relation == "variant_tree":
             return "upstream judges raw trees only; leave out --compat"
         if not self.has_forms and relation in self._needing_forms:
@@ -175,6 +191,19 @@ class Isa:
         for relation in relations:
             if reason := self.unavailable(relation):
                 raise UnavailableError(f"{relation} is unavailable: {reason}")
+
+    def _answering(self, text: str, name: str) -> Isa:
+        """The checks are loaded only for a query that uses them."""
+        used = [part.relation for part in walk(*parse_query(Source(name, text))) if isinstance(part, Atom)]
+        unknown = [relation for relation in used if relation not in self.database.program.relations]
+        return self.with_checks if self._checks_declare(unknown) else self
+
+    def _checks_declare(self, names: Sequence[str]) -> bool:
+        """Whether the checks are not loaded yet, and declare one of these relations or types."""
+        if not names or self.compat or not self.has_forms or "finding" in self.database.program.relations:
+            return False
+        program = Program.load(rule_files(self.library), self.library).extended(check_rule_files(self.library))
+        return any(name in program.relations or name in program.types for name in names)
 
     def _prepared(self, text: str, name: str) -> str:
         parts = walk(*parse_query(Source(name, text)))
@@ -253,6 +282,11 @@ def rule_files(library: Library, compat: bool = False, has_trees: bool = True) -
     upstream = [path for path in library.files("rules/compat/isa_*.dl") if path.stem not in left_out]
     declarations = [SHIPPED / "facts" / name for name in ("sema.dl", "isa.dl")]
     return [*declarations, *library.files(f"rules/{own}.dl"), *upstream]
+
+
+def check_rule_files(library: Library) -> list[Path]:
+    """The declarations of a kernel's relations, and the checks."""
+    return [SHIPPED / "facts" / "kernel.dl", *library.files("rules/checks/*.dl")]
 
 
 def _paths(given: PathLike | Iterable[PathLike]) -> list[Path]:

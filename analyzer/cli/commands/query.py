@@ -11,13 +11,14 @@ from analyzer.report import tables
 @click.command()
 @click.argument("body")
 @options.isa_options
+@options.kernel
 @options.format()
-def command(body: str, source: options.IsaOptions, format: str) -> None:
+def command(body: str, source: options.IsaOptions, kernel: str | None, format: str) -> None:
     """List what satisfies a query.
 
     BODY is the body of a rule, such as 'writes_scc(I), !reads_scc(I)'.
     """
-    isa = source.load()
+    isa = source.load(kernel)
     rows = isa.query(body)
     for doubt in isa.doubts(body, is_empty=not rows):
         options.warn(doubt)

@@ -14,8 +14,9 @@ from analyzer.files import decode
 
 @click.command()
 @options.isa_options
+@options.kernel
 @options.format()
-def command(source: options.IsaOptions, format: str) -> None:
+def command(source: options.IsaOptions, kernel: str | None, format: str) -> None:
     """Ask queries and try out rules at a prompt.
 
     Type `help` there for its commands. Input that is piped in is run as a script, with status 2 if any
@@ -25,7 +26,7 @@ def command(source: options.IsaOptions, format: str) -> None:
     from analyzer.cli.repl.session import Session
 
     is_interactive = sys.stdin.isatty()
-    shell = Shell(Session(source), format, is_interactive)
+    shell = Shell(Session(source, kernel), format, is_interactive)
     if is_interactive:
         from analyzer.cli.repl.prompt import inputs
 

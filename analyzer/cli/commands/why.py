@@ -13,15 +13,16 @@ from analyzer.report import origins, proofs
 @click.command()
 @click.argument("atom")
 @options.isa_options
+@options.kernel
 @click.option("--full", is_flag=True, help="Show every step, with nothing folded.")
 @options.format("table", "json")
-def command(atom: str, source: options.IsaOptions, full: bool, format: str) -> None:
+def command(atom: str, source: options.IsaOptions, kernel: str | None, full: bool, format: str) -> None:
     """Prove an atom, down to the pseudocode.
 
     ATOM is one condition, such as 'writes_scc("s_add_u32")'. If it is false, the status is 1 and the output
     says where each rule fails.
     """
-    isa = source.load()
+    isa = source.load(kernel)
     answer = isa.why(atom)
     for doubt in isa.doubts(atom, is_empty=not answer.holds):
         options.warn(doubt)

@@ -25,10 +25,11 @@ COMMANDS = {
     "list": ("[TEXT]", "The public relations, or all whose name or meaning has TEXT"),
     "doc": ("RELATION", "Its columns, meaning, examples and rules"),
     "more": ("", "The rest of the last answer"),
-    "isa": ("[NAME]", "Switch to another instruction set"),
+    "isa": ("[NAME]", "Switch to another instruction set, and drop the kernel"),
+    "kernel": ("FILE", "Ask about this assembly file, on its target"),
     "load": ("FILE", "Add a rule file"),
     "unload": ("FILE", "Drop a rule file"),
-    "reload": ("", "Read the rule files and overlays again"),
+    "reload": ("", "Read the rule files, overlays and kernel again"),
     "rules": ("", "What has been defined here"),
     "undo": ("", "Drop the last definition"),
     "forget": ("RELATION", "Drop each input that defines it"),
@@ -78,7 +79,7 @@ class Shell:
             method: Callable[[str], None] = getattr(self, f"do_{name}")
             method(argument)
         elif (word := _COMMAND.fullmatch(text)) and text[0] != "." and "(" not in text and "=" not in text:
-            declaration = self.session.isa.database.program.relations.get(word[1])
+            declaration = self.session.program.relations.get(word[1])
             hint = f"; to list it, write {reference.signature(declaration, False)}" if declaration else ""
             raise InputError(
                 f"no such command: {word[1]}{hint or did_you_mean(word[1], COMMANDS) or '; try help'}"
@@ -123,7 +124,7 @@ class Shell:
         click.echo(instruction.render(instruction.describe(isa, isa.mnemonic(name.strip('"')))))
 
     def do_list(self, text: str) -> None:
-        relations = self.session.isa.database.program.relations.values()
+        relations = self.session.program.relations.values()
         click.echo(
             reference.listing(
                 each
@@ -138,26 +139,34 @@ class Shell:
         )
 
     def do_doc(self, name: str) -> None:
-        program = self.session.isa.database.program
+        program = self.session.program
         click.echo(reference.entry(program, program.declaration(name)))
 
     def do_isa(self, name: str) -> None:
         if name:
-            self.session.reload(self.session.source._replace(isa=name))
+            self.session.reload(self.session.source._replace(isa=name), None)
         click.echo(f"{self.session.isa.name}: {len(self.session.isa.mnemonics):,} instructions")
+
+    def do_kernel(self, name: str) -> None:
+        """The target of the session serves only for code that names none."""
+        source, path = self.session.source, str(_path(name))
+        try:
+            self.session.reload(source._replace(isa=None), path)
+        except InputError:
+            self.session.reload(source._replace(isa=self.session.isa.name), path)
 
     def do_load(self, name: str) -> None:
         source, path = self.session.source, _path(name)
-        self.session.reload(source._replace(rules=(*self._files_but(path), str(path))))
+        self.session.reload(source._replace(rules=(*self._files_but(path), str(path))), self.session.kernel)
 
     def do_unload(self, name: str) -> None:
         source, kept = self.session.source, self._files_but(_path(name))
         if len(kept) == len(source.rules):
             raise InputError(f"{name} is not loaded{did_you_mean(name, kept)}")
-        self.session.reload(source._replace(rules=kept))
+        self.session.reload(source._replace(rules=kept), self.session.kernel)
 
     def do_reload(self, _: str) -> None:
-        self.session.reload()
+        self.session.reload(self.session.source, self.session.kernel)
 
     def do_rules(self, _: str) -> None:
         files = "".join(f"// loaded: {name}\n" for name in self.session.source.rules)

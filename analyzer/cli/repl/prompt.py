@@ -19,7 +19,7 @@ from analyzer.cli.repl.session import Session
 from analyzer.errors import AnalyzerError
 from analyzer.isa.targets import all_targets
 
-_FILE_ARGUMENT = re.compile(r"\s*:?(?:load|unload|save)\s+(.*)")
+_FILE_ARGUMENT = re.compile(r"\s*:?(?:load|unload|save|kernel)\s+(.*)")
 _WORD_ARGUMENT = re.compile(r"\s*:?(show|isa|doc|forget)\s+(\S*)")
 _OPEN_STRING = re.compile(r'(?P<before>(?:[^"]|"[^"]*")*)"(?P<word>[^"]*)')
 _OPEN_ATOM = re.compile(r"(\w+)\(([^()]*)$")
@@ -43,7 +43,7 @@ class Names(Completer):
     def _choices(self, text: str) -> tuple[str, Iterable[tuple[str, str]]]:
         """The word under the cursor, and what may stand there, each with a hint."""
         isa = self._session.isa
-        relations = isa.database.program.relations
+        relations = self._session.program.relations
         if found := _WORD_ARGUMENT.fullmatch(text):
             names: Iterable[str] = isa.mnemonics if found[1] == "show" else relations
             if found[1] == "isa":

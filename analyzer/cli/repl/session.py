@@ -8,9 +8,10 @@ from typing import NamedTuple
 
 from analyzer.authoring.drafts import missing_declarations
 from analyzer.cli.options import IsaOptions
+from analyzer.datalog import Program
 from analyzer.datalog.parser import parse_file
 from analyzer.datalog.syntax import Source
-from analyzer.errors import InputError, Location, did_you_mean
+from analyzer.errors import AnalyzerError, InputError, Location, did_you_mean
 from analyzer.files import write_atomically
 from analyzer.isa.instruction_set import Isa
 
@@ -32,26 +33,34 @@ class Entry(NamedTuple):
 
 
 class Session:
-    def __init__(self, source: IsaOptions) -> None:
+    def __init__(self, source: IsaOptions, kernel: str | None = None) -> None:
         self.source = source
+        self.kernel = kernel
         self.entries: Sequence[Entry] = ()
-        self.isa: Isa = source.load()
+        self.isa: Isa = source.load(kernel)
         self._base = self.isa
         self._count = 0
         self._saved: set[Path] = set()
 
+    @property
+    def program(self) -> Program:
+        """All that can be asked about: the checks too, unless a name of the user's is also theirs."""
+        try:
+            return self.isa.with_checks.database.program if self.isa.has_forms else self.isa.database.program
+        except AnalyzerError:
+            return self.isa.database.program
+
     def define(self, text: str) -> Entry:
-        declarations = missing_declarations(text, self.isa.database.program)
+        declarations = missing_declarations(text, self.isa.database.program, self.program)
         entry = Entry(f"<input {self._count + 1}>", text, tuple(declarations))
         self.isa, self.entries = _extended(self.isa, [entry]), (*self.entries, entry)
         self._count += 1
         return entry
 
-    def reload(self, source: IsaOptions | None = None) -> None:
+    def reload(self, source: IsaOptions, kernel: str | None) -> None:
         """Read every file again, perhaps with other options. What was typed stays."""
-        source = source or self.source
-        base = source.load()
-        self.isa, self._base, self.source = _extended(base, self.entries), base, source
+        base = source.load(kernel)
+        self.isa, self._base, self.source, self.kernel = _extended(base, self.entries), base, source, kernel
 
     def undo(self) -> Entry:
         if not self.entries:

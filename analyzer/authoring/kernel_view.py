@@ -1,0 +1,46 @@
+"""A kernel's relations beside its instruction set's, for `query`, `why` and the REPL."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from analyzer.check.checker import TUPLES_PER_INSTRUCTION
+from analyzer.check.export import KernelFacts
+from analyzer.datalog import MAX_TUPLES, Database, Value
+from analyzer.errors import InputError, Location
+from analyzer.files import PathLike
+from analyzer.isa.instruction_set import Isa, check_rule_files
+from analyzer.kernel import Kernel
+
+
+class KernelView(Isa):
+    """Every check is enabled, notes included."""
+
+    def __init__(self, isa: Isa, kernel: Kernel) -> None:
+        if not isa.has_forms or isa.compat:
+            raise InputError("a kernel needs a target's forms and the default rules")
+        if not kernel.module.instructions:
+            raise InputError("the file has no instructions", Location(kernel.module.name))
+        checked = isa.with_rules(check_rule_files(isa.library))
+        vars(self).update(vars(checked))
+        self._isa, self.kernel = checked, kernel
+        given = KernelFacts(kernel.module, kernel.library, lambda name: self.database.rows(name)).inputs()
+        inputs = {**given, "enabled": lambda: [row[:1] for row in self.database.rows("check")]}
+        under = checked.database
+        limit = MAX_TUPLES + TUPLES_PER_INSTRUCTION * len(kernel.module.instructions)
+        self.database = Database(under.program, inputs, engine=under.engine, parent=under, max_tuples=limit)
+        self.inputs = {**isa.inputs, **inputs}
+
+    def describe(self, type: str, value: Value) -> str | None:
+        return describe_position(self.kernel, type, value) or self._isa.describe(type, value)
+
+    def with_rules(self, rules: str | Path | Iterable[PathLike], name: str = "<rules>") -> Isa:
+        return KernelView(self._isa.with_rules(rules, name), self.kernel)
+
+
+def describe_position(kernel: Kernel, type: str, value: Value) -> str | None:
+    instructions = kernel.module.instructions
+    if type == "Position" and isinstance(value, int) and 0 <= value < len(instructions):
+        return instructions[value].text
+    return None
