@@ -51,15 +51,8 @@ def _result(finding: Data, rule_index: int) -> dict[str, Any]:
     if finding["path"]:
         steps = [*finding["related"][:1], *finding["path"], finding]
         result["codeFlows"] = [{"threadFlows": [{"locations": [{"location": _remark(step)} for step in steps]}]}]
-    # In a macro or in machine code, the start of the line is not just before the instruction.
-    if finding["repair"] and finding["starts_line"]:
-        place = {"startLine": finding["line"], "startColumn": 1, "endColumn": 1}
-        inserted = "".join(f"\t{text}\n" for text in finding["repair"])
-        change = {
-            "artifactLocation": {"uri": _uri(finding["file"])},
-            "replacements": [{"deletedRegion": place, "insertedContent": {"text": inserted}}],
-        }
-        result["fixes"] = [{"description": _message(finding["fix"]), "artifactChanges": [change]}]
+    if finding["repair"]:
+        result["properties"] = {"repair": finding["repair"]}
     return result
 
 
