@@ -49,7 +49,9 @@ class ControlFlow:
         }
         starts = self._declared_entries()
         self.blocks = self._split(starts)
-        self.block_of = [number for number, (first, last) in enumerate(self.blocks) for _ in range(first, last + 1)]
+        self.block_of = [
+            number for number, (first, last) in enumerate(self.blocks) for _ in range(first, last + 1)
+        ]
         self.entries = {self.block_of[position]: entry for position, entry in starts.items()}
         self.graph: nx.DiGraph[int] = nx.DiGraph()
         self.graph.add_nodes_from(range(len(self.blocks)))
@@ -61,7 +63,11 @@ class ControlFlow:
 
     def name(self, block: int) -> str:
         """Its label, if it has one."""
-        return self.entries[block].name if block in self.entries else self.labels.get(self.blocks[block].first, "")
+        return (
+            self.entries[block].name
+            if block in self.entries
+            else self.labels.get(self.blocks[block].first, "")
+        )
 
     def run_by(self, address: int) -> set[int]:
         """The blocks from the entry at this address up to the next declared one, and all that they lead to."""
@@ -135,7 +141,9 @@ class ControlFlow:
         module = self.module
         named = [(module.symbols.get(name, -1), Entry("function", name)) for name in sorted(module.functions)]
         named += [(kernel.entry, Entry("kernel", kernel.name)) for kernel in module.kernels]
-        starts = {position: entry for address, entry in named if (position := module.index_at(address)) is not None}
+        starts = {
+            position: entry for address, entry in named if (position := module.index_at(address)) is not None
+        }
         return starts or ({0: Entry("kernel", self.labels.get(0, ""))} if module.instructions else {})
 
     def _split(self, starts: Iterable[int]) -> list[Block]:
@@ -162,7 +170,9 @@ class ControlFlow:
     def _adopt_orphans(self) -> None:
         """Code that nothing is seen to reach may still run: after an unresolved jump, or as a routine of its own."""
         reached = set(self.entries).union(*(nx.descendants(self.graph, entry) for entry in self.entries))
-        is_open = bool(self.jumps.unresolved) or any(each.operation is None for each in self.module.instructions)
+        is_open = bool(self.jumps.unresolved) or any(
+            each.operation is None for each in self.module.instructions
+        )
         live = set(reached)
         for block, (first, _) in enumerate(self.blocks):
             if block not in reached and (is_open or first in self.labels):

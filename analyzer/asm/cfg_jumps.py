@@ -149,7 +149,9 @@ class _Follower:
             if operation.variant.mnemonic in self.steps:
                 result, inputs = self._step_places(operation)
                 sources.setdefault(result, set()).update(inputs)
-        pending = [self._target_place(position) for position, kind in self.jumps.kinds.items() if kind in INDIRECT]
+        pending = [
+            self._target_place(position) for position, kind in self.jumps.kinds.items() if kind in INDIRECT
+        ]
         followed: set[_Place] = set()
         while pending:
             if (place := pending.pop()) and place not in followed:
@@ -259,7 +261,11 @@ class _Follower:
     def _symbol(self, name: str) -> _Word:
         if name in self.module.symbols:
             address = self.module.symbols[name]
-            return _Word("unknown") if self.module.index_at(address) is None else _Word("address", address & _WORD)
+            return (
+                _Word("unknown")
+                if self.module.index_at(address) is None
+                else _Word("address", address & _WORD)
+            )
         return _Word("outside", 0, name)
 
     def _sum(self, left: _Word, right: _Word, sign: int) -> _Word:

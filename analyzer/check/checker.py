@@ -40,7 +40,12 @@ class Checker:
     """What kernels of one target share: the ISA's relations, and the rules."""
 
     def __init__(
-        self, target: str, library: Library, rules: Sequence[PathLike], engine: str, semantics: PathLike | None
+        self,
+        target: str,
+        library: Library,
+        rules: Sequence[PathLike],
+        engine: str,
+        semantics: PathLike | None,
     ) -> None:
         self.isa = load_isa(target, overlays=library.overlays, engine=engine, semantics=semantics)
         self.program: Program = self.isa.database.program.extended([*check_rule_files(library), *rules])
@@ -58,7 +63,9 @@ class Checker:
                     checks[rule] = Check(severity, rest[0]) if relation == "check" else Check(severity, "")
         return dict(sorted(checks.items()))
 
-    def enabled(self, select: Iterable[str] = (), ignore: Iterable[str] = (), notes: bool = False) -> set[str]:
+    def enabled(
+        self, select: Iterable[str] = (), ignore: Iterable[str] = (), notes: bool = False
+    ) -> set[str]:
         """The rules to run. Selecting a rule is a request for it, even if it only gives notes."""
         select, ignore = set(select), set(ignore)
         for name in sorted((select | ignore) - self.checks.keys()):
@@ -68,7 +75,7 @@ class Checker:
         return (select or usual) - ignore
 
     def analyse(self, kernel: Kernel, enabled: Iterable[str], profile: bool = False) -> Analysis:
-        facts = KernelFacts(kernel.module, kernel.library, lambda name: database.rows(name))
+        facts = KernelFacts(kernel.module, self.isa, lambda name: database.rows(name))
         database: Database = Database(
             self.program,
             {**facts.inputs(), "enabled": [(name,) for name in enabled]},
@@ -88,7 +95,9 @@ def load_checker(
     semantics: PathLike | None = None,
 ) -> Checker:
     """Kept between kernels, for as long as the user's files stay the same."""
-    added = [path for folder in library.overlays for path in sorted(folder.glob("[rf]*/**/*")) if path.is_file()]
+    added = [
+        path for folder in library.overlays for path in sorted(folder.glob("[rf]*/**/*")) if path.is_file()
+    ]
     revision = digest(*(read_bytes(path) for path in (*rules, *added, *([semantics] if semantics else []))))
     return _checker(target, library, tuple(rules), engine, semantics, revision)
 

@@ -13,7 +13,7 @@ from analyzer.asm.model import Constant, Kernel, Module, Operation, Register, Re
 from analyzer.check.registers import Writes, register_names
 from analyzer.check.values import ValueFlow
 from analyzer.errors import InputError
-from analyzer.library import Library
+from analyzer.isa.instruction_set import Isa
 
 Rows = Iterable[tuple[Any, ...]]
 
@@ -21,9 +21,10 @@ Rows = Iterable[tuple[Any, ...]]
 class KernelFacts:
     """Each `rows_NAME` method gives one input relation. `derived` gives the relations that some of them follow."""
 
-    def __init__(self, module: Module, library: Library, derived: Callable[[str], Rows]) -> None:
+    def __init__(self, module: Module, isa: Isa, derived: Callable[[str], Rows]) -> None:
         self.module = module
-        self.library = library
+        self.library = isa.library
+        self._isa = isa
         self._derived = derived
         self._under_way: list[str] = []
 
@@ -69,7 +70,9 @@ class KernelFacts:
         return [(self.module.wave,)]
 
     def rows_target_feature(self) -> Rows:
-        return [(name, "on" if is_on else "off") for name, is_on in getattr(self.module, "features", {}).items()]
+        return [
+            (name, "on" if is_on else "off") for name, is_on in getattr(self.module, "features", {}).items()
+        ]
 
     def rows_at(self) -> Rows:
         numbers = self.numbers
@@ -81,7 +84,9 @@ class KernelFacts:
         return enumerate(each.location.line for each in self.module.instructions)
 
     def rows_unreadable(self) -> Rows:
-        causes = {each.location._replace(column=0): each.cause for each in self.module.problems if each.location}
+        causes = {
+            each.location._replace(column=0): each.cause for each in self.module.problems if each.location
+        }
         return [
             (position, causes.get(each.location._replace(column=0), f"cannot read {each.mnemonic}"))
             for position, each in enumerate(self.module.instructions)
@@ -189,16 +194,18 @@ class KernelFacts:
 
     def rows_workgroup_size(self) -> Rows:
         for block, kernel in self._kernels():
-            sides = kernel.metadata.get(".reqd_workgroup_size") or [kernel.metadata.get(".max_flat_workgroup_size")]
+            sides = kernel.metadata.get(".reqd_workgroup_size") or [
+                kernel.metadata.get(".max_flat_workgroup_size")
+            ]
             if isinstance(sides, list) and all(isinstance(side, int) for side in sides):
                 yield block, math.prod(sides)
 
     @cached_property
     def _values(self) -> ValueFlow:
-        reads, writes = (self._by_position(name) for name in ("op_reads", "op_writes"))
+        writes = self._by_position("op_writes")
         named = {name for name, _, _ in self.rows_register()}
         Writes(self.flow, writes, named).complete()
-        return ValueFlow(self.flow, reads, writes)
+        return ValueFlow(self.flow, self._by_position("op_reads"), writes)
 
     def _by_position(self, relation: str) -> list[frozenset[str]]:
         found: list[list[str]] = [[] for _ in self.numbers]
@@ -208,7 +215,9 @@ class KernelFacts:
         registers: dict[Operation | None, frozenset[str]] = {None: frozenset()}
         for operation, number in self.numbers.items():
             partner = operation.partner
-            registers[operation] = frozenset(found[number] + found[self.numbers[partner]] if partner else found[number])
+            registers[operation] = frozenset(
+                found[number] + found[self.numbers[partner]] if partner else found[number]
+            )
         return [registers[each.operation] for each in self.module.instructions]
 
     def rows_reads_from(self) -> Rows:
@@ -222,6 +231,20 @@ class KernelFacts:
 
     def rows_exec_from(self) -> Rows:
         return self._values.exec_from
+
+    def rows_lds_address(self) -> Rows:
+        wanted = [
+            at for (at,) in self._derived("lds_address_wanted") if 0 <= at < len(self.module.instructions)
+        ]
+        if not wanted:
+            return []
+        from analyzer.check.first_lane import FirstLane
+
+        ids = [
+            (name, -1 - block) for block, name, holds in self.rows_entry_register() if holds == "workitem_id"
+        ]
+        lane = FirstLane(self.module, self._isa.semantics, self._values.sources, dict.fromkeys(ids, 0))
+        return [(position, *access) for position in wanted for access in lane.lds_accesses(position)]
 
     def rows_block_start(self) -> Rows:
         return [(-1 - block, block) for block in range(len(self.flow.blocks))]

@@ -108,7 +108,9 @@ class Collector:
         groups: dict[tuple[int, str], list[_Row]] = {}
         for rule, severity, position, cause, message, fix in self._lookup("finding"):
             if severity not in SEVERITIES:
-                raise InputError(f"a finding of {rule} has the severity {severity!r}; use error, warning or note")
+                raise InputError(
+                    f"a finding of {rule} has the severity {severity!r}; use error, warning or note"
+                )
             if not self._exists(position):
                 raise InputError(f"a finding of {rule} is at position {position}, which is no instruction")
             if rule in wanted or (not wanted and (notes or severity != "note")):
@@ -135,7 +137,9 @@ class Collector:
 
     def _finding(self, rule: str, position: int, rows: list[_Row]) -> Finding:
         count = len(self._instructions)
-        rows.sort(key=lambda row: (SEVERITIES.index(row.severity), (position - row.cause) % count, _natural(row)))
+        rows.sort(
+            key=lambda row: (SEVERITIES.index(row.severity), (position - row.cause) % count, _natural(row))
+        )
         severity, cause, message, fix = rows[0]
         instruction = self._instructions[position]
         repair = tuple(sorted(text for _, _, text in self._lookup("repair", rule, position)))
@@ -160,7 +164,9 @@ class Collector:
         location = self._instructions[position].location
         if location.symbol:
             return f"{location.symbol if location.symbol != seen_from.symbol else ''}+{location.offset:#x}"
-        return f"line {location.line}" if location.file == seen_from.file else f"{location.file}:{location.line}"
+        return (
+            f"line {location.line}" if location.file == seen_from.file else f"{location.file}:{location.line}"
+        )
 
     def _remark(self, position: int, message: str) -> Remark:
         instruction = self._instructions[position]
@@ -188,9 +194,13 @@ class Collector:
         for source, target in zip(blocks, blocks[1:], strict=False):
             last = flow.blocks[source].last
             kind = flow.jumps.kinds.get(last)
-            to = flow.name(target) or self._where(flow.blocks[target].first, self._instructions[last].location)
+            to = flow.name(target) or self._where(
+                flow.blocks[target].first, self._instructions[last].location
+            )
             if target != source + 1 or kind == "jump":
-                verb = "returns" if last in flow.jumps.returns else "jumps back" if target <= source else "jumps"
+                verb = (
+                    "returns" if last in flow.jumps.returns else "jumps back" if target <= source else "jumps"
+                )
                 yield self._remark(last, f"calls {to}" if kind and "call" in kind else f"{verb} to {to}")
             elif kind == "conditional":
                 yield self._remark(last, "falls through")

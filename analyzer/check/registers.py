@@ -44,7 +44,10 @@ class Writes:
             if special:
                 names.add(special)
             else:
-                names.update(f"{file}{index}" for index in range(int(single or first), int(single or last or first) + 1))
+                names.update(
+                    f"{file}{index}"
+                    for index in range(int(single or first), int(single or last or first) + 1)
+                )
         return self._named & names
 
     def _add_callees(self) -> None:

@@ -13,8 +13,8 @@ from analyzer.check.findings import Collector, Finding, waived_rules
 from analyzer.datalog import Database
 from analyzer.errors import InputError, Location, did_you_mean
 from analyzer.files import PathLike
-from analyzer.isa.instruction_set import open_library
 from analyzer.kernel import Kernel
+from analyzer.library import open_library
 
 
 class CheckOptions(NamedTuple):
@@ -58,13 +58,17 @@ def check_kernel(
     return examine(kernel, options).findings
 
 
-def kernel_database(kernel: Kernel, rules: PathLike | Iterable[PathLike] = (), engine: str = "native") -> Database:
+def kernel_database(
+    kernel: Kernel, rules: PathLike | Iterable[PathLike] = (), engine: str = "native"
+) -> Database:
     """The relations of a kernel and its ISA, with every check enabled, for `query` and `why`."""
     checker = CheckOptions(rules=_listed(rules), engine=engine).checker(kernel)
     return checker.analyse(kernel, checker.checks).database
 
 
-def check_file(path: PathLike, options: CheckOptions | None = None, data: bytes | None = None) -> dict[str, Any]:
+def check_file(
+    path: PathLike, options: CheckOptions | None = None, data: bytes | None = None
+) -> dict[str, Any]:
     """The result for one file, as data that JSON keeps. `data` is its content, if that is already read.
 
     A file that cannot be read gives `errors`, and does not raise. Faulty options and rules do.
@@ -86,7 +90,9 @@ def check_file(path: PathLike, options: CheckOptions | None = None, data: bytes 
         result["waived"] += outcome.waived
         result["findings"] += [finding.as_data() for finding in outcome.findings]
         used = {finding.rule for finding in outcome.findings}
-        result["rules"] |= {rule: checker.checks[rule].summary for rule in sorted(used & checker.checks.keys())}
+        result["rules"] |= {
+            rule: checker.checks[rule].summary for rule in sorted(used & checker.checks.keys())
+        }
         result["errors"] += [_error(error, name) for error in _other_problems(kernel)]
         result["warnings"] += _misspelt_waivers(kernel, checker)
         if module.passed_over:
@@ -110,7 +116,9 @@ def examine(kernel: Kernel, options: CheckOptions) -> Outcome:
     return Outcome(analysis, findings, collector.waived)
 
 
-def _modules(path: PathLike, data: bytes | None, reading: Reading, errors: list[dict[str, Any]]) -> Iterator[Any]:
+def _modules(
+    path: PathLike, data: bytes | None, reading: Reading, errors: list[dict[str, Any]]
+) -> Iterator[Any]:
     try:
         yield from read_modules(path, reading) if data is None else read_data(data, str(path), reading)
     except InputError as error:
@@ -130,7 +138,9 @@ def _other_problems(kernel: Kernel) -> list[InputError]:
     if not module.problems:
         return []
     lines = {each.location._replace(column=0) for each in module.instructions if each.operation is None}
-    return [each for each in module.problems if not each.location or each.location._replace(column=0) not in lines]
+    return [
+        each for each in module.problems if not each.location or each.location._replace(column=0) not in lines
+    ]
 
 
 def _misspelt_waivers(kernel: Kernel, checker: Checker) -> list[str]:

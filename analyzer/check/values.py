@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from functools import cached_property
 
 from analyzer.asm.cfg import OUTSIDE, ControlFlow
 
-Registers = Sequence[str]
+Registers = Collection[str]
 
 
 class ValueFlow:
@@ -22,6 +23,16 @@ class ValueFlow:
         self._merged = self._place_merges()
         for root in flow.dominators.children[OUTSIDE]:
             self._link(root)
+
+    def sources(self, position: int) -> list[tuple[str, int]]:
+        """The registers that an instruction reads, each with its source."""
+        first = self._first_read.get(position)
+        rows = () if first is None else self.reads_from[first : first + len(self._reads[position])]
+        return [(register, source) for _, register, source in rows]
+
+    @cached_property
+    def _first_read(self) -> dict[int, int]:
+        return {row[0]: index for index, row in reversed(list(enumerate(self.reads_from)))}
 
     def _place_merges(self) -> dict[int, list[str]]:
         """Each register merges in the iterated dominance frontier of its writes. Sets of registers are bit masks."""
@@ -68,7 +79,9 @@ class ValueFlow:
                     add_replaced((position, register, current[register]))
                     current[register] = position
             for join in flow.graph.succ[block]:
-                self.merges += [(-1 - join, each, block, current[each]) for each in self._merged.get(join, ())]
+                self.merges += [
+                    (-1 - join, each, block, current[each]) for each in self._merged.get(join, ())
+                ]
             pending += flow.dominators.children[block]
 
 

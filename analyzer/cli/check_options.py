@@ -21,9 +21,15 @@ _OPTIONS = (
     click.option("--isa", metavar="NAME", help="The instruction set, if not the one that the file names."),
     options.rules,
     options.overlays,
-    click.option("--select", multiple=True, metavar="RULE,...", callback=_names, help="Run only these rules."),
-    click.option("--ignore", multiple=True, metavar="RULE,...", callback=_names, help="Leave these rules out."),
-    click.option("--notes", is_flag=True, help="Also show notes, such as redundant waits and unreachable code."),
+    click.option(
+        "--select", multiple=True, metavar="RULE,...", callback=_names, help="Run only these rules."
+    ),
+    click.option(
+        "--ignore", multiple=True, metavar="RULE,...", callback=_names, help="Leave these rules out."
+    ),
+    click.option(
+        "--notes", is_flag=True, help="Also show notes, such as redundant waits and unreachable code."
+    ),
     click.option("-I", "--include", multiple=True, metavar="DIR", help="Look here for .include files."),
     click.option(
         "-D",

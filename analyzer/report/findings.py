@@ -35,13 +35,18 @@ def render(finding: Data) -> str:
     """With colours, which `click.echo` drops where they are not wanted."""
     severity = finding["severity"]
     title = click.style(f"{severity}:", fg=_COLOURS[severity], bold=True)
-    lines = [f"{_plain(location_of(finding))}: {title} {_plain(finding['message'])} [{_plain(finding['rule'])}]"]
+    lines = [
+        f"{_plain(location_of(finding))}: {title} {_plain(finding['message'])} [{_plain(finding['rule'])}]"
+    ]
     related, path = list(finding["related"]), list(finding["path"])
     if len(path) > MAX_SHOWN_STEPS:
         half = MAX_SHOWN_STEPS // 2
         path[half:-half] = [{"instruction": "...", "message": f"{len(path) - 2 * half} more branches"}]
     steps = [*related[::-1], *path, {**finding, "message": "here" if related or path else ""}]
-    rows = [(_margin(step, finding), " ".join(_plain(step["instruction"]).split()), step["message"]) for step in steps]
+    rows = [
+        (_margin(step, finding), " ".join(_plain(step["instruction"]).split()), step["message"])
+        for step in steps
+    ]
     margin = max(len(place) for place, _, _ in rows)
     width = min(60, max(len(text) for _, text, _ in rows))
     for place, text, message in rows:
@@ -71,7 +76,9 @@ def _margin(step: Data, finding: Data) -> str:
     if "file" not in step:
         return ""
     if "symbol" in step:
-        return f"{_plain(step['symbol']) if step['symbol'] != finding.get('symbol') else ''}+{step['offset']:#x}"
+        return (
+            f"{_plain(step['symbol']) if step['symbol'] != finding.get('symbol') else ''}+{step['offset']:#x}"
+        )
     return str(step["line"]) if step["file"] == finding["file"] else _plain(location_of(step))
 
 

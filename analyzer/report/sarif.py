@@ -46,11 +46,15 @@ def _result(finding: Data, rule_index: int) -> dict[str, Any]:
         "level": finding["severity"],
         "message": _message(finding["message"] + (f". Fix: {finding['fix']}" if finding["fix"] else "")),
         "locations": [_location(finding)],
-        "relatedLocations": [{"id": number, **_remark(each)} for number, each in enumerate(finding["related"])],
+        "relatedLocations": [
+            {"id": number, **_remark(each)} for number, each in enumerate(finding["related"])
+        ],
     }
     if finding["path"]:
         steps = [*finding["related"][:1], *finding["path"], finding]
-        result["codeFlows"] = [{"threadFlows": [{"locations": [{"location": _remark(step)} for step in steps]}]}]
+        result["codeFlows"] = [
+            {"threadFlows": [{"locations": [{"location": _remark(step)} for step in steps]}]}
+        ]
     if finding["repair"]:
         result["properties"] = {"repair": finding["repair"]}
     return result
@@ -66,7 +70,11 @@ def _location(place: Data) -> dict[str, Any]:
         physical["region"] = {"startLine": place["line"]}
     if "symbol" not in place:
         return {"physicalLocation": physical}
-    physical["address"] = {"name": place["symbol"], "offsetFromParent": place["offset"], "kind": "instruction"}
+    physical["address"] = {
+        "name": place["symbol"],
+        "offsetFromParent": place["offset"],
+        "kind": "instruction",
+    }
     return {"physicalLocation": physical, "logicalLocations": [{"name": place["symbol"], "kind": "function"}]}
 
 
