@@ -40,10 +40,20 @@ def summarise(isa: Isa) -> dict[str, Any]:
         **summary,
         "compat": isa.compat,
         "derived_from": isa.target.base if isa.has_forms else None,
+        "interpreter": _runnable(isa),
         "no_tree": [{"mnemonic": mnemonic, "reason": reason} for mnemonic, reason in lacking],
         "no_category": [mnemonic for mnemonic in isa.mnemonics if mnemonic not in placed],
         "unavailable": unavailable,
     }
+
+
+def _runnable(isa: Isa) -> dict[str, Any] | None:
+    """How many of the compute opcodes the interpreter runs."""
+    if isa.unavailable("is_compute") or not (compute := isa.database.rows("is_compute")):
+        return None
+    refused = isa.query("cannot_run(mnemonic, reason), is_compute(mnemonic)")
+    runs = len(compute) - len({row["mnemonic"] for row in refused})
+    return {"compute": len(compute), "runs": runs, "share": runs / len(compute), "refused": list(refused)}
 
 
 def render(summary: dict[str, Any], format: str) -> str:
@@ -58,6 +68,11 @@ def render(summary: dict[str, Any], format: str) -> str:
         if summary[key] and key != "classes":  # They are many, and `classify` shows them.
             rows = [{heading: name, "instructions": count} for name, count in summary[key].items()]
             parts.append(tables.render(rows, (heading, "instructions"), format))
+    if share := summary["interpreter"]:
+        parts.append(
+            f"The interpreter runs {share['runs']:,} of {share['compute']:,} compute opcodes "
+            f"({share['share']:.1%}). The query cannot_run(I, Reason) lists the rest."
+        )
     if lacking := summary["unavailable"]:
         parts.append(f"Unavailable: {', '.join(lacking)} ({next(iter(lacking.values()))})")
     if names := summary["no_category"]:
@@ -72,6 +87,8 @@ def render(summary: dict[str, Any], format: str) -> str:
 def _flat_rows(summary: dict[str, Any]) -> list[dict[str, object]]:
     rows: list[tuple[object, ...]] = [("isa", summary["isa"], summary["instructions"], "")]
     rows += [(key, name, count, "") for key, _, _ in _COUNTS for name, count in summary[key].items()]
+    if share := summary["interpreter"]:
+        rows += [("interpreter", key, share[key], "") for key in ("compute", "runs")]
     rows += [("no_category", name, 1, "") for name in summary["no_category"]]
     rows += [("no_tree", row["mnemonic"], 1, row["reason"]) for row in summary["no_tree"]]
     rows += [("unavailable", key, "", reason) for key, reason in summary["unavailable"].items()]

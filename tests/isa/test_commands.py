@@ -26,7 +26,9 @@ def test_report_counts_mnemonics():
     assert len(report["properties"]) == 17
     assert report["properties"]["reads_scc"] == 9
     assert sum(report["coexec"].values()) == report["instructions"]
-    assert all(row["reason"] for row in report["no_tree"])
+    share = report["interpreter"]
+    assert share["runs"] == len(isa.query("is_compute(I), !cannot_run(I, _)"))
+    assert 0.95 < share["share"] == share["runs"] / share["compute"] < 1
     assert {"section": "properties", "name": "reads_scc", "instructions": "9", "note": ""} in csv.DictReader(
         analyze("report", "--format", "csv").stdout.splitlines()
     )
