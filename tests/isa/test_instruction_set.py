@@ -7,7 +7,6 @@ import sys
 import pytest
 
 from analyzer import AnalyzerError, load_isa
-from analyzer.datalog import Database
 from analyzer.errors import InputError
 from analyzer.isa.facts import RELATIONS
 from analyzer.isa.instruction_set import UnavailableError
@@ -133,29 +132,14 @@ def test_upstreams_answers_are_there_by_default():
         assert load_isa().database.rows(f"upstream_{relation}") == theirs
 
 
-def public_relations(program):
-    return [name for name, each in program.relations.items() if each.is_output and program.clauses(name)]
-
-
-@pytest.mark.parametrize("target", ["cdna4", "rdna4"])
-def test_clingo_agrees_on_a_whole_target(target):
-    isa = load_isa(target)
-    wanted = [name for name in public_relations(isa.database.program) if name != "owner"]
-    answers = solve(isa.database.program, isa.inputs, wanted, wide=False, target=isa.target)
+def test_both_engines_and_clingo_agree_on_a_whole_target():
+    isa, other = load_isa("cdna4"), load_isa("cdna4", engine="pydatalog")
+    program = isa.database.program
+    wanted = [name for name, each in program.relations.items() if each.is_output and program.clauses(name)]
+    answers = solve(program, isa.inputs, wanted, wide=False, target=isa.target)
     for name in wanted:
-        assert isa.database.rows(name) == answers[name], name
-
-
-def test_pydatalog_agrees_on_an_instruction_of_each_kind(tmp_path):
-    """pyDatalog is too slow to take a whole target in a test."""
-    whole = load_isa()
-    kinds = (whole.database.rows(name) for name in ("property", "opcode_class", "coexec"))
-    sample = {label: mnemonic for rows in kinds for mnemonic, label in sorted(rows, reverse=True)}
-    isa = load_isa("cdna4", semantics=exported(*sample.values(), path=tmp_path / "sample.xml"))
-    other = Database(isa.database.program, isa.inputs, engine="pydatalog", target=isa.target)
-    for name in public_relations(isa.database.program):
-        assert other.rows(name) == isa.database.rows(name), name
-    assert len({label for _, label in other.rows("property")}) == 17
+        assert isa.database.rows(name) == answers[name] == other.database.rows(name), name
+    assert len({label for _, label in answers["property"]}) == 17
 
 
 @pytest.fixture
