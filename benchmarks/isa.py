@@ -4,6 +4,7 @@ Run from the checkout: python -m benchmarks.isa [engine] [commands] [scaling] [x
 Times are CPU seconds, the least of a few runs. Every run uses a cache folder of its own.
 """
 
+import functools
 import gc
 import itertools
 import os
@@ -113,6 +114,7 @@ def copies(program, facts, count):
     """The facts `count` times over, each copy with nodes, mnemonics and variants of its own."""
     step = len(facts["node"])
 
+    @functools.cache  # Equal values are one object, as in the facts that a target exports.
     def moved(value, type, copy):
         if type == "Node":
             return value + copy * step
