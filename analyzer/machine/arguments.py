@@ -24,6 +24,7 @@ QUEUE_ADDRESS = 0x3_0000_0000
 # Buffers lie far apart, so that no 32-bit index strays from one into another.
 _BUFFER_SPACING = 2 * MAX_BUFFER_BYTES
 _FLOAT_TYPES = ("half", "float", "double")
+_UNSUITED = {"i": _FLOAT_TYPES, "u": _FLOAT_TYPES, "f": ("int", "uint", "long", "ulong")}
 _LDS_ALIGNMENT = 16
 _BLOCK_ALIGNMENT = 16
 
@@ -92,7 +93,7 @@ class Arguments:
         if kind == "global_buffer":
             raise self._error(f"{name} is a buffer, so it takes a NumPy array, not {_kind(value)}")
         if isinstance(value, np.generic) and value.dtype.kind not in "OUS":
-            if argument and value.dtype.kind in "iu" and argument.type_name in _FLOAT_TYPES:
+            if argument and argument.type_name in _UNSUITED.get(value.dtype.kind, ()):
                 raise self._error(f"{name} is a {argument.type_name}, not {_kind(value)}")
             return value.tobytes()
         if isinstance(value, bytes):

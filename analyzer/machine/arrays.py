@@ -38,7 +38,18 @@ def select(test: Value, yes: Value, no: Value) -> Value:
     if test.size < _BLEND_FROM or min(chosen, test.size - chosen) * 16 < test.size:
         return np.where(test, yes, no)
     bits = UNSIGNED[yes.itemsize]
-    return ((yes.view(bits) ^ no.view(bits)) * test.view(np.uint8) ^ no.view(bits)).view(yes.dtype)
+    return blend(test.astype(bits), yes.view(bits), no.view(bits)).view(yes.dtype)
+
+
+def blend(ones: Value, yes: Value, no: Value) -> Value:
+    """`yes` where `ones` is 1, and `no` where it is 0."""
+    result = yes ^ no
+    if result.shape == ones.shape:
+        result *= ones
+    else:
+        result = result * ones
+    result ^= no
+    return result
 
 
 def both(left: Value, right: Value) -> Value:

@@ -23,7 +23,8 @@ class Update(NamedTuple):
 
 def apply_in_turn(words: Value, offsets: Value, update: Update, inputs: list[Value]) -> Value:
     """What each lane found. Lanes that share an offset go in the order given."""
-    order = np.argsort(offsets, kind="stable")
+    # NumPy sorts 16-bit keys by radix, in linear time.
+    order = np.argsort(offsets.astype(np.uint16) if offsets.max() < 2**16 else offsets, kind="stable")
     offsets = offsets[order]
     inputs = [value[order] if value.ndim else value for value in inputs]
     starts = np.flatnonzero(np.concatenate(([True], offsets[1:] != offsets[:-1])))

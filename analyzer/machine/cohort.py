@@ -62,9 +62,9 @@ class Cohort:
             return
         registers, active = self.registers, self.active
         if active.ndim:
-            mask = -active.astype(np.uint32)
+            mask = active.astype(np.uint32)
             for name, old in self.hidden.items():
-                registers[name] = (registers[name] ^ old) & mask ^ old
+                registers[name] = arrays.blend(mask, registers[name], old)
         else:
             registers.update(self.hidden)
         self.hidden.clear()

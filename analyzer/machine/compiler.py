@@ -14,7 +14,8 @@ from analyzer.machine.arrays import Value
 from analyzer.machine.atomics import Update
 from analyzer.machine.cohort import Cohort
 from analyzer.machine.helpers import FloatMode
-from analyzer.machine.memory import SPACES, Memory
+from analyzer.machine.memory import SPACES, Access, Memory
+from analyzer.machine.narrowing import narrowed
 from analyzer.machine.source import RUNTIME, Source
 from analyzer.sema import terms as t
 from analyzer.sema.flatten import Effect, Flat, Store
@@ -29,6 +30,8 @@ _IDLE_EFFECTS = frozenset(
 )
 _SYNONYMS = {"endpgm": "end_program", "CheckBarrierComplete": "barrier_signal"}
 _WIDEST_SPAN = 1 << 16
+_FOLLOWING = t.state("following", 64)
+_ADDRESSES = {"PC": "pc", "following": "following"}
 
 
 class Outcome(NamedTuple):
@@ -40,7 +43,7 @@ class Outcome(NamedTuple):
 
 
 Step = Callable[[Cohort, Memory], Outcome | None]
-# Takes the instruction's address, then the name of each word of each operand in `slots`.
+# Takes the instruction's address and the next one, then the name of each word of each operand in `slots`.
 Template = Callable[..., Step]
 
 
@@ -115,7 +118,7 @@ class _Compiler:
         for term in t.in_order([root], done.__contains__):
             if term in done:
                 continue
-            if term.op in (Op.OPERAND, Op.STATE) and term.value != "PC":
+            if term.op in (Op.OPERAND, Op.STATE) and term.value not in _ADDRESSES:
                 done[term] = t.resize(t.concat(self.words(term)), term.bits)
                 continue
             new = t.rebuilt(term, tuple([done[argument] for argument in term.args]))
@@ -126,10 +129,18 @@ class _Compiler:
                     for at in addresses
                 ]
                 new = t.resize(t.concat(loads), new.bits)
-            done[term] = new
+            done[term] = narrowed(new)
         return done[root]
 
     def template(self, bodies: Sequence[Flat]) -> Template:
+        # A trap ends the run, so what it leaves for a handler is not needed.
+        traps = [
+            effect
+            for body in bodies
+            for effect in body.effects
+            if effect.name == "trap" and effect.guard is TRUE
+        ]
+        bodies = [Flat((), (), tuple(traps))] if traps else bodies
         writes, target = self.register_writes(bodies)
         stores = [part for body in bodies for store in body.stores for part in self.lower_store(store)]
         events = [event for body in bodies for effect in body.effects if (event := self.event(effect))]
@@ -163,7 +174,7 @@ class _Compiler:
                 f"return Outcome({name(target) if target else None}, {sets_mode}, ({''.join(listed)}))"
             )
 
-        parameters = ", ".join(["pc", *[key for keys in self.keys.values() for key in keys]])
+        parameters = ", ".join(["pc", "following", *[key for keys in self.keys.values() for key in keys]])
         body = "".join(f"        {line}\n" for line in ["r = w.registers", *self.source.finished()])
         return self.define(f"def made({parameters}):\n    def step(w, m):\n{body}    return step\n")
 
@@ -177,13 +188,13 @@ class _Compiler:
         writes, target = [], None
         for place, value, guard in (write for body in bodies for write in body.writes):
             if place.op is Op.STATE and place.value == "PC":
-                target = self.lower(value)
+                target = self.lower(t.select(guard, value, _FOLLOWING))
                 continue
             size = (place.bits + 31) // 32 * 32
             olds, news = (pieces(t.resize(self.lower(side), size), 32) for side in (place, value))
             for word, old, new in zip(self.words(place), olds, news, strict=True):
                 if new is not old:
-                    writes.append((word, new, guard is not TRUE))
+                    writes.append((word, narrowed(new), guard is not TRUE))
         return writes, target
 
     def lower_store(self, store: Store) -> list[Store]:
@@ -242,9 +253,9 @@ class _Compiler:
     def locate(self, space: str, address: Term, guard: Term, size: int, writing: bool) -> str:
         if space not in SPACES:
             raise FlattenError(f"it reads {space.lower()} memory")
-        source = self.source
-        given = f"{source.refer(space)}, {source.listed((address, guard))}{size}, {writing}, {self.is_vector}"
-        return source.assign(f"m.locate(w, {given})")
+        source, (base, offset) = self.source, _split_address(address)
+        access = source.refer(Access(space, offset, size, writing, self.is_vector))
+        return source.assign(f"m.locate(w, {access}, {source.listed((base, guard))})")
 
     def site(self, space: str, address: Term, guard: Term, bits: int, writing: bool) -> tuple[str, str]:
         """A site, and the arguments that pick these bits from it."""
@@ -307,7 +318,7 @@ class _Compiler:
             return "active"
         match term.op:
             case Op.OPERAND | Op.STATE:
-                return "pc" if term.value == "PC" else f"r[{term.value[0]}]"
+                return _ADDRESSES.get(term.value) or f"r[{term.value[0]}]"
             case Op.REGISTER:
                 return f"w.read_numbered({self.source.refer(term.value)}, {self.source.name(term.args[0])})"
             case Op.LOAD if term in self.atomics:

@@ -30,6 +30,8 @@ DYNAMIC_STACK_BYTES = 8 * 2**10
 # A register of this many lanes takes 256 KiB, so an instruction's operands stay in the cache.
 BATCH_LANES = 65536
 _BATCH_LOCAL_BYTES = 128 * 2**20
+# In a loop around a compare-and-swap, one lane succeeds in each round and all the batch's others try again.
+_RETRYING_BATCH_LANES = 4096
 
 
 class Launchable(Protocol):
@@ -98,7 +100,7 @@ def launch(
 
     _keep_freed_arrays()
     scheduler = Scheduler(program, memory, shape.describe, max_steps=max_steps)
-    size, instructions = _batch_size(shape, memory), 0
+    size, instructions = _batch_size(shape, memory, module), 0
     for first in range(0, shape.groups, size):
         groups = range(first, min(first + size, shape.groups))
         waves = range(groups.start * shape.waves_in_group, groups.stop * shape.waves_in_group)
@@ -113,10 +115,12 @@ def launch(
     return Run(shape.groups, shape.groups * shape.waves_in_group, instructions, arguments.written())
 
 
-def _batch_size(shape: Geometry, memory: Memory) -> int:
+def _batch_size(shape: Geometry, memory: Memory, module: model.Module) -> int:
+    may_retry = any("atomic_cmpswap" in each.mnemonic for each in module.instructions)
+    most_lanes = _RETRYING_BATCH_LANES if may_retry else BATCH_LANES
     lanes = shape.waves_in_group * shape.lanes
     local_bytes = memory.lds_bytes + lanes * memory.scratch_bytes
-    return max(min(BATCH_LANES // lanes, _BATCH_LOCAL_BYTES // max(local_bytes, 1)), 1)
+    return max(min(most_lanes // lanes, _BATCH_LOCAL_BYTES // max(local_bytes, 1)), 1)
 
 
 @cache

@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from analyzer.machine.arrays import UNSIGNED, Value, spread
-from analyzer.machine.atomics import Update, apply_in_turn
+from analyzer.machine.arrays import Value, spread
 from analyzer.machine.barriers import Barriers
 from analyzer.machine.cohort import Cohort
 from analyzer.machine.faults import Fault
+from analyzer.machine.sites import Bytes, Part, Pattern, Site
 
 # Flat addresses with these upper halves are in LDS and in scratch. They lie above all 48-bit addresses.
 SHARED_BASE = 0x1_0000 << 32
@@ -20,25 +20,10 @@ PRIVATE_BASE = 0x2_0000 << 32
 APERTURE_BYTES = 1 << 32
 SPACES = ("GLOBAL", "LDS", "SCRATCH", "FLAT", "GDS")
 
-_SCALAR_OVERREAD = 64
+_GDS_BYTES = 65536
+_WIDEST_SCALAR_LOAD = 64
 _TICKS_A_READING = 100
-_ADVICE = {"LDS": " (lds, --lds adds more)", "SCRATCH": " (stack, --stack adds more)"}
-
-
-class Bytes:
-    """Bytes that can be read and written as words at any offset."""
-
-    def __init__(self, data: Value) -> None:
-        self.data = data
-        self.is_written = False
-        self._words: dict[int, Value] = {}
-
-    def words(self, size: int) -> Value:
-        """Element N is the word that starts at byte N."""
-        if size not in self._words:
-            count = max(len(self.data) - size + 1, 0)
-            self._words[size] = np.ndarray((count,), UNSIGNED[size], self.data, strides=(1,))
-        return self._words[size]
+_PATTERNS_KEPT = 16
 
 
 class Region(Bytes):
@@ -48,69 +33,50 @@ class Region(Bytes):
         self.end = address + len(data)
 
 
-class _Part(NamedTuple):
-    """The lanes `chosen`, counted through the whole access, or all if None, go to `offsets` in `store`."""
+class Local(Bytes):
+    """A memory of which each owner has its own `size` bytes."""
 
-    store: Bytes
-    offsets: Value
-    chosen: Value | None
-
-
-class Site:
-    """A checked access by all the lanes of a cohort. Its words are at fixed distances from one address."""
-
-    def __init__(self, shape: tuple[int, ...], parts: list[_Part]) -> None:
-        self.shape, self.parts = shape, parts
-        self.written: list[tuple[int, int]] = []
-
-    def load(self, distance: int, size: int) -> Value:
-        if len(self.parts) == 1 and self.parts[0].chosen is None:
-            store, offsets, _ = self.parts[0]
-            return store.words(size)[distance:][offsets]
-        result = np.zeros(self.shape, UNSIGNED[size])
-        for store, offsets, chosen in self.parts:
-            result.ravel()[chosen] = store.words(size)[distance:][offsets]
-        return result
-
-    def store(self, distance: int, size: int, value: Value) -> None:
-        self.written.append((distance, size))
-        for store, offsets, chosen in self.parts:
-            store.words(size)[distance:][offsets] = self._of_lanes(value, chosen)
-
-    def update(self, size: int, update: Update, *inputs: Value) -> Value:
-        """Change each lane's word in turn, and give what each lane found there."""
-        self.written.append((0, size))
-        result = np.zeros(self.shape, UNSIGNED[size])
-        for store, offsets, chosen in self.parts:
-            own = [self._of_lanes(value, chosen).ravel() if value.ndim else value for value in inputs]
-            found = apply_in_turn(store.words(size), offsets.ravel(), update, own)
-            result.ravel()[slice(None) if chosen is None else chosen] = found
-        return result
-
-    def _of_lanes(self, value: Value, chosen: Value | None) -> Value:
-        return value if chosen is None or not value.ndim else spread(value, self.shape).take(chosen)
+    def __init__(self, owners: int, size: int, description: str) -> None:
+        self.size, self.description = size, description
+        self.stride = size + -size % 8
+        super().__init__(np.zeros(owners * self.stride, np.uint8))
+        self.rows = self.data.reshape(owners, self.stride)[:, :size]
 
 
-class Request(NamedTuple):
+class Access(NamedTuple):
+    """What an instruction does at each lane's address: it touches `size` bytes from `offset` past it."""
+
     space: str
-    address: Value
-    guard: Value
-    is_vector: bool
-    site: Site
-
-
-class _Access(NamedTuple):
-    cohort: Cohort
-    shape: tuple[int, ...]
+    offset: int
     size: int
     writing: bool
     is_vector: bool
 
-    def fault(self, position: int, chosen: Value | None, where: str) -> Fault:
-        position = position if chosen is None else int(chosen[position])
+
+class Request(NamedTuple):
+    access: Access
+    address: Value
+    guard: Value
+    site: Site
+
+
+class _Lanes(NamedTuple):
+    """Those that take part in an access: all of `shape`, or those at the flat positions `chosen`."""
+
+    cohort: Cohort
+    access: Access
+    shape: tuple[int, ...]
+    chosen: Value | None
+
+    def only(self, kept: Value) -> _Lanes:
+        return self._replace(chosen=np.flatnonzero(kept) if self.chosen is None else self.chosen[kept])
+
+    def fault(self, position: int, where: str) -> Fault:
+        position = position if self.chosen is None else int(self.chosen[position])
         row, lane = divmod(position, self.shape[1]) if self.shape else (0, 0)
-        what = f"{'writes' if self.writing else 'reads'} {self.size} byte{'s' * (self.size > 1)} at {where}"
-        return Fault(what, row, lane if self.is_vector else None)
+        _, _, size, writing, is_vector = self.access
+        what = f"{'writes' if writing else 'reads'} {size} byte{'s' * (size > 1)} at {where}"
+        return Fault(what, row, lane if is_vector else None)
 
 
 class Memory:
@@ -120,121 +86,131 @@ class Memory:
         self.regions = sorted(regions, key=lambda region: region.address)
         self._starts = [region.address for region in self.regions]
         self.lds_bytes, self.scratch_bytes = lds_bytes, scratch_bytes
-        self.barriers = Barriers(0, 1)
-        self.lds = self.scratch = Bytes(np.zeros(0, np.uint8))
-        self.gds = Bytes(np.zeros(65536, np.uint8))
+        self.local = {"GDS": Local(1, _GDS_BYTES, "GDS address {:#x}, but there are {:,} bytes of GDS")}
         self.requests: list[Request] | None = None  # While it is a list, writes are noted in it.
         self._ticks = 0
+        self.start_batch(0, 1, 0)
+
+    def start_batch(self, groups: int, waves_in_group: int, lanes: int) -> None:
+        self.barriers = Barriers(groups, waves_in_group)
+        self.local["LDS"] = Local(
+            groups,
+            self.lds_bytes,
+            "LDS address {:#x}, but the workgroup has {:,} bytes of LDS (--lds adds more)",
+        )
+        self.local["SCRATCH"] = Local(
+            groups * waves_in_group * lanes,
+            self.scratch_bytes,
+            "scratch address {:#x}, but each lane has {:,} bytes of scratch (--stack adds more)",
+        )
+        # An entry holds the objects whose ids are in its key, so that no others can take those ids.
+        self._patterns: dict[tuple[object, ...], tuple[int, int, Pattern, object]] = {}
 
     def clock(self) -> Value:
         """Time is not modelled: a clock only moves on whenever it is read."""
         self._ticks += _TICKS_A_READING
         return np.uint64(self._ticks)
 
-    def start_batch(self, groups: int, waves_in_group: int, lanes: int) -> None:
-        self.barriers = Barriers(groups, waves_in_group)
-        self.lds = Bytes(np.zeros(groups * self.lds_bytes, np.uint8))
-        self.scratch = Bytes(np.zeros(groups * waves_in_group * lanes * self.scratch_bytes, np.uint8))
-
-    def locate(
-        self,
-        cohort: Cohort,
-        space: str,
-        address: Value,
-        guard: Value,
-        size: int,
-        writing: bool,
-        is_vector: bool,
-    ) -> Site:
-        """The site of `size` bytes at `address`, in the lanes where `guard` holds."""
-        shape: tuple[int, ...] = cohort.shape if is_vector else (cohort.shape[0], 1)
-        chosen, given = None, address
+    def locate(self, cohort: Cohort, access: Access, address: Value, guard: Value) -> Site:
+        """Check an access in the lanes where `guard` holds."""
+        shape: tuple[int, ...] = cohort.shape if access.is_vector else (cohort.shape[0], 1)
+        chosen = None
         if not (guard.all() if guard.ndim else guard):
             chosen = np.flatnonzero(spread(guard, shape))
             if not len(chosen):
                 return Site((), [])
-            address = spread(address, shape).take(chosen)
-        elif space == "GLOBAL" and not writing:
+        elif access.space == "GLOBAL" and not access.writing:
             shape = address.shape
+        lanes = _Lanes(cohort, access, shape, chosen)
+        if access.space in self.local:
+            parts = [self._local(access.space, lanes, address, guard)]
         else:
-            address = spread(address, shape)
-        access = _Access(cohort, shape, size, writing, is_vector)
-        site = Site(shape, list(self._parts(space, access, address, chosen)))
-        for part in site.parts:
-            part.store.is_written |= writing
-        if writing and self.requests is not None:
-            self.requests.append(Request(space, given, guard, is_vector, site))
+            parts = list(self._global(lanes, _gathered(address, lanes)))
+        site = Site(shape, parts)
+        if access.writing:
+            for part in parts:
+                part.store.is_written = True
+            if self.requests is not None:
+                self.requests.append(Request(access, address, guard, site))
         return site
 
-    def _parts(self, space: str, access: _Access, address: Value, chosen: Value | None) -> Iterator[_Part]:
-        if space not in ("GLOBAL", "FLAT"):
-            yield self._local(space, access, address, chosen)
-            return
-        low, high = (int(address.min()), int(address.max())) if address.ndim else (int(address),) * 2
-        region = self.regions[bisect_right(self._starts, low) - 1] if self.regions else None
-        if (
-            region
-            and region.address <= low
-            and high + access.size <= region.end
-            and (region.writable or not access.writing)
-        ):
-            yield _Part(region, (address - np.uint64(region.address)).view(np.int64), chosen)
-            return
-        address = address.ravel()
-        chosen = np.arange(len(address)) if chosen is None else chosen
-        if space == "FLAT":
-            for name, base in (("LDS", SHARED_BASE), ("SCRATCH", PRIVATE_BASE)):
-                inside = address >> np.uint64(32) == base >> 32
-                if inside.any():
-                    yield self._local(name, access, address[inside].astype(np.uint32), chosen[inside])
-                    address, chosen = address[~inside], chosen[~inside]
-        yield from self._scattered(access, address, chosen)
+    def _local(self, space: str, lanes: _Lanes, address: Value, guard: Value) -> Part:
+        store, (_, offset, size, _, _), waves = self.local[space], lanes.access, lanes.cohort.waves
+        if not address.ndim:
+            address, offset = None, (int(address) + offset) % APERTURE_BYTES
+        key = (space, lanes.shape, id(waves), id(address), id(guard))
+        if not (known := self._patterns.pop(key, None)):
+            own = np.uint32(0) if address is None else _gathered(address, lanes)
+            known = (*self._pattern(space, lanes, own), (waves, address, guard))
+        self._patterns[key] = known
+        if len(self._patterns) > _PATTERNS_KEPT:
+            del self._patterns[next(iter(self._patterns))]
+        low, high, pattern, _ = known
+        if low + offset >= 0 and high + offset + size <= store.size:
+            return Part(store, low + offset, pattern, lanes.chosen)
+        # Out of range, unless adding the offset wraps round.
+        own = _gathered(np.uint32(0) if address is None else address, lanes)
+        return self._checked_local(space, lanes, own + np.uint32(offset % APERTURE_BYTES))
 
-    def _scattered(self, access: _Access, address: Value, chosen: Value) -> Iterator[_Part]:
+    def _checked_local(self, space: str, lanes: _Lanes, address: Value) -> Part:
+        store, size = self.local[space], lanes.access.size
+        low, high, pattern = self._pattern(space, lanes, address)
+        if high + size > store.size:
+            position = int(np.argmax(address.ravel() > store.size - size))
+            raise lanes.fault(position, store.description.format(int(address.flat[position]), store.size))
+        return Part(store, low, pattern, lanes.chosen)
+
+    def _pattern(self, space: str, lanes: _Lanes, address: Value) -> tuple[int, int, Pattern]:
+        """The lowest and highest address, and where each lane is in the whole store, less the lowest."""
+        cohort, low = lanes.cohort, int(address.min())
+        if space == "SCRATCH":
+            owners = cohort.waves[:, None] * cohort.lanes + np.arange(lanes.shape[1])
+        else:
+            owners = cohort.waves[:, None] // self.barriers.size * (space == "LDS")
+        starts = _gathered(owners * self.local[space].stride - low, lanes)
+        return low, int(address.max()), Pattern(starts + address)
+
+    def _region_at(self, address: int) -> Region | None:
+        index = bisect_right(self._starts, address) - 1
+        return self.regions[index] if index >= 0 and address < self.regions[index].end else None
+
+    def _global(self, lanes: _Lanes, address: Value) -> Iterator[Part]:
+        space, offset, size, writing, _ = lanes.access
+        low, high = (int(address.min()), int(address.max())) if address.ndim else (int(address),) * 2
+        region = self._region_at(low + offset)
+        if region and high + offset + size <= region.end and (region.writable or not writing):
+            pattern = Pattern((address - np.uint64(low)).view(np.int64))
+            yield Part(region, low + offset - region.address, pattern, lanes.chosen)
+            return
+        address = address.ravel() + np.uint64(offset % 2**64)
         while len(address):
             first = int(address[0])
-            region = self.regions[bisect_right(self._starts, first) - 1] if self.regions else None
-            if region is None or not region.address <= first < region.end:
-                raise access.fault(0, chosen, self._describe(first, access.size))
-            if access.writing and not region.writable:
-                raise access.fault(0, chosen, f"{first:#x}, in {region.name}, which is read-only")
-            if first + access.size <= region.end:
-                inside = (address >= region.address) & (address <= region.end - access.size)
-                yield _Part(
-                    region, (address[inside] - np.uint64(region.address)).view(np.int64), chosen[inside]
-                )
-            elif _may_overread(access, first):
-                inside = address == first
-                padded = np.concatenate(
-                    [region.data[first - region.address :], np.zeros(access.size, np.uint8)]
-                )
-                yield _Part(Bytes(padded), np.zeros(inside.sum(), np.int64), chosen[inside])
+            aperture = {SHARED_BASE: "LDS", PRIVATE_BASE: "SCRATCH"}.get(first & -APERTURE_BYTES)
+            if space == "FLAT" and aperture:
+                inside = address >> np.uint64(32) == first >> 32
+                yield self._checked_local(aperture, lanes.only(inside), address[inside].astype(np.uint32))
             else:
-                raise access.fault(0, chosen, self._describe(first, access.size))
-            address, chosen = address[~inside], chosen[~inside]
+                store, start = self._holder(lanes, first)
+                inside = (address >= start) & (address <= start + len(store.data) - size)
+                pattern = Pattern((address[inside] - np.uint64(start)).view(np.int64))
+                yield Part(store, 0, pattern, lanes.only(inside).chosen)
+            address, lanes = address[~inside], lanes.only(~inside)
 
-    def _local(self, space: str, access: _Access, address: Value, chosen: Value | None) -> _Part:
-        store, limit, owner = {
-            "LDS": (self.lds, self.lds_bytes, "the workgroup"),
-            "SCRATCH": (self.scratch, self.scratch_bytes, "each lane"),
-            "GDS": (self.gds, len(self.gds.data), "the device"),
-        }[space]
-        if int(address.max()) + access.size > limit:
-            position = int(np.argmax(address.ravel() > limit - access.size))
-            name = space if space != "SCRATCH" else "scratch"
-            where = (
-                f"{name} address {int(address.flat[position]):#x}, but {owner} has {limit:,} bytes of {name}"
-            )
-            raise access.fault(position, chosen, where + _ADVICE.get(space, ""))
-        waves, lanes = access.cohort.waves[:, None], access.cohort.lanes
-        if space == "SCRATCH":
-            starts = waves * (lanes * limit) + np.arange(access.shape[1]) * limit
-        else:
-            starts = waves // self.barriers.size * (limit if space == "LDS" else 0)
-        starts = starts if chosen is None else spread(starts, access.shape).take(chosen)
-        return _Part(store, starts + address.astype(np.int64), chosen)
+    def _holder(self, lanes: _Lanes, address: int) -> tuple[Bytes, int]:
+        """What holds the first lane's bytes, and its address."""
+        region, (_, _, size, writing, is_vector) = self._region_at(address), lanes.access
+        if region and writing and not region.writable:
+            raise lanes.fault(0, f"{address:#x}, in {region.name}, which is read-only")
+        if region and address + size <= region.end:
+            return region, region.address
+        # Compilers round a scalar load up to a power of two where its alignment keeps it within the page.
+        if region and not is_vector and not writing and size <= _WIDEST_SCALAR_LOAD and address % size == 0:
+            return Bytes(
+                np.pad(region.data[address - region.address :], (0, address + size - region.end))
+            ), address
+        raise lanes.fault(0, self._describe(address))
 
-    def _describe(self, address: int, size: int) -> str:
+    def _describe(self, address: int) -> str:
         def distance(region: Region) -> int:
             return max(region.address - address, address - region.end, 0)
 
@@ -244,16 +220,10 @@ class Memory:
         if not near and not arguments:
             return place
         region = min(near or arguments, key=distance)
-        offset = address - region.address
         nearest = f"{region.name}, which has {len(region.data):,} bytes"
-        return f"{place}: that is offset {offset:,} of the nearest, {nearest}"
+        return f"{place}: that is offset {address - region.address:,} of the nearest, {nearest}"
 
 
-def _may_overread(access: _Access, address: int) -> bool:
-    """Compilers round a scalar load up to a power of two where its alignment keeps it in the same page."""
-    return (
-        not access.is_vector
-        and not access.writing
-        and access.size <= _SCALAR_OVERREAD
-        and address % access.size == 0
-    )
+def _gathered(value: Value, lanes: _Lanes) -> Value:
+    value = spread(value, lanes.shape)
+    return value if lanes.chosen is None else value.take(lanes.chosen)

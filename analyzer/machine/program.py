@@ -20,7 +20,8 @@ from analyzer.machine.operations import Form, flatten_form, forms_of
 from analyzer.sema.term_operators import FlattenError
 from analyzer.sema.terms import Op
 
-# Two bits of CDNA's MODE change how instructions are issued. Source: the CDNA manuals, "VGPR Indexing" and s_setvskip.
+# Two bits of CDNA's MODE change how instructions are issued.
+# Source: the CDNA manuals, "VGPR Indexing" and s_setvskip.
 _INDEXES_REGISTERS = 1 << 27
 _SKIPS_VECTORS = 1 << 28
 _INDEX_FIELDS = 0xF0FF  # Of M0: the index, and from bit 12 the operands that it applies to.
@@ -28,7 +29,7 @@ _INDEXED_ROLES = ("src0", "src1", "src2", "dst")
 
 
 class Program:
-    """A *setting* is all the state that decides what an instruction compiles to: MODE, and above it any index."""
+    """A *setting* is the state that decides what an instruction compiles to: MODE, and any index above it."""
 
     def __init__(self, module: Module, semantics: Semantics) -> None:
         self.module, self.semantics = module, semantics
@@ -65,7 +66,8 @@ class Program:
             operation = _indexed(operation, setting >> 32)
         forms, words = forms_of(self.semantics, operation)
         template = _template(self.semantics, forms, FloatMode.of(setting & 0xFFFF_FFFF))
-        step = template(np.uint64(instruction.address), *[name for names in words.values() for name in names])
+        addresses = map(np.uint64, (instruction.address, instruction.address + instruction.size))
+        step = template(*addresses, *[name for names in words.values() for name in names])
         return _renewing_setting(step) if issue & _INDEXES_REGISTERS and not is_vector else step
 
 

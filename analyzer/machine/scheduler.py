@@ -122,9 +122,9 @@ class Scheduler:
 
     def _count(self, cohort: Cohort, ran: int, index: int) -> None:
         self._turn_left -= ran
-        self._executed[cohort.waves] += ran
-        if self._turn_left <= 0 and self._executed[cohort.waves].max() > self.max_steps:
-            wave = int(cohort.waves[self._executed[cohort.waves].argmax()])
+        self._executed[cohort.waves] = totals = self._executed[cohort.waves] + ran
+        if totals.max() > self.max_steps:
+            wave = int(cohort.waves[totals.argmax()])
             cause = (
                 f"{self.describe(wave)} is still running after the limit of {self.max_steps:,} instructions"
             )

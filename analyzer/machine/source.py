@@ -215,7 +215,11 @@ class Source:
         text, distance = self.name(part.args[0]), low - part.value
         if distance:
             text += f" {'<<' if distance > 0 else '>>'} {self._number(abs(distance), width)}"
-        return f"{text} & {self._number(t.ones(part.bits) << low, width)}"
+        field = t.ones(part.bits) << low
+        remaining = (t.ones(width) << distance if distance > 0 else t.ones(width) >> -distance) & t.ones(
+            width
+        )
+        return text if remaining == field else f"{text} & {self._number(field, width)}"
 
     def function(self, term: Term) -> Callable[..., Any]:
         signature: Signature = term.value

@@ -114,7 +114,7 @@ def _of_wave(value: Value, cohort: Cohort, row: int) -> Value:
 def _stores(
     requests: Sequence[Request], cohort: Cohort, row: int
 ) -> Iterator[tuple[str, int | None, int, int, int]]:
-    for space, address, guard, is_vector, site in requests:
+    for (space, offset, _, _, is_vector), address, guard, site in requests:
         addresses, lanes = (
             _of_wave(address, cohort, row),
             np.flatnonzero(_of_wave(guard, cohort, row)).tolist(),
@@ -128,7 +128,7 @@ def _stores(
                 yield (
                     space.lower(),
                     lane if is_vector else None,
-                    int(addresses[lane]) + distance,
+                    (int(addresses[lane]) + offset + distance) % 2 ** (8 * addresses.itemsize),
                     size,
                     int(values[lane]),
                 )

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left
 from collections.abc import Mapping
 from dataclasses import dataclass
 
@@ -77,7 +78,7 @@ def run_waves(
     regions += section_regions(module)
     memory = Memory(regions, lds if isinstance(lds, int) else lds.shape[-1], scratch)
     memory.start_batch(waves // waves_in_group, waves_in_group, module.wave)
-    shared = memory.lds.data.reshape(waves // waves_in_group, memory.lds_bytes)
+    shared = memory.local["LDS"].rows
     if not isinstance(lds, int):
         shared[...] = lds
 
@@ -96,18 +97,27 @@ def run_waves(
             for name, value in whole.registers.items()
         }
     )
-    return Waves(final, whole.shape, shared, memory.scratch.data.reshape(waves, module.wave, scratch))
+    return Waves(
+        final, whole.shape, shared, memory.local["SCRATCH"].rows.reshape(waves, module.wave, scratch)
+    )
 
 
 def section_regions(module: Module) -> list[Region]:
-    """The module's own data, copied so that each run starts with it as written."""
-    return [
-        Region(
-            f"section {section.name}",
-            section.address,
-            np.frombuffer(section.data, np.uint8).copy(),
-            section.writable,
-        )
-        for section in module.sections
-        if section.data
-    ]
+    """The module's data, copied so that each run starts with it as written.
+
+    Instructions are left out: they may lie at address 0, where they would hide a null pointer.
+    """
+    regions = []
+    for section in module.sections:
+        start, end = section.address, section.address + len(section.data)
+        inside = module.instructions[
+            bisect_left(module.addresses, start) : bisect_left(module.addresses, end)
+        ]
+        for address, size in [*[(each.address, each.size) for each in inside], (end, 0)]:
+            if start < address:
+                data = np.frombuffer(section.data, np.uint8)[
+                    start - section.address : address - section.address
+                ]
+                regions.append(Region(f"section {section.name}", start, data.copy(), section.writable))
+            start = address + size
+    return regions

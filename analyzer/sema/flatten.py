@@ -107,6 +107,8 @@ class _Key(NamedTuple):
     depth: int = 0
 
 
+# A jump to the instruction itself leaves PC as it was, and is still a jump.
+_JUMPED = _Key("flow", "jumped")
 _Change = Callable[[Term], Term]
 
 
@@ -145,7 +147,9 @@ class _Run:
             is_masked = place.varying and not self.escapes_mask
             if place.varying and value.op is Op.SELECT and value.args[::2] == (self.active, place):
                 value, is_masked = value.args[1], True
-            if value is not place:
+            if place.op is Op.STATE and place.value == "PC":
+                writes.append(Write(place, value, self.values.get(_JUMPED, FALSE)))
+            elif value is not place:
                 writes.append(Write(place, value, self.active if is_masked else TRUE))
         return Flat(tuple(writes), tuple(self.stores), tuple(self.effects))
 
@@ -158,6 +162,8 @@ class _Run:
                 self.sequence(parts)
             case Kind.ASSIGN:
                 value = t.raw(self.value(parts[1]))
+                if value.type.base == "S":
+                    raise FlattenError("a string can only be given to a helper")
                 self.update(parts[0], lambda _: value, is_whole=True)
             case Kind.IF:
                 self.conditional(parts)
@@ -316,6 +322,8 @@ class _Run:
         if key.kind == "place" and start.varying and self.escapes_mask:
             new = t.select(self.mask if lane is None or lane is LANE else self.is_lane(lane), new, old)
         self.values[key] = new
+        if start.op is Op.STATE and start.value == "PC":
+            self.values[_JUMPED] = TRUE
 
     def is_lane(self, lane: Term) -> Term:
         if lane.varying:

@@ -1,6 +1,5 @@
 """Compiled kernels that use atomics, other lanes, descriptors and the launch's shape, against NumPy."""
 
-import os
 import struct
 
 import ml_dtypes
@@ -17,7 +16,6 @@ BUILDS = (
     "gfx1150 -O1 -mwavefrontsize64",
     "gfx1201 -O2",
 )
-BUILDS = os.environ["B"].split(",") if "B" in os.environ else BUILDS
 
 
 @pytest.fixture(params=BUILDS)
@@ -129,7 +127,9 @@ def test_waves_that_spin_let_others_run(kernel):
 
 def test_scalars_of_every_size(kernel):
     out, options = np.zeros(3), struct.pack("<b7xd3h2x", -5, 0.5, 2, -4, 6)
-    kernel("scalars").launch(1, 3, [-3, out, np.uint16(60000), 2**40, struct.pack("<2f", 1.5, 4), options, 200])
+    kernel("scalars").launch(
+        1, 3, [-3, out, np.uint16(60000), 2**40, struct.pack("<2f", 1.5, 4), options, 200]
+    )
     assert list(out) == [-3 + 60000 + 2**40 + 6 - 5 + half + 200 for half in (1, -2, 3)]
 
 
@@ -144,7 +144,16 @@ def test_transcendentals(kernel, rng):
     x, out = rng.uniform(0.01, 9, 128).astype(np.float32), np.zeros((128, 8), np.float32)
     kernel("functions").launch(1, 128, [x, out])
     x = x.astype(float)
-    wanted = [np.exp(x), np.log(x), 2**-x, x**-0.5, np.sin(2 * np.pi * x), np.cos(2 * np.pi * x), -x % 1, x.clip(1, 2)]
+    wanted = [
+        np.exp(x),
+        np.log(x),
+        2**-x,
+        x**-0.5,
+        np.sin(2 * np.pi * x),
+        np.cos(2 * np.pi * x),
+        -x % 1,
+        x.clip(1, 2),
+    ]
     assert_allclose(out, np.stack(wanted, 1), rtol=1e-6, atol=5e-6)
 
 

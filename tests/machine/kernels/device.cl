@@ -134,7 +134,7 @@ __kernel void relay(__global uint *out) {
 typedef struct { char tag; double scale; short offsets[3]; } Options;
 
 __kernel void scalars(char a, __global double *out, ushort b, long c, float2 d, Options e, uchar f) {
-  out[GID] = a + b + c + d.x * d.y + e.tag + e.scale * e.offsets[GID % 3] + f;
+  out[GID] = a + b + c + (double)d.x * d.y + e.tag + e.scale * e.offsets[GID % 3] + f;
 }
 
 __kernel void bitonic_sort(__global int *data) {

@@ -1,0 +1,94 @@
+"""`analyze run`, and what it does to the user's files."""
+
+import json
+
+import numpy as np
+import pytest
+from click.testing import CliRunner
+
+from analyzer.cli import analyze
+from tests.machine.building import EXAMPLES
+
+SAXPY = str(EXAMPLES / "gfx1201/saxpy.s")
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    np.save("x.npy", np.arange(300, dtype=np.float32))
+    np.save("y.npy", np.ones((3, 100), np.float32, order="F"))
+    return tmp_path
+
+
+def run(arguments, *options, grid="2"):
+    given = [part for argument in arguments.split() for part in ("--arg", argument)]
+    result = CliRunner().invoke(analyze, ["run", SAXPY, "--grid", grid, "--block", "256", *given, *options])
+    assert not isinstance(result.exception, Exception), result.exception
+    return result
+
+
+def contents(folder):
+    return {path.name: path.read_bytes() for path in folder.iterdir() if path.is_file()}
+
+
+def test_only_files_that_were_stored_to_are_written():
+    result = run("x.npy y.npy f32:2 u32:0x12c", "--format", "json")
+    assert json.loads(result.stdout)["written"] == ["y.npy"]
+    assert np.array_equal(np.load("y.npy"), np.arange(300).reshape(3, 100) * 2 + 1)
+
+
+def test_new_files_and_another_folder(folder):
+    before = contents(folder)
+    result = run("x.npy z.npy=f32[2,150] -0.5 300", "--out", "results")
+    assert result.stdout.startswith("saxpy: 2 workgroups, 16 waves, ")
+    assert np.array_equal(np.load("results/z.npy"), np.arange(300).reshape(2, 150) * -0.5)
+    assert contents(folder) == before
+
+
+def test_trace():
+    lines = run("x.npy y.npy 2 258", "--trace", "1:0").stdout.splitlines()
+    assert "        exec_lo = 0x00000003" in lines
+    assert "        global[0x2000000404] = 0x4400c000 (lane 1)" in lines
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("x.npy y.npy 2 301", "workgroup (1, 0, 0), wave 1, lane 12 reads 4 bytes"),
+        ("x.npy z.npy=f32[299] 2 300", "argument 1, which has 1,196 bytes"),
+        ("x.npy absent.npy 2 300", "absent.npy: cannot read the file"),
+        ("x.npy text.npy 2 300", "text.npy: this is not a whole .npy file"),
+        ("x.npy cut.npy 2 300", "cut.npy: this is not a whole .npy file"),
+        ("x.npy objects.npy 2 300", "objects.npy: this is not a whole .npy file"),
+        ("x.npy y.npy two 300", "cannot read the argument 'two'"),
+        ("x.npy y.npy f33:2 300", "did you mean f32"),
+        ("x.npy y.npy f16:1e9 300", "f16 cannot hold 1e9"),
+        ("x.npy y.npy 2 u32:-1", "u32 cannot hold -1"),
+        ("x.npy x.npy=f32[300] 2 300", "already an argument"),
+        ("x.npy no/z.npy=f32[300] 2 300", "folder does not exist"),
+        ("x.npy z.npy=f32[999999,999999] 2 300", "a buffer has at most"),
+    ],
+)
+def test_a_failed_run_leaves_files_as_they_were(folder, arguments, message):
+    (folder / "text.npy").write_text("1 2 3")
+    (folder / "cut.npy").write_bytes((folder / "x.npy").read_bytes()[:-8])
+    np.save("objects.npy", np.array([{}]))
+    before = contents(folder)
+    result = run(arguments)
+    assert (result.exit_code, result.stdout) == (2, "")
+    assert message in result.stderr
+    assert contents(folder) == before
+
+
+def test_no_file_is_replaced_unless_all_can_be(folder):
+    (folder / "z.npy").mkdir()
+    before = contents(folder)
+    result = run("x.npy=f32[300] z.npy=f32[300] 2 300")
+    assert result.exit_code == 2
+    assert contents(folder) == before
+
+
+def test_bad_grid():
+    result = run("x.npy y.npy 2 300", grid="2,two")
+    assert result.exit_code == 2
+    assert "one to three whole numbers" in result.stderr
