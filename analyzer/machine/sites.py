@@ -22,7 +22,7 @@ class Bytes:
 
 
 class Pattern:
-    """Where each lane is, in bytes from some start. Instructions that differ only in their offset share one."""
+    """Where each lane is, in bytes from some start. Accesses that differ only in offset share one."""
 
     def __init__(self, offsets: Value) -> None:
         self._odd_bits = int(np.bitwise_or.reduce(offsets, axis=None))

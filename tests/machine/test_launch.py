@@ -142,7 +142,7 @@ def test_access_outside_every_buffer(saxpy, monkeypatch):
             2,
             "jumps to 0x6, where there is no instruction",
         ),
-        ("s_branch last\ns_endpgm\nlast: s_nop 0\n.section .text.b", RunError, 3, "runs past the end"),
+        ("s_branch .Llast\ns_endpgm\n.Llast: s_nop 0", RunError, 3, "runs past the end"),
         ("s_nop 0\ns_trap 2", RunError, 2, "traps"),
         (
             "image_load v[0:3], v0, s[0:7] dmask:0xf dim:SQ_RSRC_IMG_1D",
@@ -154,7 +154,7 @@ def test_access_outside_every_buffer(saxpy, monkeypatch):
 )
 def test_failed_run_names_its_line(text, error, line, message):
     with pytest.raises(error, match=message) as raised:
-        from_text(text + "\ns_endpgm").launch(1, 64, [np.zeros(64, np.uint32)], max_steps=5000)
+        from_text(text).launch(1, 64, [np.zeros(64, np.uint32)], max_steps=5000)
     assert raised.value.location.line == line
 
 
@@ -183,7 +183,8 @@ def test_one_wave_of_each_workgroup_signals_first():
 
 
 def test_inactive_lanes_keep_their_values_for_other_lanes_to_read():
-    text = "s_mov_b32 exec_lo, 1\nv_mov_b32 v1, 7\nv_add_nc_u32 v1, v1, v1\nv_readlane_b32 s0, v1, 1\nv_mov_b32 v2, s0"
+    text = "s_mov_b32 exec_lo, 1\nv_mov_b32 v1, 7\nv_add_nc_u32 v1, v1, v1\n"
+    text += "v_readlane_b32 s0, v1, 1\nv_mov_b32 v2, s0"
     final = waves_after(text, registers={"v1": np.arange(32) + 100})
     assert final["v1"][0, :3].tolist() == [14, 101, 102]
     assert final["v2"][0, :2].tolist() == [101, 0]
