@@ -6,13 +6,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, cached_property
 from typing import NamedTuple
 
+from analyzer.collector import collector_paused
 from analyzer.datalog import Database, Program, Value
 from analyzer.errors import InputError, did_you_mean
 from analyzer.expr.explanation import Explainer
 from analyzer.expr.nodes import Expr, Operand, as_expr, postorder
 from analyzer.expr.terms import LAWS, TermGraph
 from analyzer.files import PathLike
-from analyzer.library import Library
+from analyzer.library import Library, open_library
 
 
 class Step(NamedTuple):
@@ -83,11 +84,12 @@ def compare(
     *,
     compat: bool = False,
     rules: Sequence[PathLike] = (),
+    overlays: Sequence[PathLike] = (),
 ) -> Comparison:
     """`properties` are the laws that may be used. `compat` gives rocRoller's answers; `rules` adds files."""
     exported = export([left, right])
     inputs = exported.graph.inputs(_laws(properties), [(exported.roots[0], exported.roots[1])])
-    return Comparison(exported, Database(shipped_program().extended(rules), inputs), compat)
+    return Comparison(exported, Database(_program(rules, overlays), inputs), compat)
 
 
 def identical(left: Operand, right: Operand, *, compat: bool = False) -> bool:
@@ -102,12 +104,17 @@ def equivalent(
     return compare(left, right, properties, compat=compat).equivalent
 
 
+@collector_paused()
 def group(
-    expressions: Iterable[Operand], properties: Iterable[str] = LAWS, *, rules: Sequence[PathLike] = ()
+    expressions: Iterable[Operand],
+    properties: Iterable[str] = LAWS,
+    *,
+    rules: Sequence[PathLike] = (),
+    overlays: Sequence[PathLike] = (),
 ) -> list[list[int]]:
     """The positions of the expressions, in classes of equivalent ones, each in order of first appearance."""
     exported = export(expressions)
-    database = Database(shipped_program().extended(rules), exported.graph.inputs(_laws(properties)))
+    database = Database(_program(rules, overlays), exported.graph.inputs(_laws(properties)))
     roots = set(exported.roots)
     class_of = {term: name for _, term, name in database.rows("term_class") if term in roots}
     classes: dict[Value, list[int]] = {}
@@ -118,10 +125,19 @@ def group(
 
 @cache
 def shipped_program() -> Program:
+    return _load(Library())
+
+
+def _program(rules: Sequence[PathLike], overlays: Sequence[PathLike]) -> Program:
+    return (_load(open_library(overlays)) if overlays else shipped_program()).extended(rules)
+
+
+def _load(library: Library) -> Program:
     patterns = ("facts/expr/*.dl", "rules/expr/*.dl", "rules/compat/expr*.dl")
-    return Program.load(path for pattern in patterns for path in Library().files(pattern))
+    return Program.load([path for pattern in patterns for path in library.files(pattern)], library)
 
 
+@collector_paused()
 def export(expressions: Iterable[Operand]) -> Exported:
     roots = [as_expr(expression) for expression in expressions]
     graph = TermGraph()

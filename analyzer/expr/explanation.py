@@ -73,7 +73,7 @@ class Explainer:
             within.append(operator)
             left, right = found
 
-    def _same(self, pair: Pair) -> bool:
+    def same(self, pair: Pair) -> bool:
         if self._matches is not None:
             return pair in self._matches
         return self._classes[pair[0]] == self._classes[pair[1]]
@@ -89,9 +89,9 @@ class Explainer:
         straight, swapped = self._facing(left, right), self._facing(left, right, swapped=True)
         if ours.operator != theirs.operator:
             return "mirror", swapped
-        if straight and all(map(self._same, straight)):
+        if straight and all(map(self.same, straight)):
             return ("" if ours.attributes == theirs.attributes else "match"), straight
-        if left in self._commutes and all(map(self._same, swapped)):
+        if left in self._commutes and all(map(self.same, swapped)):
             return "commute", swapped
         if left in self._regroups:
             partners = {self._classes[operand]: operand for operand in self._run(right)}
@@ -113,7 +113,7 @@ class Explainer:
             return self._cause_in_run(left, right)
         orders = [ours.operator != theirs.operator, *([True] if left in self._commutes else [])]
         unlike = [
-            [pair for pair in self._facing(left, right, order) if not self._same(pair)] for order in orders
+            [pair for pair in self._facing(left, right, order) if not self.same(pair)] for order in orders
         ]
         if nearest := min(unlike, key=lambda pairs: (len(pairs), -sum(map(self._same_operator, pairs)))):
             return nearest[0]

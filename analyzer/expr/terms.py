@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from analyzer.datalog import Row
 
@@ -23,6 +23,17 @@ class TermGraph:
     def __init__(self) -> None:
         self.terms: list[Term] = []
         self._numbers: dict[Term, int] = {}
+
+    @staticmethod
+    def of(nodes: Iterable[Sequence[Any]], operands: Iterable[Sequence[Any]]) -> TermGraph:
+        """The graph whose `inputs` gave these rows."""
+        below: dict[int, list[int]] = {}
+        for term, _, operand in sorted(map(tuple, operands)):
+            below.setdefault(term, []).append(operand)
+        graph = TermGraph()
+        for term, operator, attributes, type, _ in sorted(map(tuple, nodes)):
+            graph.add(operator, attributes, type, below.get(term, ()))
+        return graph
 
     def add(self, operator: str, attributes: str, type: str, operands: Iterable[int] = ()) -> int:
         term = Term(operator, attributes, type, tuple(operands))

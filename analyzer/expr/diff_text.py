@@ -1,0 +1,148 @@
+"""Where two behaviours differ, in words and in a line of pseudocode for each side."""
+
+from __future__ import annotations
+
+import struct
+from collections import Counter
+from typing import NamedTuple
+
+from analyzer.expr.explanation import Explainer
+from analyzer.expr.terms import Term, TermGraph
+
+_WIDTH = 110
+_MAX_DEPTH = 12
+_ARITHMETIC = {"add": "+", "sub": "-", "mul": "*", "eq": "=="}
+_FLOAT_ONLY = {"div": "/", "ne": "!=", "unord_ne": "<>", "lt": "<", "le": "<=", "gt": ">", "ge": ">="}
+_INFIX = {
+    **_ARITHMETIC,
+    **{"and": "&", "or": "|", "xor": "^", "shl": "<<", "lshr": ">>", "ult": "<", "udiv": "/", "urem": "%"},
+    **{f"float_{name}": symbol for name, symbol in (_ARITHMETIC | _FLOAT_ONLY).items()},
+}
+_STRUCT_CODES = {"f16": "e", "f32": "f", "f64": "d"}
+
+
+class Change(NamedTuple):
+    """`left` and `right` are what differs in the value of `place`; empty for a side that leaves it be."""
+
+    variant: str
+    place: str
+    left: str
+    right: str
+
+    def __str__(self) -> str:
+        if self.left and self.right:
+            return f"{self.place}: {self.left}  =>  {self.right}"
+        return f"{self.place}: only on the {'left' if self.left else 'right'}"
+
+
+def describe(graph: TermGraph, explainer: Explainer, left: int, right: int, variant: str) -> list[Change]:
+    """A change for each register, store or effect that differs, those that one side lacks first."""
+    ours, theirs = _actions(graph, left), _actions(graph, right)
+    changes = [Change(variant, place, _line(graph, ours[place]), "") for place in ours if place not in theirs]
+    changes += [
+        Change(variant, place, "", _line(graph, theirs[place])) for place in theirs if place not in ours
+    ]
+    for place in ours:
+        if place in theirs and not explainer.same((ours[place], theirs[place])):
+            found = explainer.difference(ours[place], theirs[place])
+            lines = [_line(graph, part) for part in (found.left, found.right)]
+            if lines[0] == lines[1]:
+                terms = [graph.terms[part] for part in (found.left, found.right)]
+                lines = [f"{line} ({_qualities(term)})" for line, term in zip(lines, terms, strict=True)]
+            changes.append(
+                Change(variant, place + _bits(graph, ours[place], theirs[place], explainer), *lines)
+            )
+    return changes or [Change(variant, "order", ", ".join(ours), ", ".join(theirs))]
+
+
+def _bits(graph: TermGraph, left: int, right: int, explainer: Explainer) -> str:
+    """The range of bits in which two writes differ, if that is one part of the register."""
+    ours, theirs = (graph.terms[graph.terms[action].operands[0]] for action in (left, right))
+    if not ours.operator == theirs.operator == "concat" or len(ours.operands) != len(theirs.operands):
+        return ""
+    low, unlike = 0, []
+    for pair in zip(ours.operands, theirs.operands, strict=True):
+        sizes = [int(graph.terms[part].type[1:]) for part in pair]
+        if sizes[0] != sizes[1]:
+            return ""
+        unlike += [] if explainer.same(pair) else [f"[{low + sizes[0] - 1}:{low}]"]
+        low += sizes[0]
+    return unlike[0] if len(unlike) == 1 and graph.terms[left].operator == "write" else ""
+
+
+def _qualities(term: Term) -> str:
+    return term.attributes if term.operator.startswith(("float_", "call_")) else term.type
+
+
+def _actions(graph: TermGraph, root: int) -> dict[str, int]:
+    actions, seen = {}, Counter[str]()
+    for action in graph.terms[root].operands:
+        kind, name = graph.terms[action][:2]
+        place = {"write": name, "store": f"store to {name}", "effect": f"{name}()"}[kind]
+        seen[place] += 1
+        actions[place if seen[place] == 1 else f"{place} number {seen[place]}"] = action
+    return actions
+
+
+def _line(graph: TermGraph, term: int) -> str:
+    """As deep as fits on a line."""
+    best = _text(graph, term, 1)
+    for depth in range(2, _MAX_DEPTH):
+        if len(deeper := _text(graph, term, depth)) > _WIDTH or deeper == best:
+            break
+        best = deeper
+    return best if len(best) <= 2 * _WIDTH else best[: 2 * _WIDTH] + "..."
+
+
+def _text(graph: TermGraph, number: int, depth: int, is_inner: bool = False) -> str:
+    operator, attributes, type, operands = term = graph.terms[number]
+    if not operands:
+        return _leaf(term)
+    if operator == "bitcast":
+        return _text(graph, operands[0], depth, True) + f".{type}"
+    if not depth:
+        return "..."
+    binds = operator in _INFIX or operator in ("select", "not", "extract", "lane_bit")
+    parts = [_text(graph, operand, depth - 1, binds) for operand in operands]
+    if operator in _INFIX or operator == "select":
+        text = "{} ? {} : {}".format(*parts) if operator == "select" else f" {_INFIX[operator]} ".join(parts)
+        return f"({text})" if is_inner else text
+    match operator:
+        case "write":
+            return f"{attributes} = {parts[0]}"
+        case "store":
+            return f"{attributes}[{parts[2]}] = {parts[0]}"
+        case "effect":
+            return f"{attributes}({', '.join(parts[1:])})"
+        case "load":
+            return f"{attributes}[{parts[0]}].{type}"
+        case "register":
+            return f"{attributes}[{parts[0]}]"
+        case "not":
+            return f"{'!' if type == 'u1' else '~'}{parts[0]}"
+        case "lane_bit":
+            return f"{parts[0]}[laneId]"
+        case "extract":
+            low, bits = int(attributes), int(type[1:])
+            return f"{parts[0]}[{low}]" if bits == 1 else f"{parts[0]}[{low + bits - 1}:{low}]"
+        case "concat":
+            return "{" + ", ".join(reversed(parts)) + "}"
+    return f"{operator.removeprefix('call_').removeprefix('float_')}({', '.join(parts)})"
+
+
+def _leaf(term: Term) -> str:
+    operator, attributes, type, _ = term
+    if operator == "constant" and type in _STRUCT_CODES:
+        code = "<" + _STRUCT_CODES[type]
+        return f"{struct.unpack(code, int(attributes).to_bytes(struct.calcsize(code), 'little'))[0]:.9}"
+    if operator == "constant":
+        return (
+            f'"{attributes}"'
+            if type == "s"
+            else attributes
+            if int(attributes) < 256
+            else hex(int(attributes))
+        )
+    if operator.startswith("call_"):
+        return operator.removeprefix("call_") + "()"
+    return {"lane": "laneId", "number": f"register_number(${attributes})"}.get(operator, attributes)
