@@ -46,6 +46,9 @@ class Deadline:
         self._end = time.monotonic() + seconds
         self.reason = f"the time limit of {seconds:g} s was reached"
 
+    def is_ahead(self) -> bool:
+        return time.monotonic() < self._end
+
     def remaining(self) -> float:
         """The seconds that are left. Raises `Undecided` if none are."""
         seconds = self._end - time.monotonic()
@@ -64,6 +67,30 @@ def require_z3() -> None:
         ) from None
 
 
+def find_model(claim: Formula, deadline: Deadline) -> Callable[[Formula], int] | None:
+    """What gives each bit-vector's value in one case where `claim` holds, or None if it never does.
+
+    Raises `Undecided` if time runs out.
+    """
+    import z3
+
+    solver = z3.Tactic("qffpbv" if z3.Probe("is-qfbv")(claim) == 0 else "qfbv").solver()
+    solver.set(timeout=math.ceil(deadline.remaining() * 1000), max_memory=MAX_MEGABYTES)
+    solver.add(claim)
+    outcome = solver.check()
+    if outcome == z3.unsat:
+        return None
+    if outcome == z3.unknown:
+        reason = solver.reason_unknown()
+        if "keyboard" in reason:
+            raise KeyboardInterrupt
+        raise Undecided(
+            deadline.reason if "timeout" in reason or "canceled" in reason else f"Z3 gave up: {reason}"
+        )
+    model = solver.model()
+    return lambda bits: int(model.eval(bits, model_completion=True).as_long())
+
+
 def decide(
     differ: Formula,
     inputs: Mapping[str, Formula],
@@ -75,21 +102,7 @@ def decide(
     `replay` runs both sides on such values, without Z3, and gives the refutation if they really differ.
     Raises `Undecided` if time runs out.
     """
-    import z3
-
-    solver = z3.Tactic("qffpbv" if z3.Probe("is-qfbv")(differ) == 0 else "qfbv").solver()
-    solver.set(timeout=math.ceil(deadline.remaining() * 1000), max_memory=MAX_MEGABYTES)
-    solver.add(differ)
-    outcome = solver.check()
-    if outcome == z3.unsat:
+    if (value_of := find_model(differ, deadline)) is None:
         return Verdict(True)
-    if outcome == z3.unknown:
-        reason = solver.reason_unknown()
-        if "keyboard" in reason:
-            raise KeyboardInterrupt
-        raise Undecided(
-            deadline.reason if "timeout" in reason or "canceled" in reason else f"Z3 gave up: {reason}"
-        )
-    model = solver.model()
-    values = {name: model.eval(bits, model_completion=True).as_long() for name, bits in inputs.items()}
+    values = {name: value_of(bits) for name, bits in inputs.items()}
     return replay(values) or Verdict(None, reason="Z3 found a difference that evaluation does not confirm")

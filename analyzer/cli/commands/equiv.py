@@ -2,29 +2,26 @@
 
 from __future__ import annotations
 
-import itertools
-import json
-import math
 import re
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import click
 
 from analyzer import files
-from analyzer.cli import EXIT_FINDINGS
+from analyzer.cli import EXIT_FINDINGS, options
 from analyzer.errors import did_you_mean
-from analyzer.expr import Comparison, Expr, compare, group, parse
-from analyzer.expr.printer import sketch
+from analyzer.expr import compare, group, parse
 from analyzer.expr.reader import MAX_TEXT_LENGTH, parse_lines
 from analyzer.expr.terms import LAWS
-from analyzer.prove import Verdict, prove
+from analyzer.library import open_library
+from analyzer.prove import prove
 from analyzer.prove.solver import DEFAULT_SECONDS
-from analyzer.report import tables
+from analyzer.report import equivalence, tables
 
-MAX_STEPS = 50
-MAX_PATH = 6
+# A name such as s_mov_b32 with an operand straight after it is no expression.
+_INSTRUCTION = re.compile(r"^[ \t]*[A-Za-z]+_\w+[ \t]+[\w\[]", re.MULTILINE)
 
 
 # An expression may start with a minus, so there are no short options and unknown ones are left as operands.
@@ -44,8 +41,13 @@ MAX_PATH = 6
     "--timeout", default=DEFAULT_SECONDS, show_default=True, metavar="SECONDS", help="The limit for --prove."
 )
 @click.option("--compat", is_flag=True, help="Give rocRoller's exact answers.")
-@click.option("--rules", multiple=True, metavar="FILE", help="Add a rule file; may be repeated.")
-@click.option("--format", type=click.Choice(tables.FORMATS, case_sensitive=False), default="table")
+@options.rules
+@options.overlays
+@options.isa
+@options.semantics
+@click.option("--wave", type=click.Choice([32, 64]), help="The wave size of the instructions.")
+@click.option("--ignore", multiple=True, metavar="REGISTER,...", help="Registers that may end up different.")
+@options.format()
 @click.pass_context
 def command(
     context: click.Context,
@@ -55,11 +57,17 @@ def command(
     timeout: float,
     compat: bool,
     rules: Sequence[str],
+    overlays: Sequence[str],
+    isa: str | None,
+    semantics: str | None,
+    wave: int | None,
+    ignore: Sequence[str],
     format: str,
 ) -> None:
-    """Compare two expressions, or group a file of them into classes.
+    """Compare two expressions or instructions, or group a file of expressions.
 
     A and B are infix text, such as 'a + 2 * b', or rocRoller's printed form; @PATH reads one from a file.
+    With --prove they may be instructions instead, several apart by semicolons.
     FILE holds an expression on each line; - is standard input. The status is 1 if A and B are not equivalent.
     """
     if list(operands) == ["-h"]:
@@ -67,20 +75,49 @@ def command(
         return
     _check_usage(context, operands)
     if len(operands) == 1:
-        if with_proof:
-            raise click.UsageError("--prove needs two expressions")
+        if with_proof or isa or semantics or wave or ignore:
+            raise click.UsageError("--prove needs two expressions or instructions")
         if compat:
             raise click.UsageError(
                 "--compat needs two expressions: rocRoller's sameness does not form classes"
             )
-        click.echo(_classes(operands[0], properties, rules, format))
+        click.echo(_classes(operands[0], properties, rules, overlays, format))
         return
-    left, right = _expression(operands[0], "<A>"), _expression(operands[1], "<B>")
-    comparison = compare(left, right, properties, compat=compat, rules=rules)
-    verdict = prove(left, right, timeout) if with_proof else None
-    click.echo(_render(_report(comparison, [left.complexity, right.complexity], verdict), format))
-    if not (comparison.equivalent if verdict is None or verdict.proved is None else verdict.proved):
+    texts = [_text(operand, name) for operand, name in zip(operands, ("<A>", "<B>"), strict=True)]
+    if isa or semantics or wave or ignore or any(_INSTRUCTION.search(text) for text, _ in texts):
+        if compat or rules or not with_proof:
+            raise click.UsageError("instructions are compared by --prove alone, without --compat or --rules")
+        source = options.IsaOptions(isa, overlays=overlays, semantics=semantics)
+        report = _instructions(texts, source, wave, ignore, timeout)
+    else:
+        left, right = (parse(*each) for each in texts)
+        comparison = compare(left, right, properties, compat=compat, rules=rules, overlays=overlays)
+        verdict = prove(left, right, timeout) if with_proof else None
+        report = equivalence.of_expressions(comparison, [left.complexity, right.complexity], verdict)
+    click.echo(equivalence.render(report, format))
+    if not (report["equivalent"] if report.get("proved") is None else report["proved"]):
         context.exit(EXIT_FINDINGS)
+
+
+def _instructions(
+    texts: Sequence[tuple[str, str]],
+    source: options.IsaOptions,
+    wave: int | None,
+    ignore: Sequence[str],
+    seconds: float,
+) -> dict[str, Any]:
+    from analyzer.prove.sequences import prove_sequences, target_named
+
+    # In a file a semicolon starts a comment, as the assembler has it.
+    left, right = (text.replace(";", "\n") if name in ("<A>", "<B>") else text for text, name in texts)
+    isa = source._replace(
+        isa=source.isa or target_named(left, right, library=open_library(source.overlays))
+    ).load()
+    ignored = [name for each in ignore for name in each.split(",")]
+    names = texts[0][1], texts[1][1]
+    return equivalence.of_sequences(
+        prove_sequences(left, right, isa, wave=wave, ignore=ignored, seconds=seconds, names=names)
+    )
 
 
 def _check_usage(context: click.Context, operands: Sequence[str]) -> None:
@@ -100,80 +137,20 @@ def _read(path: str) -> tuple[str, str]:
     return files.read_text(path, limit), path
 
 
-def _expression(operand: str, name: str) -> Expr:
-    return parse(*_read(operand[1:])) if operand.startswith("@") else parse(operand, name)
+def _text(operand: str, name: str) -> tuple[str, str]:
+    return _read(operand[1:]) if operand.startswith("@") else (operand, name)
 
 
-def _classes(path: str, properties: str, rules: Sequence[str], format: str) -> str:
+def _classes(path: str, properties: str, rules: Sequence[str], overlays: Sequence[str], format: str) -> str:
     text, name = _read(path)
     lines, expressions = text.split("\n"), parse_lines(text, name)
-    numbers = list(expressions)
+    numbers, classes = (
+        list(expressions),
+        group(expressions.values(), properties, rules=rules, overlays=overlays),
+    )
     rows = [
         {"class": label, "line": numbers[member], "expression": lines[numbers[member] - 1].strip()}
-        for label, members in enumerate(group(expressions.values(), properties, rules=rules), start=1)
+        for label, members in enumerate(classes, start=1)
         for member in members
     ]
     return tables.render(rows, ["class", "line", "expression"], format)
-
-
-def _report(comparison: Comparison, complexity: list[int], verdict: Verdict | None) -> dict[str, Any]:
-    steps = list(itertools.islice(comparison.steps(), MAX_STEPS + 1))
-    report: dict[str, Any] = {
-        "identical": comparison.identical,
-        "equivalent": comparison.equivalent,
-        "complexity": complexity,
-        "steps": [{"law": law, "left": sketch(a), "right": sketch(b)} for law, a, b in steps[:MAX_STEPS]],
-        "more_steps": len(steps) > MAX_STEPS,
-        "difference": None,
-    }
-    if difference := comparison.difference():
-        report["difference"] = {
-            "reason": difference.reason,
-            "left": sketch(difference.left),
-            "right": sketch(difference.right),
-            "within": difference.within,
-        }
-    if verdict:
-        inputs = verdict.counterexample
-        report["proved"] = verdict.proved
-        report["counterexample"] = inputs and {name: _for_json(value) for name, value in inputs.items()}
-        report["values"] = verdict.values and [_for_json(value) for value in verdict.values]
-        report["reason"] = verdict.reason or None
-    return report
-
-
-def _for_json(value: float) -> float | str:
-    return value if math.isfinite(value) else str(value)
-
-
-def _render(report: dict[str, Any], format: str) -> str:
-    if format == "json":
-        return json.dumps(report, indent=2)
-    if format == "table":
-        return "\n".join(f"{item:<16}{answer}" for item, answer in _lines(report))
-    rows = [{"item": item, "answer": answer} for item, answer in _lines(report)]
-    return tables.render(rows, ["item", "answer"], format)
-
-
-def _lines(report: dict[str, Any]) -> Iterator[tuple[str, str]]:
-    words = {True: "yes", False: "no", None: "unknown"}
-    yield "identical", words[report["identical"]]
-    yield "equivalent", words[report["equivalent"]]
-    yield "complexity", "{} and {}".format(*report["complexity"])
-    for number, step in enumerate(report["steps"], start=1):
-        yield f"step {number}", "{law}: {left}  =>  {right}".format(**step)
-    if report["more_steps"]:
-        yield "more steps", f"only the first {MAX_STEPS} are shown"
-    if difference := report["difference"]:
-        within = difference["within"]
-        path = " > ".join(within if len(within) <= MAX_PATH else ["...", *within[-MAX_PATH:]])
-        yield "difference", difference["reason"] + (f", within {path}" if path else "")
-        yield "  left", difference["left"]
-        yield "  right", difference["right"]
-    if "proved" in report:
-        yield "proved", words[report["proved"]] + (f": {report['reason']}" if report["reason"] else "")
-    if report.get("values"):
-        inputs = ", ".join(f"{name} = {value}" for name, value in report["counterexample"].items())
-        yield "counterexample", inputs or "there are no inputs"
-        yield "  left", str(report["values"][0])
-        yield "  right", str(report["values"][1])

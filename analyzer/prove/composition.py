@@ -1,0 +1,165 @@
+"""Runs a straight line of instructions on symbols, giving each register as a term over the starting state."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from analyzer.asm.model import Instruction, Module
+from analyzer.errors import InputError
+from analyzer.expr.normal import roots
+from analyzer.isa.semantics import NoSemanticsError, Semantics
+from analyzer.machine.compiler import state_words
+from analyzer.machine.faults import Fault
+from analyzer.machine.operations import flatten_operation
+from analyzer.machine.waves import DEFAULT_MODE, is_vector_register
+from analyzer.prove.solver import Undecided
+from analyzer.sema import terms as t
+from analyzer.sema.flatten import Flat, Store
+from analyzer.sema.term_operators import FlattenError, pieces
+from analyzer.sema.terms import Op, Term
+
+# They change when things happen, and nothing else.
+_TIMING = ("nop", "wait_counter")
+_LANEWISE_HELPERS = frozenset(
+    {"isNAN", "isQuietNAN", "isSignalNAN", "isEven", "cvtToQuietNAN", "by_denormal_mode", "without_denormal"}
+    | {"round_to_even", "frexp_exponent", "scaled_fma", "saturate", "bitCount", "reverse_bits"}
+)
+_PC = t.state("PC", 64)
+
+
+class Contents(NamedTuple):
+    """What a load reads: a space, after these stores. Unless `is_shared`, each lane sees its own."""
+
+    space: str
+    stores: tuple[Store, ...]
+    is_shared: bool
+
+
+def reads_other_lanes(term: Term) -> bool:
+    """A helper is taken to, unless it is known not to."""
+    if term.op is Op.CALL:
+        return term.value.name not in _LANEWISE_HELPERS and "_to_" not in term.value.name
+    return term.op in (Op.LANE_BIT, Op.BALLOT, Op.FROM_LANE)
+
+
+def initial(word: str) -> Term:
+    if word == "mode":
+        return t.constant(DEFAULT_MODE, 32)
+    return t.resize(t.operand(word, 1 if word == "scc" else 32, is_vector_register(word)), 32)
+
+
+class Composition:
+    """`words` holds the registers that were written. With a `doubt`, the terms are incomplete."""
+
+    def __init__(self, module: Module, semantics: Semantics) -> None:
+        self._semantics = semantics
+        self.words: dict[str, Term] = {}
+        self.stores: list[Store] = []
+        self.touched: dict[str, None] = {}
+        self.uses_memory = self.uses_floats = False
+        self.doubt = ""
+        self._assumed: dict[Term, dict[Term, Term]] = {}
+        for instruction in module.instructions:
+            try:
+                self._run(instruction)
+            except (Undecided, FlattenError, NoSemanticsError, Fault) as error:
+                self.doubt = self.doubt or f"{instruction.mnemonic}: {error}"
+
+    def __getitem__(self, word: str) -> Term:
+        return self.words.get(word) or initial(word)
+
+    def _run(self, instruction: Instruction) -> None:
+        assert instruction.operation
+        flats, names = flatten_operation(self._semantics, instruction.operation)
+        effects = [
+            self._semantics.vocabulary.helpers[each.name].effect for flat in flats for each in flat.effects
+        ]
+        if "end_program" in effects or any(
+            each.place.value == "PC" for flat in flats for each in flat.writes
+        ):
+            cause = (
+                f"{instruction.mnemonic} changes the flow of control; only straight-line code can be compared"
+            )
+            raise InputError(cause, instruction.location)
+        terms = list(t.in_order(root for flat in flats for root in roots(flat)))
+        places = [*terms, *(write.place for flat in flats for write in flat.writes)]
+        words = {
+            each: names[each.value] if each.op is Op.OPERAND else state_words(each.value, each.bits)
+            for each in places
+            if each.op in (Op.OPERAND, Op.STATE) and each.value != "PC"
+        }
+        self.touched.update((word, None) for each in words.values() for word in each)
+        self.uses_memory |= any(flat.stores for flat in flats) or any(each.op is Op.LOAD for each in terms)
+        self.uses_floats |= any(each.type.is_float for each in terms)
+        if instruction.operation.modifiers.get("gds"):
+            raise Undecided("GDS is not modelled")
+        self._check(flats, terms, effects)
+        self._apply(flats, terms, words, instruction.address)
+
+    def _check(self, flats: Sequence[Flat], terms: Sequence[Term], effects: Sequence[str]) -> None:
+        helpers = self._semantics.vocabulary.helpers
+        effects = [*effects, *(helpers[each.value.name].effect for each in terms if each.op is Op.CALL)]
+        for effect in effects:
+            if effect and effect not in _TIMING:
+                raise Undecided(f"its effect ({effect}) is only described, so it cannot be compared")
+        spaces = {store.space for flat in flats for store in flat.stores}
+        if spaces & {"VGPR", "SGPR"} or any(each.op in (Op.REGISTER, Op.NUMBER) for each in terms):
+            raise Undecided("it picks registers by number")
+        if self["mode"] is not initial("mode") and terms:
+            raise Undecided("it runs after MODE has changed")
+
+    def _apply(
+        self, flats: Sequence[Flat], terms: Sequence[Term], words: Mapping[Term, Sequence[str]], address: int
+    ) -> None:
+        before = {
+            leaf: t.resize(t.concat(map(self.__getitem__, each)), leaf.bits) for leaf, each in words.items()
+        }
+        before[_PC] = t.binary(Op.ADD, _PC, t.constant(address, 64))
+        own = [store for flat in flats for store in flat.stores]
+        values = self._values(terms, before, tuple(self.stores), is_atomic=False)
+        if own:
+            # Lanes take turns at an atomic, so what each loads depends on what all of them store.
+            during = (*self.stores, *(self._store(each, values) for each in own))
+            values = self._values(terms, before, during, is_atomic=True)
+        self.stores += [self._store(each, values) for each in own]
+        for place, value, guard in (write for flat in flats for write in flat.writes):
+            size, result = 32 * len(words[place]), self._assuming(values[guard], values[value])
+            olds, spelt, news = (pieces(t.resize(each, size), 32) for each in (place, value, result))
+            for word, old, written, new in zip(words[place], olds, spelt, news, strict=True):
+                if written is not old:
+                    self.words[word] = t.select(values[guard], new, self[word])
+
+    def _store(self, store: Store, values: Mapping[Term, Term]) -> Store:
+        guard = values[store.guard]
+        address, value = (self._assuming(guard, values[each]) for each in (store.address, store.value))
+        return Store(store.space, address, value, guard)
+
+    def _values(
+        self, terms: Sequence[Term], leaves: Mapping[Term, Term], stores: tuple[Store, ...], is_atomic: bool
+    ) -> dict[Term, Term]:
+        values = dict(leaves)
+        for term in terms:
+            if term in values:
+                continue
+            arguments = tuple([values[each] for each in term.args])
+            if term.op is Op.LOAD:
+                is_shared = not term.varying or not (is_atomic or term.value in ("SCRATCH", "FLAT"))
+                contents = Contents(term.value, stores, is_shared)
+                values[term] = Term(Op.LOAD, term.type, arguments[:1], contents, term.varying)
+            elif term.op is Op.AND and term.args[0].op is Op.LANE_BIT:
+                values[term] = t.both(arguments[0], self._assuming(*arguments))
+            else:
+                values[term] = t.rebuilt(term, arguments)
+        return values
+
+    def _assuming(self, guard: Term, root: Term) -> Term:
+        """`root` in a lane where `guard` holds. There a masked write is simply its value."""
+        if guard.op is Op.CONSTANT:
+            return root
+        done = self._assumed.setdefault(guard, {guard: t.TRUE})
+        for term in t.in_order([root], lambda each: each in done or reads_other_lanes(each)):
+            if term not in done:
+                is_kept = reads_other_lanes(term)
+                done[term] = term if is_kept else t.rebuilt(term, tuple([done[each] for each in term.args]))
+        return done[root]

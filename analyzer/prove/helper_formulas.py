@@ -1,0 +1,140 @@
+"""Float operators and built-in helpers on Z3 bit-vectors, in the mode that a kernel starts in.
+
+It mirrors analyzer/machine/helpers, and the tests hold each to the other.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Sequence
+
+import z3
+
+from analyzer.prove.solver import Formula
+from analyzer.sema.nodes import Type
+from analyzer.sema.terms import Signature
+
+_EXPONENT_BITS = {"f16": 5, "bf16": 8, "f32": 8, "f64": 11}
+_CONVERSION = re.compile(r"([iu](?:4|8|16|32)|b?f16|f32|f64)_to_([iu](?:8|16|32)|b?f16|f32|f64)(_rtz|_rne)?")
+
+_TESTS: dict[str, Callable[..., Formula]] = {
+    "eq": z3.fpEQ,
+    "ne": z3.fpNEQ,
+    "lt": z3.fpLT,
+    "gt": z3.fpGT,
+    "le": z3.fpLEQ,
+    "ge": z3.fpGEQ,
+    "unord_ne": lambda left, right: z3.Or(left < right, left > right),
+    "isNAN": z3.fpIsNaN,
+}
+_ROUNDED = {
+    "add": z3.fpAdd,
+    "sub": z3.fpSub,
+    "mul": z3.fpMul,
+    "div": z3.fpDiv,
+    "fma": z3.fpFMA,
+    "sqrt": z3.fpSqrt,
+}
+_TO_INTEGRAL = {"floor": z3.RTN, "trunc": z3.RTZ, "round_to_even": z3.RNE}
+
+
+def _sort(name: str) -> Formula:
+    return z3.FPSort(_EXPONENT_BITS[name], int(name[-2:]) - _EXPONENT_BITS[name])
+
+
+def _number(bits: Formula, name: str) -> Formula:
+    return z3.fpBVToFP(bits, _sort(name))
+
+
+def as_bit(truth: Formula) -> Formula:
+    return z3.If(truth, z3.BitVecVal(1, 1), z3.BitVecVal(0, 1))
+
+
+def _resized(bits: Formula, size: int, is_signed: bool = False) -> Formula:
+    if size <= bits.size():
+        return z3.Extract(size - 1, 0, bits)
+    return (z3.SignExt if is_signed else z3.ZeroExt)(size - bits.size(), bits)
+
+
+def exact_formula(signature: Signature, arguments: Sequence[Formula]) -> Formula | None:
+    """None for what has no exact model here."""
+    name, types, result = signature
+    if name == "cast":
+        name = f"{types[0]}_to_{result}"
+    if conversion := _CONVERSION.fullmatch(name):
+        value = _convert(arguments[0], types[0], *conversion.groups())
+    elif all(str(type) == str(types[0]) in _EXPONENT_BITS for type in types):
+        value = _on_floats(name, str(types[0]), arguments)
+    else:
+        value = None if any(type.is_float for type in types) else _on_integers(name, types, arguments)
+    return None if value is None else _resized(value, result.bits, result.is_signed and name != "exponent")
+
+
+def _bits(number: Formula, name: str) -> Formula:
+    """Arithmetic gives one quiet NaN of each format. A proof must hold whichever one that is."""
+    size, fraction = int(name[-2:]), _sort(name).sbits() - 1
+    nan = z3.BitVec(f"{name} NaN", size) | (1 << size - 1) - (1 << fraction - 1)
+    return z3.If(z3.fpIsNaN(number), nan, z3.fpToIEEEBV(number))
+
+
+def _on_floats(name: str, format: str, arguments: Sequence[Formula]) -> Formula | None:
+    bits, numbers = arguments[0], [_number(each, format) for each in arguments]
+    top, fraction = bits.size() - 1, _sort(format).sbits() - 1
+    if name in _TESTS:
+        return as_bit(_TESTS[name](*numbers))
+    if name in ("add", "mul", "fma"):
+        # These commute by IEEE 754's definition, which Z3 would take minutes to rediscover from the bits.
+        numbers[:2] = sorted(numbers[:2], key=lambda number: number.get_id())
+    if name in _ROUNDED:
+        return _bits(_ROUNDED[name](z3.RNE(), *numbers), format)
+    if name in _TO_INTEGRAL:
+        return _bits(z3.fpRoundToIntegral(_TO_INTEGRAL[name](), numbers[0]), format)
+    is_nan, quiet = as_bit(z3.fpIsNaN(numbers[0])), z3.Extract(fraction - 1, fraction - 1, bits)
+    return {
+        "uminus": bits ^ 1 << top,
+        "abs": bits & (1 << top) - 1,
+        "sign": z3.Extract(top, top, bits),
+        "exponent": z3.Extract(top - 1, fraction, bits),
+        "isQuietNAN": is_nan & quiet,
+        "isSignalNAN": is_nan & ~quiet,
+        "cvtToQuietNAN": bits | 1 << fraction - 1,
+        "by_denormal_mode": bits,
+    }.get(name)
+
+
+def _convert(bits: Formula, given: Type, source: str, target: str, fixed: str | None) -> Formula | None:
+    rounding = z3.RTZ() if fixed == "_rtz" else z3.RNE()
+    if source in _EXPONENT_BITS:
+        if given.is_float and str(given) != source:
+            return None
+        number = _number(_resized(bits, int(source[-2:])), source)
+        if target in _EXPONENT_BITS:
+            return _bits(z3.fpFPToFP(rounding, number, _sort(target)), target)
+        # Every integer of 32 bits lies well within the bounds, and a double holds the value exactly.
+        wide, bound = z3.fpFPToFP(rounding, number, _sort("f64")), z3.FPVal(2.0**33, _sort("f64"))
+        cut = z3.fpToSBV(z3.RTZ(), wide, z3.BitVecSort(36))
+        whole = z3.If(wide >= bound, 1 << 33, z3.If(wide <= -bound, -1 << 33, cut))
+        whole = z3.If(z3.fpIsNaN(number), 0, whole)
+    elif given.is_float:
+        return None
+    else:
+        whole = _resized(_resized(bits, int(source[1:]), given.is_signed), 36, source[0] == "i")
+        if target in _EXPONENT_BITS:
+            return z3.fpToIEEEBV(z3.fpSignedToFP(rounding, whole, _sort(target)))
+    count = 1 << int(target[1:])
+    low, high = (0, count - 1) if target[0] == "u" else (-count // 2, count // 2 - 1)
+    return z3.If(whole < low, low, z3.If(whole > high, high, whole))
+
+
+def _on_integers(name: str, types: Sequence[Type], arguments: Sequence[Formula]) -> Formula | None:
+    if name == "saturate":
+        size = max(each.size() for each in arguments) + 1
+        value, low, high = (
+            _resized(each, size, type.is_signed) for each, type in zip(arguments, types, strict=True)
+        )
+        value = z3.If(value < low, low, value)
+        return z3.If(value > high, high, value)
+    bits = [z3.Extract(position, position, arguments[0]) for position in range(arguments[0].size())]
+    if name == "bitCount":
+        return z3.Sum([z3.ZeroExt(7, bit) for bit in bits])
+    return z3.Concat(z3.BitVecVal(0, 1), *bits) if name == "reverse_bits" else None

@@ -1,0 +1,231 @@
+"""Whether two instructions, or two straight lines of them, leave the same state behind."""
+
+from __future__ import annotations
+
+import contextlib
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+from analyzer.asm.dialect import likely_wave, named_target
+from analyzer.asm.model import Module, Operation
+from analyzer.asm.reader import read_assembly
+from analyzer.errors import InputError, LimitError, Location, did_you_mean
+from analyzer.isa.instruction_set import Isa, load_isa
+from analyzer.isa.semantics import Semantics
+from analyzer.isa.targets import DEFAULT_TARGET
+from analyzer.library import Library
+from analyzer.machine.faults import RunError
+from analyzer.machine.waves import is_vector_register
+from analyzer.prove.composition import Composition, initial
+from analyzer.prove.replay import MEMORY, Replayer, State, trials
+from analyzer.prove.solver import DEFAULT_SECONDS, Deadline, Undecided, find_model, require_z3
+from analyzer.sema import terms as t
+from analyzer.sema.flatten import Store
+from analyzer.sema.terms import Term
+
+MAX_INSTRUCTIONS = 1000
+
+_RANGE = re.compile(r"([vsa])\[(\d{1,3}):(\d{1,3})\]")
+
+
+@dataclass(frozen=True)
+class Place:
+    """The verdict on a register or on memory: True, False with a `counterexample`, or None with a `reason`.
+
+    The counterexample gives registers by name, with a list where lanes differ; the rest are 0, and EXEC is
+    full. `values` are what the interpreter then left in the place, at the lane or address `where`.
+    """
+
+    name: str
+    proved: bool | None
+    counterexample: State | None = None
+    values: tuple[int, int] | None = None
+    where: str = ""
+    reason: str = ""
+
+
+@dataclass(frozen=True)
+class SequenceVerdict:
+    """`places` has all that either side changes. `reason` is why nothing could be proved, if that is so."""
+
+    places: tuple[Place, ...]
+    identical: bool
+    lengths: tuple[int, int]
+    reason: str = ""
+
+    @property
+    def differing(self) -> list[Place]:
+        return [place for place in self.places if place.proved is False]
+
+    @property
+    def proved(self) -> bool | None:
+        if self.differing:
+            return False
+        return True if not self.reason and all(place.proved for place in self.places) else None
+
+
+def prove_sequences(
+    left: str,
+    right: str,
+    isa: Isa | str | None = None,
+    *,
+    wave: int | None = None,
+    ignore: Iterable[str] = (),
+    seconds: float = DEFAULT_SECONDS,
+    names: tuple[str, str] = ("<A>", "<B>"),
+) -> SequenceVerdict:
+    """Compare two texts of assembly on all that they change but the registers in `ignore`."""
+    require_z3()
+    if not isinstance(isa, Isa):
+        isa = load_isa(isa or target_named(left, right, library=Library()))
+    wave = wave or likely_wave(f"{left}\n{right}", isa.target)
+    modules = [_read(text, name, isa, wave) for text, name in zip((left, right), names, strict=True)]
+    return _Question(modules, isa.semantics, ignore, Deadline(seconds)).answer()
+
+
+def target_named(*texts: str, library: Library) -> str:
+    """The target that one of the texts names, or else the default."""
+    named = (named_target(text, "<assembly>", library) for text in texts)
+    return next((target.name for target in named if target), DEFAULT_TARGET)
+
+
+def _read(text: str, name: str, isa: Isa, wave: int) -> Module:
+    module = read_assembly(text, name, isa.target.name, library=isa.library, wave=wave)
+    if len(module.instructions) > MAX_INSTRUCTIONS:
+        raise LimitError(f"a proof takes at most {MAX_INSTRUCTIONS:,} instructions a side", Location(name))
+    return module
+
+
+def _ignored(names: Iterable[str], known: Iterable[str]) -> set[str]:
+    known, words = {*known, MEMORY}, set()
+    for name in (each.strip().lower() for each in ([names] if isinstance(names, str) else names)):
+        span = _RANGE.fullmatch(name)
+        spelt = {f"{span[1]}{number}" for number in range(int(span[2]), int(span[3]) + 1)} if span else {name}
+        if not (found := known & {*spelt, f"{name}_lo", f"{name}_hi"}):
+            raise InputError(
+                f"neither side uses {name!r}, so it cannot be ignored{did_you_mean(name, known)}"
+            )
+        words |= found
+    return words
+
+
+def _in_order(name: str) -> tuple[bool, str, int]:
+    stem = name.rstrip("0123456789")
+    return stem not in ("v", "a", "s"), stem, int(name[len(stem) :] or 0)
+
+
+class _Question:
+    def __init__(
+        self, modules: list[Module], semantics: Semantics, ignore: Iterable[str], deadline: Deadline
+    ) -> None:
+        self.modules, self.deadline, self.wave = modules, deadline, modules[0].wave
+        self.sides = left, right = [Composition(module, semantics) for module in modules]
+        self.inputs = sorted({*left.touched, *right.touched} - {"mode"}, key=_in_order)
+        self.ignored = _ignored(ignore, {*left.touched, *right.touched})
+        self.uses_memory = left.uses_memory or right.uses_memory
+        self.replayer = Replayer(modules, semantics, self.uses_memory)
+        changed = {*left.words, *right.words, *[MEMORY] * bool(left.stores or right.stores)}
+        self.places = {name: Place(name, None) for name in changed - self.ignored}
+
+    def answer(self) -> SequenceVerdict:
+        left, right = self.sides
+        doubt = left.doubt or right.doubt
+        if not doubt:
+            alike = [name for name in self.places if self._terms(left, name) == self._terms(right, name)]
+            self.places.update({name: Place(name, True) for name in alike})
+        # Plain states give counterexamples that are easy to read, and find many that take Z3 minutes.
+        with contextlib.suppress(Undecided):
+            for state in trials(
+                self.inputs, self.wave, self.uses_memory, left.uses_floats or right.uses_floats
+            ):
+                if doubt or self._open():
+                    self.deadline.remaining()
+                    with contextlib.suppress(RunError):
+                        self._replay(state)
+        for name in self._open():
+            try:
+                if doubt:
+                    raise Undecided(doubt)
+                if self.places[name].proved is None:
+                    self._solve(name)
+            except Undecided as undecided:
+                self.places[name] = replace(self.places[name], reason=str(undecided))
+        texts = [[_spelling(each.operation) for each in module.instructions] for module in self.modules]
+        places = tuple(self._simplified(self.places[name]) for name in sorted(self.places, key=_in_order))
+        return SequenceVerdict(places, texts[0] == texts[1], (len(texts[0]), len(texts[1])), doubt)
+
+    def _open(self) -> list[str]:
+        return sorted((name for name, place in self.places.items() if place.proved is None), key=_in_order)
+
+    @staticmethod
+    def _terms(side: Composition, name: str) -> list[Term | str]:
+        return [part for store in side.stores for part in store] if name == MEMORY else [side[name]]
+
+    def _replay(self, state: State) -> None:
+        for name, (where, left, right) in self.replayer.mismatches(state).items():
+            if name not in self.ignored and self.places.get(name, Place(name, None)).proved is not False:
+                self.places[name] = Place(name, False, state, (left, right), where)
+
+    def _simplified(self, place: Place) -> Place:
+        if place.counterexample is None:
+            return place
+        state, (where, left, right) = self.replayer.simplest(
+            place.counterexample, place.name, self.deadline.is_ahead
+        )
+        return Place(place.name, False, state, (left, right), where)
+
+    def _solve(self, name: str) -> None:
+        from analyzer.prove.formulas import Formulas
+
+        formulas = Formulas(self.wave, self.deadline)
+        differ = formulas.any_apart(self._pairs(name))
+        inputs = {
+            word: [
+                formulas.at(initial(word), lane)
+                for lane in (formulas.lanes if is_vector_register(word) else [formulas.lane])
+            ]
+            for word in self.inputs
+        }
+        guessed = ", ".join(sorted(formulas.guessed))
+        del formulas
+        if (value_of := find_model(differ, self.deadline)) is None:
+            self.places[name] = Place(name, True)
+            return
+        lanes = {word: list(map(value_of, each)) for word, each in inputs.items()}
+        try:
+            self._replay({word: each if len(set(each)) > 1 else each[0] for word, each in lanes.items()})
+        except RunError as error:
+            raise Undecided(
+                f"Z3 found a possible difference, which cannot be replayed: {error.cause}"
+            ) from None
+        if self.places[name].proved is None:
+            cause = f"; it has no exact model of {guessed}" if guessed else ""
+            raise Undecided(f"Z3 found a possible difference, which the interpreter does not confirm{cause}")
+
+    def _pairs(self, name: str) -> list[tuple[Term, Term]]:
+        """Terms that must be equal in every lane."""
+        left, right = self.sides
+        if name != MEMORY:
+            return [(left[name], right[name])]
+        shapes = [[(each.space, each.value.bits) for each in side.stores] for side in self.sides]
+        if shapes[0] != shapes[1]:
+            raise Undecided("stores are compared one by one, and these differ in number, width or space")
+        return [
+            pair
+            for ours, theirs in zip(left.stores, right.stores, strict=True)
+            for pair in zip(_when_done(ours), _when_done(theirs), strict=True)
+        ]
+
+
+def _when_done(store: Store) -> list[Term]:
+    return [store.guard, *(t.select(store.guard, each, t.constant(0, each.bits)) for each in store[1:3])]
+
+
+def _spelling(operation: Operation | None) -> object:
+    return operation and (
+        operation.variant,
+        operation.operands,
+        operation.modifiers,
+        _spelling(operation.partner),
+    )
