@@ -1,0 +1,166 @@
+"""Spells instructions for one target and wave size, and turns steps into them."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator
+
+from analyzer.codegen.registers import RegisterFile
+from analyzer.codegen.steps import ONES, Step
+from analyzer.errors import InputError, did_you_mean
+from analyzer.isa.catalog import load_catalog
+from analyzer.isa.targets import Target
+from analyzer.library import Library
+
+# Under CDNA's names, which the catalog respells. {0} is the result.
+_VECTOR = {
+    "add": "v_add_u32 {0}, {1}, {2}",
+    "sub": "v_sub_u32 {0}, {1}, {2}",
+    "mul": "v_mul_lo_u32 {0}, {1}, {2}",
+    "mul_high": "v_mul_hi_u32 {0}, {1}, {2}",
+    "and": "v_and_b32 {0}, {1}, {2}",
+    "or": "v_or_b32 {0}, {1}, {2}",
+    "xor": "v_xor_b32 {0}, {1}, {2}",
+    "shl": "v_lshlrev_b32 {0}, {2}, {1}",
+    "shr": "v_lshrrev_b32 {0}, {2}, {1}",
+    "sar": "v_ashrrev_i32 {0}, {2}, {1}",
+    "select": "v_cndmask_b32 {0}, {3}, {2}, {1}",
+    "to_float": "v_cvt_f32_u32 {0}, {1}",
+    "from_float": "v_cvt_u32_f32 {0}, {1}",
+    "reciprocal": "v_rcp_iflag_f32 {0}, {1}",
+    "mul_float": "v_mul_f32 {0}, {1}, {2}",
+    "mask_and": "s_and_b{wave} {0}, {1}, {2}",
+    "mask_or": "s_or_b{wave} {0}, {1}, {2}",
+    "mask_not": "s_andn2_b{wave} {0}, {exec}, {1}",
+    "mask_active": "s_and_b{wave} {0}, {exec}, {1}",
+}
+_SCALAR = {
+    "add": "s_add_u32 {0}, {1}, {2}",
+    "sub": "s_sub_u32 {0}, {1}, {2}",
+    "mul": "s_mul_i32 {0}, {1}, {2}",
+    "mul_high": "s_mul_hi_u32 {0}, {1}, {2}",
+    "and": "s_and_b32 {0}, {1}, {2}",
+    "or": "s_or_b32 {0}, {1}, {2}",
+    "xor": "s_xor_b32 {0}, {1}, {2}",
+    "shl": "s_lshl_b32 {0}, {1}, {2}",
+    "shr": "s_lshr_b32 {0}, {1}, {2}",
+    "sar": "s_ashr_i32 {0}, {1}, {2}",
+    "select": "s_cmp_lg_u32 {1}, 0; s_cselect_b32 {0}, {2}, {3}",
+}
+# Their short encoding takes a literal or an SGPR as its first source, if the second is a VGPR.
+_TAKE_ANY_FIRST = frozenset({"add", "sub", "and", "or", "xor", "mul_float"})
+_INLINE = range(-16, 65)
+
+
+class Emitter:
+    def __init__(self, target: Target, library: Library, wave: int) -> None:
+        self.target = target
+        self.library = library
+        self.wave = wave
+        self.exec, self.vcc = ("exec", "vcc") if wave == 64 else ("exec_lo", "vcc_lo")
+        self._catalog = load_catalog(target, library)
+        rows = target.rows(library, "register_names", ("file", "count"))
+        counts = {row["file"]: row.number("count") for row in rows}
+        self.vectors, self.scalars = RegisterFile("v", counts["v"]), RegisterFile("s", counts["s"])
+
+    def instruction(self, mnemonic: str, *operands: object, comment: str = "") -> str:
+        if not (name := self._catalog.resolve(mnemonic)):
+            hint = did_you_mean(mnemonic, self._catalog.mnemonics)
+            raise InputError(f"{self.target.name} has no instruction {mnemonic}{hint}")
+        text = f"{name} {', '.join(map(str, operands))}".rstrip()
+        return f"{text:44} {remark(comment)}" if comment else text
+
+    def allocate_mask(self) -> str:
+        return self.scalars.allocate(self.wave // 32)
+
+    def free(self, register: str) -> None:
+        (self.vectors if register.startswith("v") else self.scalars).free(register)
+
+    def compute(self, root: Step, result: str) -> Iterator[str]:
+        """Put a step's value in `result`: a register, or "scc" for a comparison that does not vary."""
+        order = list(_in_order(root))
+        uses = Counter(operand for step in order for operand in step.operands)
+        places: dict[Step, str] = {}
+        is_direct = bool(root.operands) and (root.varying and not root.is_mask) == _is_vgpr(result)
+        for step in order:
+            if not step.operands:
+                places[step] = _constant(int(step.value)) if step.name == "constant" else str(step.value)
+                continue
+            sources = [places[operand] for operand in step.operands]
+            copies: list[str] = []
+            yield from self._make_legal(step, sources, copies)
+            uses.subtract(step.operands)
+            finished = [
+                places[part] for part in dict.fromkeys(step.operands) if part.operands and not uses[part]
+            ]
+            for register in (*copies, *finished):
+                self.free(register)
+            places[step] = result if step is root and is_direct else self._allocate(step)
+            yield from self._spelt(step, places[step], sources)
+        if not is_direct:
+            yield self.instruction("v_mov_b32" if _is_vgpr(result) else "s_mov_b32", result, places[root])
+            if root.operands:
+                self.free(places[root])
+
+    def _allocate(self, step: Step) -> str:
+        return (
+            self.allocate_mask()
+            if step.is_mask
+            else (self.vectors if step.varying else self.scalars).allocate()
+        )
+
+    def _make_legal(self, step: Step, sources: list[str], copies: list[str]) -> Iterator[str]:
+        """Copy into registers the sources that the instruction cannot take as they are."""
+        has_literal = False
+        for index, operand in enumerate(step.operands):
+            is_literal = sources[index].startswith("0x")
+            if step.varying:
+                is_first = index == 0 and step.name in _TAKE_ANY_FIRST and step.operands[1].varying
+                fits = operand.varying or is_first or (operand.name == "constant" and not is_literal)
+            else:
+                fits = not (is_literal and has_literal)
+                has_literal |= is_literal
+            if not fits:
+                copies.append((self.vectors if step.varying else self.scalars).allocate())
+                yield self.instruction(
+                    "v_mov_b32" if step.varying else "s_mov_b32", copies[-1], sources[index]
+                )
+                sources[index] = copies[-1]
+
+    def _spelt(self, step: Step, result: str, sources: list[str]) -> Iterator[str]:
+        if not step.name.startswith("cmp_"):
+            template = (_VECTOR if step.varying else _SCALAR)[step.name]
+        elif step.varying:
+            template = f"v_{step.name} {{0}}, {{1}}, {{2}}"
+        else:
+            template = f"s_{step.name.replace('_ne_', '_lg_')} {{1}}, {{2}}"
+            template += "" if result == "scc" else "; s_cselect_b32 {0}, 1, 0"
+        for text in template.format(result, *sources, wave=self.wave, exec=self.exec).split("; "):
+            yield self.instruction(*text.split(" ", 1))
+
+
+def remark(text: str) -> str:
+    """A comment that stays one, whatever the text holds."""
+    return "// " + " ".join("".join(c if c.isprintable() else " " for c in text).split()).rstrip("\\")
+
+
+def _is_vgpr(register: str) -> bool:
+    return register.startswith("v") and not register.startswith("vcc")
+
+
+def _constant(bits: int) -> str:
+    signed = bits - ONES - 1 if bits >> 31 else bits
+    return str(signed) if signed in _INLINE else hex(bits)
+
+
+def _in_order(root: Step) -> Iterator[Step]:
+    """Each step once, after its operands."""
+    seen: set[Step] = set()
+    pending = [(root, False)]
+    while pending:
+        step, is_ready = pending.pop()
+        if is_ready:
+            yield step
+        elif step not in seen:
+            seen.add(step)
+            pending += [(step, True), *((operand, False) for operand in reversed(step.operands))]

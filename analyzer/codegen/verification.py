@@ -1,0 +1,176 @@
+"""Tests a kernel against a program's meaning: first by the check rules, then by running it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+
+from analyzer.asm.model import Instruction
+from analyzer.asm.reader import read_assembly
+from analyzer.check import Finding
+from analyzer.codegen.meaning import Outcome, evaluate
+from analyzer.codegen.modes import mode_named
+from analyzer.codegen.program import Program, parse_program
+from analyzer.codegen.trials import Trial, Trials
+from analyzer.errors import InputError, LimitError
+from analyzer.kernel import Kernel
+from analyzer.machine import Paths, RunError, UnsupportedError
+
+# A program has no loops, so a kernel that goes on this many times longer than its own length is stuck.
+_STEPS_PER_INSTRUCTION = 200
+_FULL_BLOCK = 256
+_RAGGED_LANES = 5
+
+
+@dataclass(frozen=True)
+class Witness:
+    """One lane for which the kernel is wrong. `what` is "out", "EXEC" at the end of its wave, or an input."""
+
+    what: str
+    lane: int
+    inputs: dict[str, int]
+    expected: int
+    got: int
+    case: str  # What the wave's inputs were chosen for.
+    block: int
+    program_path: list[str]
+    kernel_path: list[str]
+
+
+@dataclass
+class Verdict:
+    """`unreached` lists the arms that no lane took, as (line, "then" or "else")."""
+
+    findings: list[Finding]
+    witness: Witness | None = None
+    fault: str = ""  # Why a run stopped.
+    waves: int = 0
+    lanes: int = 0
+    partial_waves: int = 0
+    arms: int = 0
+    unreached: list[tuple[int, str]] = field(default_factory=list)
+
+    @property
+    def passed(self) -> bool:
+        return not (self.findings or self.witness or self.fault)
+
+
+def verify(program: Program | str, kernel: Kernel | str, mode: str = "exec", *, seed: int = 0) -> Verdict:
+    """`kernel` may be assembly text. This is testing: it can show a fault, but not that there is none."""
+    program = parse_program(program) if isinstance(program, str) else program
+    kernel = Kernel(read_assembly(kernel, "<generated>")) if isinstance(kernel, str) else kernel
+    mode = mode_named(mode)
+    buffers = _buffer_count(program, kernel)
+    verdict = Verdict([finding for finding in kernel.check() if finding.severity != "note"])
+    arms = [(each, "then") for each in program.conditionals]
+    arms += [(each, "else") for each in program.conditionals if each.otherwise is not None]
+    missed = set(arms)
+    trials = Trials(program, kernel.module.wave, seed)
+    for block, is_thorough in _blocks(kernel):
+        trial = trials.launch(block, is_thorough)
+        meant = evaluate(program, mode, trial.lane, trial.inputs, trial.active)
+        missed = {(each, arm) for each, arm in missed if not meant.arms[each][arm == "else"].any()}
+        filled = trial.active.sum(axis=1)
+        verdict.waves += len(filled)
+        verdict.lanes += int(filled.sum())
+        verdict.partial_waves += int((filled < kernel.module.wave).sum())
+        try:
+            verdict.witness = _run(kernel, trial, meant, buffers)
+        except UnsupportedError:
+            raise
+        except (RunError, LimitError) as error:
+            verdict.fault = str(error)
+        if verdict.witness or verdict.fault:
+            break
+    verdict.arms = len(arms)
+    verdict.unreached = sorted(
+        ((each.line, arm) for each, arm in missed), key=lambda arm: (arm[0], arm[1] == "else")
+    )
+    return verdict
+
+
+def _buffer_count(program: Program, kernel: Kernel) -> int:
+    """A kernel may take more inputs than the program names."""
+    if kernel.entry.arguments is None:
+        return program.inputs + 1
+    kinds = [argument.kind for argument in kernel.entry.arguments if not argument.hidden]
+    if len(kinds) <= program.inputs or set(kinds) != {"global_buffer"}:
+        wanted = ", ".join(["out", *(f"in{number}" for number in range(program.inputs))])
+        cause = f"the kernel's arguments must be the buffers {wanted}; it has {', '.join(kinds) or 'none'}"
+        raise InputError(cause, kernel.entry.location)
+    return len(kinds)
+
+
+def _blocks(kernel: Kernel) -> list[tuple[int, bool]]:
+    """Whole waves, then partly filled ones, as far as the kernel allows."""
+    metadata, wave = kernel.entry.metadata, kernel.module.wave
+    if required := metadata.get(".reqd_workgroup_size"):
+        return [(int(required[0]), True)]
+    most = int(metadata.get(".max_flat_workgroup_size") or _FULL_BLOCK)
+    return [(min(_FULL_BLOCK, most), True), (min(wave // 2 + _RAGGED_LANES, most), False)]
+
+
+def _run(kernel: Kernel, trial: Trial, meant: Outcome, buffers: int) -> Witness | None:
+    active = trial.active
+    given = [np.zeros(active.shape, np.int64), *trial.inputs]
+    given += [given[0]] * (buffers - len(given))
+    arrays = [values[active].astype(np.uint32) for values in given]
+    paths = Paths()
+    steps = _STEPS_PER_INSTRUCTION * len(kernel.module.instructions)
+    kernel.launch(trial.groups, trial.block, arrays, watch=paths, max_steps=steps)
+
+    def witness(what: str, wave: int, column: int, expected: int, got: int) -> Witness:
+        return Witness(
+            what,
+            int(trial.lane[wave, column]),
+            {f"in{number}": int(values[wave, column]) for number, values in enumerate(trial.inputs)},
+            expected,
+            got,
+            trial.purposes[wave],
+            trial.block,
+            list(_program_path(meant, wave, column)),
+            list(_kernel_path(paths.instructions[wave])),
+        )
+
+    for number, (array, wanted) in enumerate(zip(arrays, [meant.values["out"], *given[1:]], strict=True)):
+        found = np.zeros_like(wanted)
+        found[active] = array
+        if len(wrong := np.argwhere((found != wanted) & active)):
+            wave, column = min(wrong[:1000].tolist(), key=lambda at: sum(each[tuple(at)] for each in given))
+            what = f"in{number - 1}" if number else "out"
+            return witness(what, wave, column, int(wanted[wave, column]), int(found[wave, column]))
+    start = _as_masks(active)
+    for wave in np.flatnonzero(paths.final_exec != start).tolist():
+        expected, got = int(start[wave]), int(paths.final_exec[wave])
+        lowest = ((expected ^ got) & -(expected ^ got)).bit_length() - 1
+        return witness("EXEC", wave, min(lowest, kernel.module.wave - 1), expected, got)
+    return None
+
+
+def _as_masks(lanes: NDArray[np.bool_]) -> NDArray[np.uint64]:
+    masks: NDArray[np.uint64] = (lanes << np.arange(lanes.shape[1], dtype=np.uint64)).sum(
+        axis=1, dtype=np.uint64
+    )
+    return masks
+
+
+def _program_path(meant: Outcome, wave: int, column: int) -> Iterator[str]:
+    for conditional, (then, otherwise) in meant.arms.items():
+        if then[wave, column] or otherwise[wave, column]:
+            arm = "then" if then[wave, column] else "else" if conditional.otherwise is not None else "skipped"
+            share = f"{then[wave].sum()} of {(then | otherwise)[wave].sum()} lanes take the true arm"
+            yield f"line {conditional.line}: if {conditional.text}: {arm} ({share})"
+
+
+def _kernel_path(ran: list[Instruction]) -> Iterator[str]:
+    """The branches that the wave met."""
+    for instruction, following in pairwise(ran):
+        is_taken = following.address != instruction.address + instruction.size
+        operands = instruction.operation.variant.operands if instruction.operation else ()
+        if is_taken or any("label" in operand.kinds for operand in operands):
+            place = f"line {instruction.location.line}" if instruction.location.line else instruction.location
+            yield f"{place}: {instruction.text}: {'jumps' if is_taken else 'goes on'}"
