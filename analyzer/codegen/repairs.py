@@ -42,8 +42,8 @@ def _kernel(lines: Sequence[str], library: Library) -> Kernel:
     try:
         return Kernel(read_assembly("\n".join(lines), "<generated>", library=library), library)
     except InputError as error:
-        if "branch" in lines[error.location.line - 1 if error.location else 0] and "reach" in error.cause:
-            raise LimitError(f"an arm is too long to jump over ({error.cause}); use mode exec") from None
+        if "too far away" in error.cause:
+            raise LimitError("an arm is too long for a branch to jump over; use mode exec") from None
         raise
 
 
