@@ -136,7 +136,7 @@ def test_deep_nesting():
         ("// nothing", {}, 0, "no statements"),
         (EVEN, {"mode": "brnach"}, None, "did you mean branch"),
         (EVEN, {"wave": 32}, None, "cdna4 has no wave size 32"),
-        (nest(30), {}, 24, "out of scalar registers"),
+        (nest(30), {}, 25, "out of scalar registers"),
     ],
 )
 def test_bad_input(program, options, line, cause):

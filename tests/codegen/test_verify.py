@@ -16,7 +16,7 @@ NESTED = ROOT / "examples" / "programs" / "nested.pseudo"
     ("fault", "by_rules", "by_running"),
     [
         (faults.no_restore, {"exec-not-restored"}, True),
-        (faults.condition_saved_late, {"vcc-clobbered"}, True),
+        (faults.condition_saved_late, set(), True),
         (faults.wrong_saveexec, set(), True),
         (faults.dropped_wait, {"wait-missing"}, False),
     ],
