@@ -52,13 +52,13 @@ def fifty_conditionals():
 
 
 def speed():
-    yardstick = min(process(sys.executable, "-c", "import numpy, networkx")[0] for _ in range(5))
+    yardstick = min(process("-c", "import numpy, networkx")[0] for _ in range(5))
     rows = []
     with tempfile.TemporaryDirectory() as folder:
         (program := Path(folder, "fifty.pseudo")).write_text(fifty_conditionals())
         for target in ("cdna4", "rdna4"):
             for mode in MODES:
-                command = (sys.executable, "-m", "analyzer", "gen", program, "--isa", target, "--mode", mode)
+                command = ("-m", "analyzer", "gen", program, "--isa", target, "--mode", mode)
                 seconds = min(process(*command, "--verify")[0] for _ in range(3))
                 rows.append((target, mode, seconds, seconds / yardstick))
     print(tabulate(rows, ("target", "mode", "CPU seconds", f"times {YARDSTICK}"), floatfmt=".2f"), "\n")
