@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from bisect import bisect_right
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from analyzer.asm.reader import read_assembly
@@ -33,7 +34,7 @@ def with_waits_and_nops(lines: Sequence[str], library: Library) -> list[str]:
             return lines
         waits = [_hoisted(_repair(each), lines) for each in findings if each.rule == "wait-missing"]
         repairs = _apart(waits, in_order=True) if waits else _apart([*map(_repair, findings)], in_order=False)
-        for repair in reversed(list(repairs)):
+        for repair in reversed(repairs):
             lines[repair.before : repair.before] = [f"    {text}" for text in repair.text]
     raise LimitError(f"the code still needs waits or nops after {_MAX_ROUNDS} rounds of adding them")
 
@@ -63,10 +64,13 @@ def _hoisted(repair: _Repair, lines: Sequence[str]) -> _Repair:
     return repair._replace(before=opened[0]) if opened else repair
 
 
-def _apart(repairs: Sequence[_Repair], in_order: bool) -> Iterator[_Repair]:
+def _apart(repairs: Sequence[_Repair], in_order: bool) -> list[_Repair]:
     """Leaves out a repair if another lies after its cause and may serve it too."""
-    last: _Repair | None = None
+    kept: list[_Repair] = []
     for repair in sorted(repairs, key=lambda repair: (repair.before, -repair.cause, repair.text)):
-        if last and repair.cause < last.before and (not in_order or repair.cause <= last.cause):
-            continue
-        yield (last := repair)
+        between = kept[bisect_right(kept, repair.cause, key=lambda other: other.before) :]
+        if not any(
+            not in_order or other.cause >= repair.cause or other.text == repair.text for other in between
+        ):
+            kept.append(repair)
+    return kept

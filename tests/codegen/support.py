@@ -36,6 +36,7 @@ def try_random_program(seed):
     case = random_case(seed)
     text = generate(case.text, case.target, case.mode, wave=case.wave)
     assemble(text)
+    assert kernel_of(text).check(select="wait-redundant") == [], seed
     verdict = verify(case.text, text, case.mode)
     assert verdict.passed, (seed, verdict)
     rng, block = np.random.default_rng(seed), 75

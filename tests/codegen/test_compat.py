@@ -55,7 +55,9 @@ def test_nested_in_the_true_body(outer, inner, outer_else, inner_else):
     ]
 
 
-@pytest.mark.parametrize(("outer", "inner", "inner_else"), [*itertools.product(MASKING, MASKING, [False, True])])
+@pytest.mark.parametrize(
+    ("outer", "inner", "inner_else"), [*itertools.product(MASKING, MASKING, [False, True])]
+)
 def test_nested_in_the_else_body(outer, inner, inner_else):
     nested = conditional(inner, "(lane & 2U) == 0U", "out = 5U", inner_else and "out = 3U")
     three = 3 if inner == "exec" and inner_else else 2
