@@ -32,7 +32,10 @@ def origins_in(isa: Isa, steps: Iterable[Mapping[str, Any]]) -> list[dict[str, A
     """The origin of each tree that the steps of a proof start from."""
     texts: set[tuple[Any, Any]] = set()
     for step in steps:
-        if step["kind"] not in ("input", "matched") or step["relation"] not in ("tree", "variant_tree"):
+        if step["kind"] not in ("input", "overlay", "matched") or step["relation"] not in (
+            "tree",
+            "variant_tree",
+        ):
             continue
         name = step["values"][0]
         if step["relation"] == "tree":
