@@ -20,7 +20,7 @@ MAX_ULPS = 2
 
 # The vectors were recorded with denormals flushed, and say that only those marked `flush_denormals` need it.
 # This one does too. It wants a NaN for a denormal denominator, which is right only once that is flushed to 0:
-# with denormals kept, LLVM's division would then give a NaN, which test_float_instructions.py shows it must not.
+# with denormals kept, a NaN there would break LLVM's division (see machine/test_float_instructions.py).
 ALSO_NEEDS_FLUSHING = {"vop3.TestDivScale.test_div_scale_f32_denorm_denom"}
 
 
@@ -50,7 +50,7 @@ def float_widths(vector):
 
 
 def is_close(got, expected, bits):
-    """Each part is the same float but for its last places, or both are NaN. A double goes by its high word."""
+    """The same floats but for their last places, or both NaN. A double goes by its high word."""
     dtype, infinity = (
         (np.uint16, 0x7C00) if bits == 16 else (np.uint32, 0x7F800000 if bits == 32 else 0x7FF00000)
     )

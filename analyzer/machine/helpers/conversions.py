@@ -11,7 +11,9 @@ import re
 import numpy as np
 
 from analyzer.machine.helpers.formats import (
+    F32,
     FORMATS,
+    IEEE,
     Controls,
     FloatMode,
     Format,
@@ -45,6 +47,10 @@ def conversion(name: str, types: tuple[Type, ...], result: Type, mode: FloatMode
     controls = mode.controls(format)
     controls = controls._replace(rounding=_FIXED_ROUNDINGS.get(rounding, controls.rounding))
     source_format = FORMATS.get(source)
+    if str(types[0]) == source == "f32" and len(types) == 1 and format.bits in (8, 16) and controls == IEEE:
+        # NumPy and ml_dtypes round an f32 to nearest as the hardware does.
+        is_flushed = mode.single.flushes_inputs
+        return lambda x: format.narrowed(F32.flushed(x) if is_flushed else x)
     return _to_float(read, source_format, format, controls, rounding == "sr", bool(scaled))
 
 
@@ -117,7 +123,7 @@ def _to_float(
 
 def _stochastic(values: Values, random: Values, target: Format) -> Values:
     """Adds the top bits of `random` just below the last place, as many as an f32 has there, and truncates."""
-    dropped = FORMATS["f32"].fraction_bits - target.fraction_bits
+    dropped = F32.fraction_bits - target.fraction_bits
     noise = np.ldexp((np.asarray(random, np.uint32) >> 32 - dropped).astype(np.float64), -dropped)
     step = last_place(values, target)
     return np.copysign(np.ldexp(np.floor(np.ldexp(np.abs(values), -step) + noise), step), values)

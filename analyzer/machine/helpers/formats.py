@@ -68,7 +68,7 @@ class Format:
     """Formats of 8 bits or fewer are held as bit patterns, since fp8 differs between targets."""
 
     def __init__(self, scalar: type) -> None:
-        info: Any = ml_dtypes.finfo(scalar)
+        info: Any = ml_dtypes.finfo(scalar)  # type: ignore[no-untyped-call]
         self.dtype: np.dtype[Any] = np.dtype(scalar)
         self.bits = int(info.bits)
         self.fraction_bits = int(info.nmant)
@@ -89,7 +89,7 @@ class Format:
         return np.asarray(values, np.float64) if self.bits > 8 else self._table.take(values, mode="wrap")
 
     def narrowed(self, values: Values) -> Values:
-        """From float64 values that the format can hold."""
+        """Rounds to nearest. From float64, ml_dtypes rounds twice, so those values must fit the format."""
         return np.asarray(values).astype(self.dtype).view(self.held)
 
     def flushed(self, values: Values) -> Values:

@@ -104,10 +104,17 @@ def unpack(dwords: Values, width: int) -> Values:
     dwords = np.ascontiguousarray(dwords)
     if width >= 8:
         return dwords.view(f"u{width // 8}")
-    bits = np.unpackbits(dwords.view(np.uint8), axis=-1, bitorder="little")
-    count = bits.shape[-1] // width
-    grouped = bits[..., : count * width].reshape(*bits.shape[:-1], count, width)
-    return grouped @ (1 << np.arange(width, dtype=np.uint8))
+    # Three bytes hold whole items of 6 bits, and one byte those of 2 or 4.
+    octets, group = dwords.view(np.uint8), 3 if width == 6 else 1
+    count = octets.shape[-1] // group
+    items = np.empty((*octets.shape[:-1], count, 8 * group // width), np.uint8)
+    for number in range(items.shape[-1]):
+        first, shift = divmod(number * width, 8)
+        item = octets[..., first : count * group : group] >> shift
+        if shift + width > 8:
+            item |= octets[..., first + 1 : count * group : group] << 8 - shift
+        items[..., number] = item & (1 << width) - 1
+    return items.reshape(*octets.shape[:-1], -1)
 
 
 def pack(items: Values, width: int) -> Values:

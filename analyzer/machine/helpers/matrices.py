@@ -57,6 +57,8 @@ def _from_lane(value: Values, lane: Values) -> Values:
 
 
 def _relaid(bits: int, value: Values, width: Values, old: str, new: str) -> Values:
+    if width not in (2, 4, 6, 8, 16, 32, 64):
+        raise InputError(f"a matrix cannot have items of {width} bits")
     dwords = as_dwords(value, bits)
     source = _operand(dwords, dwords.shape[:-2], int(width), "", old, "ik")
     result = np.zeros_like(source.items)
@@ -92,12 +94,11 @@ def _multiply(sizes: list[int], mode: FloatMode, *arguments: Values) -> Values:
     registers = [as_dwords(arguments[position], sizes[position]) for position in positions]
     waves = np.broadcast_shapes(*(dwords.shape[:-2] for dwords in registers))
 
-    def read(number: int, format: str, layout: str, axes: str) -> _Operand:
+    def read(number: int, axes: str) -> _Operand:
+        format, layout = arguments[3 * number + 1 : 3 * number + 3]
         return _operand(registers[number], waves, _width(format), format, layout, axes)
 
-    c, a, b = (
-        read(n, *arguments[3 * n + 1 : 3 * n + 3], axes) for n, axes in enumerate(("bij", "bik", "bkj"))
-    )
+    c, a, b = read(0, "bij"), read(1, "bik"), read(2, "bkj")
     total, left, right = c.values(), a.values(), b.values()
     depth = left.shape[-1] * (2 if len(registers) == 4 else 1)
     if left.shape[:3] != total.shape[:3] or right.shape != (*total.shape[:2], depth, total.shape[3]):

@@ -10,15 +10,19 @@ import numpy as np
 from analyzer.machine.helpers.formats import F16, F32, F64, IEEE, Controls, Format, Rounding, Values
 
 _TO_INTEGER = (np.rint, np.ceil, np.floor, np.trunc)
+_CHUNK = 4096  # Few enough doubles for some twenty temporaries to stay in cache.
 _SPLITTER = 2.0**27 + 1
-# Between these, neither a product of doubles nor its rounding error overflows or underflows.
-_SAFE_LOW, _SAFE_HIGH = 2.0**-900, 2.0**990
+# The rounding error of a smaller product of doubles may underflow.
+_LEAST_SAFE_PRODUCT = 2.0**-900
 
 
 def rounded(values: Values, format: Format, controls: Controls) -> Values:
     """Rounds float64 values, each either exact or rounded to odd."""
     if format is F64 or (format in (F16, F32) and not controls.rounding and not controls.saturates):
         result = np.asarray(values, format.dtype)
+    elif format in (F16, F32) and controls.rounding is Rounding.ZERO:
+        nearest = np.asarray(values, format.dtype)
+        result = format.from_bits(format.bits_of(nearest) - (np.abs(nearest) > np.abs(values)))
     else:
         step = last_place(values, format)
         on_grid = np.ldexp(_TO_INTEGER[controls.rounding](np.ldexp(values, -step)), step)
@@ -39,13 +43,23 @@ def fused(
     a: Values, b: Values, c: Values, format: Format, controls: Controls, scale: Values = None
 ) -> Values:
     """`(a * b + c) * 2 ** scale`, rounded once."""
+    if scale is not None and not scale.any():
+        scale = None
     if format is F64:
-        result = _fused_doubles(a, b, c, controls.rounding, scale)
+        given = np.broadcast_arrays(a, b, c, np.int32(0) if scale is None else scale)
+        flat = [values.reshape(-1) for values in given]
+        chunks = [
+            _fused_doubles(controls.rounding, *[values[start : start + _CHUNK] for values in flat])
+            for start in range(0, given[0].size or 1, _CHUNK)
+        ]
+        result = np.concatenate(chunks).reshape(given[0].shape)
         return F64.flushed(result) if controls.flushes_results else result
     product = np.multiply(a, b, dtype=np.float64)  # Exact.
     if scale is None and format in (F16, F32) and controls._replace(flushes_inputs=False) == IEEE:
         total = product + c
         result = total.astype(format.dtype)
+        if format is F16:  # The sum is inexact only where the result overflows, or the product is negligible.
+            return result
         # Rounding twice can differ only where the first rounding lands on a tie of the second.
         is_short = F64.bits_of(total) & 0x0FFFFFFF == 0
         if not is_short.any() or not (is_short & (result != total)).any():
@@ -82,16 +96,16 @@ def _halves(values: Values) -> tuple[Values, Values]:
     return high, values - high
 
 
-def _fused_doubles(a: Values, b: Values, c: Values, rounding: Rounding, scale: Values) -> Values:
+def _fused_doubles(rounding: Rounding, a: Values, b: Values, c: Values, scale: Values) -> Values:
     """Dekker's exact product, then Boldo and Melquiond's sum through rounding to odd."""
-    a, b, c, scale = np.broadcast_arrays(a, b, c, np.int32(0) if scale is None else scale)
     product = a * b
     (a_high, a_low), (b_high, b_low) = _halves(a), _halves(b)
     product_error = ((a_high * b_high - product) + a_high * b_low + a_low * b_high) + a_low * b_low
     total, total_error = _two_sum(c, product)
-    result = np.asarray(total + _odd_sum(total_error, product_error))
-    largest = np.maximum(np.maximum(np.abs(a), np.abs(b)), np.maximum(np.abs(product), np.abs(c)))
-    is_safe = (largest < _SAFE_HIGH) & (np.abs(product) > _SAFE_LOW) & (scale == 0) & (not rounding)
+    result = total + _odd_sum(total_error, product_error)
+    is_safe = np.isfinite(result) & (np.abs(product) > _LEAST_SAFE_PRODUCT)
+    if rounding or scale.any():
+        is_safe &= (scale == 0) & (not rounding)
     if is_safe.all():
         return result
     has_finite_factors = np.isfinite(a) & np.isfinite(b)
