@@ -2,8 +2,9 @@
 
     python benchmarks/fetch_shipped.py FOLDER [--every 25]
 
-FOLDER/aiter-text gets the disassembly of every 25th code object of the amd-aiter wheel, and FOLDER/triton-text
-what Triton makes of `triton_kernels.py`. Triton (290 MB) goes into a virtual environment of its own. No GPU is needed.
+FOLDER/aiter-text gets the disassembly of every 25th code object of the amd-aiter wheel, and
+FOLDER/triton-text what Triton makes of `triton_kernels.py`. Triton (290 MB) goes into a virtual environment
+of its own. No GPU is needed.
 """
 
 from __future__ import annotations

@@ -1,9 +1,9 @@
-"""Delete or weaken each memory wait and s_nop of correct kernels, one at a time, and count what the checks catch.
+"""Delete or weaken each memory wait and s_nop of correct kernels, one at a time, and count what is caught.
 
     python benchmarks/mutation.py [FILE]...
 
-With no files it takes examples/kernels. A mutant is caught if it has an error or a warning. Each survivor is listed
-with the instructions on either side of it.
+With no files it takes examples/kernels. A mutant is caught if it has an error or a warning. Each survivor is
+listed with the instructions on either side of it. RDNA's ALU waits are deleted too, and counted apart.
 """
 
 from __future__ import annotations
@@ -22,7 +22,10 @@ from analyzer.asm.reader import read_assembly  # noqa: E402
 from analyzer.kernel import Kernel  # noqa: E402
 
 TARGET = 0.95
-_WAIT = re.compile(r"\s*(s_nop|s_waitcnt|s_waitcnt_vscnt|s_wait_[a-z_]*cnt)\s([^;/]*)")
+_WAIT = re.compile(
+    r"\s*(s_nop|s_waitcnt|s_waitcnt_vscnt|s_wait_[a-z_]*cnt|s_wait_alu|s_waitcnt_depctr)\s([^;/]*)"
+)
+ALU_WAIT = "deleted ALU wait"
 _NUMBER = re.compile(r"\b(?:0x[\da-f]+|\d+)\b")
 
 
@@ -34,9 +37,10 @@ class Mutant(NamedTuple):
 
     @property
     def kind(self) -> str:
-        return ("weakened " if self.replacement else "deleted ") + (
-            "s_nop" if self.mnemonic == "s_nop" else "wait"
-        )
+        if self.mnemonic in ("s_wait_alu", "s_waitcnt_depctr"):
+            return ALU_WAIT
+        change = "weakened" if self.replacement else "deleted"
+        return f"{change} {'s_nop' if self.mnemonic == 's_nop' else 'wait'}"
 
     def text(self) -> str:
         lines = self.path.read_text().split("\n")
@@ -57,8 +61,8 @@ def weakened(mnemonic: str, operands: str) -> Iterator[str]:
 def mutants(path: Path) -> Iterator[Mutant]:
     for index, line in enumerate(path.read_text().split("\n")):
         if wait := _WAIT.match(line):
-            yield Mutant(path, index, wait[1], "")
-            for operands in weakened(wait[1], wait[2]):
+            yield (deletion := Mutant(path, index, wait[1], ""))
+            for operands in weakened(wait[1], wait[2]) if deletion.kind != ALU_WAIT else ():
                 yield Mutant(path, index, wait[1], f"\t{wait[1]} {operands}")
 
 
@@ -94,9 +98,10 @@ def main(paths: list[Path]) -> int:
             else:
                 print("survived", describe(mutant), flush=True)
     for kind in sorted(made):
-        print(f"{kind:15} {caught[kind]:5} of {made[kind]:5}")
+        print(f"{kind:20} {caught[kind]:5} of {made[kind]:5}")
+    del made[ALU_WAIT], caught[ALU_WAIT]
     share = caught.total() / made.total()
-    print(f"{'all':15} {caught.total():5} of {made.total():5}  {share:.1%} (target {TARGET:.0%})")
+    print(f"{'waits and s_nop':20} {caught.total():5} of {made.total():5}  {share:.1%} (target {TARGET:.0%})")
     return share < TARGET
 
 

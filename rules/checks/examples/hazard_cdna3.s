@@ -29,7 +29,7 @@ hazards:
     v_mov_b32_sdwa v1, v0 dst_sel:WORD_1
     v_add_u32 v1, v1, v1 // expect: hazard
     s_mov_b32 m0, 0
-    buffer_load_dword v0, s[4:7], 0 offen lds // expect: hazard
+    global_load_lds_dword v0, s[4:5] // expect: hazard
     s_setvskip 0, 0
     s_getreg_b32 s18, hwreg(HW_REG_MODE) // expect: hazard
     s_setreg_imm32_b32 hwreg(HW_REG_MODE, 28, 1), 0
