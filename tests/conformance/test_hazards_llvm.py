@@ -11,10 +11,10 @@ from tests.llvm import oracle_rows
 
 def our_wait_states(name, pairs):
     """For each pair: what errors and warnings ask for, and what they and the notes ask for."""
-    text = "".join(f"{first}\n{second}\ns_nop 15\ns_nop 15\n" for first, second in pairs) + "s_endpgm\n"
+    text = "".join(f"{first}\n{second}\ns_endpgm\n" for first, second in pairs)
     required, disputed = [0] * len(pairs), [0] * len(pairs)
     for finding in Kernel(read_assembly(text, isa=name)).check(select=["hazard", "hazard-disputed"]):
-        index, place = divmod(finding.position, 4)
+        index, place = divmod(finding.position, 3)
         assert place == 1, finding
         count = sum(int(line.split()[1]) + 1 for line in finding.repair)
         disputed[index] = max(disputed[index], count)
