@@ -73,10 +73,13 @@ class Diff:
 
     def note(self, entry: Entry) -> str:
         """Why the verdict is unknown, or what it leaves out; often empty."""
-        if entry[:2] in self.database.rows("output_modifiers_differ"):
-            return "except with clamp or omod"
         if entry.verdict != "unknown":
-            return ""
+            notes = {
+                "except with clamp or omod": entry[:2] in self.database.rows("output_modifiers_differ"),
+                f"the left has {entry.right} too": entry.verdict == "renamed"
+                and entry.right in self.left.mnemonics,
+            }
+            return "; ".join(note for note, holds in notes.items() if holds)
         sides: dict[str, set[str]] = {}
         for _, _, side, reason in self._lookup("doubt", entry.left, entry.right):
             sides.setdefault(str(reason), set()).add(str(side))

@@ -129,7 +129,8 @@ def shipped_program() -> Program:
 
 
 def _program(rules: Sequence[PathLike], overlays: Sequence[PathLike]) -> Program:
-    return (_load(open_library(overlays)) if overlays else shipped_program()).extended(rules)
+    library = open_library(overlays)
+    return (_load(library) if library.overlays else shipped_program()).extended(rules)
 
 
 def _load(library: Library) -> Program:

@@ -191,7 +191,7 @@ def test_the_examples_beside_the_rules():
     examples = re.findall(r"@(holds|fails) ([^(\n]+)(?=(?s:.*?)\.decl (\w+))", text)
     assert {name for _, _, name in examples} == set(re.findall(r"\.output (\w+)", text))
     for tag, words, relation in examples:
-        terms = [word if word[0] in '_"' else f'"{word}"' for word in words.split()]
+        terms = [word if word[0] in '_"' else f'"{word}"' for word in words.partition(" on ")[0].split()]
         assert bool(database.query(f"{relation}({', '.join(terms)})")) == (tag == "holds"), words
 
 

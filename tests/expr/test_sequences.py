@@ -1,5 +1,6 @@
 import json
 import random
+import re
 
 import numpy as np
 import pytest
@@ -12,7 +13,7 @@ from analyzer.machine.waves import run_waves
 from analyzer.prove.composition import Composition, initial
 from analyzer.prove.formulas import Formulas
 from analyzer.prove.sequences import MAX_INSTRUCTIONS, prove_sequences
-from analyzer.prove.solver import Deadline
+from analyzer.prove.solver import Deadline, find_model
 from tests.expr.commands import analyze
 from tests.expr.random_state import edge_words, operation_of
 
@@ -211,3 +212,40 @@ def test_a_model_is_never_wrong_about_what_the_interpreter_computes():
                     ), (mnemonic, state)
                     exact += 1
     assert exact > 600
+
+
+TEMPLATES = [
+    *("v_add_u32 V, V, V", "v_xor_b32 V, S, V", "v_min_i32 V, V, V", "v_mov_b32 V, V", "v_mov_b32 V, S"),
+    *("v_cmp_lt_u32 vcc, V, V", "v_cmpx_ne_u32 vcc, V, V", "v_cndmask_b32 V, V, V, vcc", "v_swap_b32 V, V"),
+    *("v_addc_co_u32 V, vcc, V, V, vcc", "v_readlane_b32 S, V, 5", "v_writelane_b32 V, S, 5"),
+    *("v_mov_b32_dpp V, V row_shr:1", "v_mov_b32_sdwa V, V dst_sel:BYTE_1", "v_mbcnt_lo_u32_b32 V, S, V"),
+    *("s_add_u32 S, S, S", "s_cselect_b32 S, S, S", "s_cmp_lt_i32 S, S", "s_mov_b32 vcc_hi, S"),
+    *("s_and_saveexec_b64 s[0:1], vcc", "s_mov_b64 exec, s[0:1]", "s_not_b64 exec, exec"),
+]
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_what_is_proved_of_random_sequences_holds_on_random_state(seed, rounds=8):
+    """Two neighbours change places. Z3 is asked about every register, even where a run would settle it."""
+    chooser, outcomes = random.Random(seed), set()
+    semantics = load_isa("cdna4").semantics
+    for _ in range(rounds):
+        lines = [
+            re.sub(r"\b[VS]\b", lambda file: f"{file[0].lower()}{chooser.randrange(3)}", template)
+            for template in chooser.choices(TEMPLATES, k=4)
+        ]
+        at = chooser.randrange(3)
+        swapped = [*lines[:at], lines[at + 1], lines[at], *lines[at + 2 :]]
+        modules = [read_assembly("\n".join(each), isa="cdna4") for each in (lines, swapped)]
+        sides = [Composition(module, semantics) for module in modules]
+        state = {f"v{n}": edge_words(chooser, 16 * 64).reshape(16, 64) for n in range(3)}
+        scalars = ("s0", "s1", "s2", "vcc_lo", "vcc_hi", "exec_lo", "exec_hi")
+        state |= {name: edge_words(chooser, 16) for name in scalars} | {"scc": np.arange(16) % 2}
+        ends = [run_waves(module, state, waves=16) for module in modules]
+        for word in sorted({*sides[0].words, *sides[1].words}):
+            deadline = Deadline(600)
+            differ = Formulas(64, deadline).any_apart([(sides[0][word], sides[1][word])])
+            is_proved = find_model(differ, deadline) is None
+            assert not is_proved or np.array_equal(ends[0][word], ends[1][word]), (lines, at, word)
+            outcomes.add(is_proved)
+    assert outcomes == {True, False}
