@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import textwrap
 from collections import Counter
 from typing import TYPE_CHECKING, Any
 
@@ -71,8 +72,13 @@ def render(summary: dict[str, Any], format: str) -> str:
     if share := summary["interpreter"]:
         parts.append(
             f"The interpreter runs {share['runs']:,} of {share['compute']:,} compute opcodes "
-            f"({share['share']:.1%}). The query cannot_run(I, Reason) lists the rest."
+            f"({share['share']:.1%})."
         )
+        for reason in sorted({row["reason"] for row in share["refused"]}):
+            names = sorted(row["mnemonic"] for row in share["refused"] if row["reason"] == reason)
+            parts[-1] += "\n" + textwrap.fill(
+                f"- Not run, as {reason}: {', '.join(names)}", 100, subsequent_indent="  "
+            )
     if lacking := summary["unavailable"]:
         parts.append(f"Unavailable: {', '.join(lacking)} ({next(iter(lacking.values()))})")
     if names := summary["no_category"]:
@@ -89,6 +95,7 @@ def _flat_rows(summary: dict[str, Any]) -> list[dict[str, object]]:
     rows += [(key, name, count, "") for key, _, _ in _COUNTS for name, count in summary[key].items()]
     if share := summary["interpreter"]:
         rows += [("interpreter", key, share[key], "") for key in ("compute", "runs")]
+        rows += [("not_run", row["mnemonic"], 1, row["reason"]) for row in share["refused"]]
     rows += [("no_category", name, 1, "") for name in summary["no_category"]]
     rows += [("no_tree", row["mnemonic"], 1, row["reason"]) for row in summary["no_tree"]]
     rows += [("unavailable", key, "", reason) for key, reason in summary["unavailable"].items()]
