@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
 from types import CodeType
 from typing import Any, NamedTuple
@@ -77,13 +77,6 @@ def _split_address(address: Term) -> tuple[Term, int]:
     if address.op is Op.CONSTANT:
         return t.constant(0, address.bits), address.value
     return address, 0
-
-
-def _conjuncts(test: Term) -> Iterator[Term]:
-    yield test
-    if test.op is Op.AND:
-        for side in test.args:
-            yield from _conjuncts(side)
 
 
 class _Compiler:
@@ -225,23 +218,24 @@ class _Compiler:
             )
             or any(word.varying and not is_masked for word, _, is_masked in writes)
             or any(store.space in _FILES for store in stores)
-            or (self.is_vector and any(self.active not in _conjuncts(test) for test in tests))
+            or (self.is_vector and any(self.active not in t.conjuncts(test) for test in tests))
         )
 
     # Memory
 
     def plan_memory(self, terms: list[Term], stores: list[Store]) -> list[Store]:
         """Find the atomic updates and the accesses that can share a check. Gives the plain stores."""
-        loads = {(term.value, term.args[0], term.bits): term for term in terms if term.op is Op.LOAD}
+        loads = [term for term in terms if term.op is Op.LOAD]
+        by_place = {(load.value, load.args[0], load.bits): load for load in reversed(loads)}
         plain = []
         for store in stores:
-            if load := loads.get((store.space, store.address, store.value.bits)):
+            if load := by_place.get((store.space, store.address, store.value.bits)):
                 self.atomics[load] = t.select(store.guard, store.value, self.atomics.get(load, load))
             else:
                 plain.append(store)
         accesses = [
             (load.value, load.args[0], load.args[1], False, load.bits)
-            for load in loads.values()
+            for load in loads
             if load not in self.atomics
         ]
         accesses += [(store.space, store.address, store.guard, True, store.value.bits) for store in plain]
@@ -285,7 +279,11 @@ class _Compiler:
     def atomic(self, load: Term) -> str:
         address, guard = load.args
         old = Term(Op.OPERAND, load.type, (), "old", load.varying)
-        new = t.substitute(self.atomics[load], {load: old, **dict.fromkeys(_conjuncts(guard), TRUE)})
+        # Other loads keep their guards, since they are made before the update, for all lanes.
+        others = {term: term for term in t.in_order([self.atomics[load]]) if term.op is Op.LOAD}
+        new = t.substitute(
+            self.atomics[load], {**others, load: old, **dict.fromkeys(t.conjuncts(guard), TRUE)}
+        )
         dependent = {old}
         for term in t.in_order([new]):
             if not dependent.isdisjoint(term.args):

@@ -21,9 +21,9 @@ from analyzer.machine.faults import Fault, RunError, UnsupportedError
 from analyzer.machine.memory import Memory
 from analyzer.machine.program import Program
 
-MAX_STEPS = 2_000_000  # Instructions, for each wave.
+MAX_STEPS = 1_000_000  # Instructions, for each wave.
 
-# After this many instructions others get a turn, since a loop may be waiting for them.
+# After this many instructions the cohorts further on get a turn, since a loop may be waiting for them.
 _TURN = 1000
 _WORKGROUP_BARRIER = 0xFF
 
@@ -64,7 +64,6 @@ class Scheduler:
             [*ends, len(instructions)], np.diff([0, *ends, len(instructions)])
         ).tolist()
         self._ready: dict[_Place, list[Cohort]] = defaultdict(list)
-        self._resting: list[tuple[_Place, Cohort]] = []
         self._blocked: list[tuple[_Place, Cohort]] = []
 
     def describe(self, wave: int) -> str:
@@ -73,16 +72,14 @@ class Scheduler:
     def run(self, cohort: Cohort, entry: int) -> Value:
         """Gives the number of instructions that each wave ran."""
         self._executed = np.zeros(len(cohort.waves), np.int64)
-        self._turn_left = _TURN
+        self._turn_left, self._floor = _TURN, 0
         for setting, part in _by_value(cohort, self.program.setting(cohort)):
             self._ready[entry, setting].append(part)
         with np.errstate(all="ignore"):
-            while self._ready or self._resting:
-                if not self._ready:
-                    for place, part in self._resting:
-                        self._ready[place].append(part)
-                    self._resting.clear()
-                place = min(self._ready)
+            while self._ready:
+                place = min(self._ready, key=lambda place: (place[0] < self._floor, place))
+                if place[0] < self._floor:
+                    self._floor = 0
                 self._advance(merged(self._ready.pop(place)), *place)
         for (index, _), part in self._blocked:
             raise RunError(self._stuck(int(part.waves.min())), self.program.instructions[index - 1].location)
@@ -97,8 +94,9 @@ class Scheduler:
         try:
             while True:
                 start, outcome = index, None
-                end = self._code_ends[start]
-                stop = min(end, start + _TURN, meeting if meeting > start else end)
+                stop = min(
+                    self._code_ends[start], start + _TURN, *[other for other in others if other > start]
+                )
                 for index in range(start, stop):
                     step = steps.get(index) or program.build(index, setting)
                     if observer:
@@ -112,7 +110,7 @@ class Scheduler:
                 if not outcome or outcome.events or outcome.sets_mode or outcome.target.ndim:  # type: ignore[union-attr]
                     break
                 following = program.index_of.get(int(outcome.target))  # type: ignore[arg-type]
-                if following is None or following >= meeting or ran >= self._turn_left:
+                if following is None or not self._floor <= following < meeting or ran >= self._turn_left:
                     break
                 index = following
             self._count(cohort, ran, index)
@@ -133,6 +131,9 @@ class Scheduler:
                 cause += f", while others wait at the barrier at {line}"
             advice = "; if the loop is not endless, raise the limit (max_steps, --max-steps)"
             raise LimitError(cause + advice, self.program.instructions[index].location)
+        if self._turn_left <= 0:
+            self._turn_left = _TURN
+            self._floor = min([place[0] for place in self._ready if place[0] > index], default=0)
 
     def _move_on(self, cohort: Cohort, index: int, setting: int, outcome: Outcome | None) -> None:
         instruction = self.program.instructions[index]
@@ -165,12 +166,8 @@ class Scheduler:
             ):
                 if waits:
                     self._blocked.append(((next_index, new_setting), part))
-                elif self._turn_left <= 0 and (self._ready or self._resting):
-                    self._resting.append(((next_index, new_setting), part))
                 else:
                     self._ready[next_index, new_setting].append(part)
-        if self._turn_left <= 0:
-            self._turn_left = _TURN
         if events:
             self._release()
 

@@ -131,6 +131,7 @@ class _Run:
         self.iterations = 0
         # Unless some write ignores EXEC, results are held as if all lanes were active, and masked at the end.
         self.escapes_mask = False
+        self.loads: dict[tuple[str, Term, int], Term] = {}
         self.stores: list[Store] = []
         self.effects: list[Effect] = []
 
@@ -431,6 +432,9 @@ class _Run:
     def load(self, space: str, address: Term, bits: int) -> Term:
         guard = t.both(self.mask, self.path)
         value = Term(Op.LOAD, t.unsigned(bits), (address, guard), space, self.is_vector or None)
+        earlier = self.loads.setdefault((space, address, bits), value)
+        if earlier.args[1] in (TRUE, *t.conjuncts(guard)):
+            value = earlier
         for store in self.stores:
             if (store.space, store.address, store.value.bits) == (space, address, bits):
                 value = store.value if store.guard is guard else t.select(store.guard, store.value, value)

@@ -8,6 +8,7 @@ from __future__ import annotations
 import operator
 from collections.abc import Callable, Iterable, Iterator
 from enum import StrEnum
+from functools import lru_cache
 from typing import Any, NamedTuple
 from weakref import WeakValueDictionary
 
@@ -145,6 +146,7 @@ def in_order(roots: Iterable[Term], stop: Callable[[Term], bool] | None = None) 
                 pending.extend([(argument, False) for argument in reversed(term.args)])
 
 
+@lru_cache(maxsize=16384)  # A chain of wide selects shares its arms, and would be walked once for each path.
 def extract(term: Term, start: int, bits: int) -> Term:
     """Bits past the top read as 0."""
     if start == 0 and bits == term.bits:
@@ -268,6 +270,11 @@ def select(test: Term, yes: Term, no: Term) -> Term:
 
 def both(left: Term, right: Term) -> Term:
     return binary(Op.AND, left, right)
+
+
+def conjuncts(test: Term) -> set[Term]:
+    """The test, and all the tests that it joins by AND."""
+    return set(in_order([test], lambda term: term.op is not Op.AND))
 
 
 def either(left: Term, right: Term) -> Term:

@@ -123,15 +123,15 @@ def test_access_outside_every_buffer(saxpy, monkeypatch):
         ("v_mov_b32 v1, 65534\nds_load_b32 v0, v1", RunError, 2, "LDS address 0xfffe"),
         ("scratch_store_b32 off, v0, off offset:8", RunError, 1, "each lane has 0 bytes"),
         ("s_nop 0\nagain: s_branch again", LimitError, 2, "limit of 5,000 instructions"),
-        ("s_nop 0\ns_barrier_wait -1", RunError, 2, "never complete: waves 0, 1 did not signal"),
+        ("s_nop 0\ns_barrier_wait -1\ns_endpgm", RunError, 2, "never complete: waves 0, 1 did not signal"),
         (
-            "s_cmp_eq_u32 ttmp8, 0\ns_cbranch_scc1 w\ns_barrier_signal -1\nw: s_barrier_wait -1",
+            "s_cmp_eq_u32 ttmp8, 0\ns_cbranch_scc1 w\ns_barrier_signal -1\nw: s_barrier_wait -1\ns_endpgm",
             RunError,
             4,
             "wave 0 did not",
         ),
         (
-            "s_cmp_eq_u32 ttmp8, 0\nl: s_cbranch_scc1 l\ns_barrier_signal -1\ns_barrier_wait -1",
+            "s_cmp_eq_u32 ttmp8, 0\nl: s_cbranch_scc1 l\ns_barrier_signal -1\ns_barrier_wait -1\ns_endpgm",
             LimitError,
             2,
             "barrier at k.s:4",
@@ -175,6 +175,24 @@ def test_inactive_lanes_touch_no_memory():
 def test_a_barrier_does_not_wait_for_waves_that_ended():
     text = "s_cmp_eq_u32 ttmp8, 0\ns_cbranch_scc1 out\ns_barrier_signal -1\ns_barrier_wait -1\nout: s_endpgm"
     assert from_text(text).launch(1, 64).instructions == 3 + 5
+
+
+def test_a_loop_with_a_barrier_lets_later_code_run():
+    text = """s_load_b64 s[2:3], s[0:1], 0
+        s_cmp_eq_u32 ttmp9, 1
+        s_cbranch_scc1 .Lraise
+.Lwait: s_barrier_signal -1
+        s_load_b32 s4, s[2:3], 0
+        s_cmp_eq_u32 s4, 0
+        s_barrier_wait -1
+        s_cbranch_scc1 .Lwait
+.Lraise: v_mov_b32 v0, 0
+        v_mov_b32 v1, 1
+        global_atomic_add_u32 v0, v1, s[2:3]
+        s_endpgm"""
+    flag = np.zeros(1, np.uint32)
+    from_text(text).launch(3, 64, [flag], max_steps=5000)
+    assert flag[0] == 192
 
 
 def test_one_wave_of_each_workgroup_signals_first():
