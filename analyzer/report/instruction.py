@@ -66,7 +66,7 @@ def describe(isa: Isa, mnemonic: str, variant_name: str | None = None) -> dict[s
 def render(data: dict[str, Any], format: str = "table") -> str:
     """The description as `table` or `md`; `csv` gives its forms."""
     forms = [
-        {**form, "operands": ", ".join(map(_operand_text, form["operands"])), "variant": form["name"]}
+        {**form, "operands": ", ".join(map(operand_text, form["operands"])), "variant": form["name"]}
         for form in data["forms"]
     ]
     columns = ["variant", "encoding", "opcode", "operands"]
@@ -96,7 +96,7 @@ def render(data: dict[str, Any], format: str = "table") -> str:
     if "bound" in data:
         parts.append(_block(f"Bound to {data['variant']}", data["bound"], format))
     if data["tree"]:
-        parts.append(_block("Tree", "\n".join(_outline(data["tree"], "")), format))
+        parts.append(_block("Tree", "\n".join(outline(data["tree"], "")), format))
     return "".join(c if c.isprintable() or c == "\n" else " " for c in "\n\n".join(parts))
 
 
@@ -158,7 +158,7 @@ def _operand_data(operand: Operand) -> dict[str, Any]:
     }
 
 
-def _operand_text(operand: dict[str, Any]) -> str:
+def operand_text(operand: dict[str, Any]) -> str:
     held = operand["fixed"] or (f"b{operand['bits']}" if operand["format"] == "any" else operand["format"])
     direction = "" if operand["direction"] == "in" else f"{operand['direction']} "
     return f"{direction}{operand['role']}:{held}"
@@ -176,10 +176,10 @@ def _tree_data(node: Node) -> dict[str, Any]:
     return {key: value for key, value in data.items() if value}
 
 
-def _outline(tree: dict[str, Any], indent: str) -> list[str]:
+def outline(tree: dict[str, Any], indent: str) -> list[str]:
     label = [tree["kind"], tree.get("value"), f": {tree['type']}" if "type" in tree else ""]
     lines = [indent + " ".join(filter(None, label))]
-    return lines + [line for child in tree.get("children", ()) for line in _outline(child, indent + "  ")]
+    return lines + [line for child in tree.get("children", ()) for line in outline(child, indent + "  ")]
 
 
 def _block(title: str, text: str, format: str) -> str:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import lru_cache
 
 from analyzer.sema import dialect
 from analyzer.sema.nodes import ASSIGNMENTS, I32, STRING, Kind, Node, allow_deep_trees, literal
@@ -21,6 +22,7 @@ def to_text(node: Node) -> str:
     return "\n".join(_statements(node))
 
 
+@lru_cache(maxsize=16384)
 def to_line(node: Node, width: int = 100) -> str:
     """The text on one line, cut to `width`."""
     line = " ".join(to_text(node).split())

@@ -1,0 +1,47 @@
+"""`analyze explore`: one offline page on which to browse the instruction sets."""
+
+from __future__ import annotations
+
+import click
+
+from analyzer.cli import options
+from analyzer.files import write_atomically
+from analyzer.library import open_library
+
+
+@click.command()
+@click.option("-o", "--output", required=True, metavar="FILE.html", help="Where to write the page.")
+@click.option("--isa", "names", multiple=True, metavar="NAME", help="Only this target; may be repeated.")
+@options.semantics
+@options.isa_xml
+@options.rules
+@options.compat
+@options.overlays
+def command(
+    output: str,
+    names: tuple[str, ...],
+    semantics: str | None,
+    isa_xml: str | None,
+    rules: tuple[str, ...],
+    compat: bool,
+    overlays: tuple[str, ...],
+) -> None:
+    """Write a page for browsing instructions, their proofs and their counterparts."""
+    from tqdm import tqdm
+
+    from analyzer.isa.targets import all_targets
+    from analyzer.report import explorer
+
+    source = options.IsaOptions(
+        compat=compat, rules=rules, overlays=overlays, semantics=semantics, isa_xml=isa_xml
+    )
+    every = (
+        [None] if semantics or isa_xml else [target.name for target in all_targets(open_library(overlays))]
+    )
+    isas = list(
+        {isa.name: isa for isa in (source._replace(isa=name).load() for name in names or every)}.values()
+    )
+    with tqdm(total=explorer.steps_in(isas), disable=None, leave=False, unit="") as bar:
+        text = explorer.page(isas, bar.update)
+    write_atomically(output, text)
+    click.echo(f"wrote {output} ({len(text) / 1e6:.1f} MB)", err=True)
