@@ -24,7 +24,7 @@ def element_format(format: str) -> str:
 def constant(number: int | float, format: str, bits: int, force_literal: bool = False) -> Constant:
     """`format` and `bits` are the operand's."""
     element = element_format(format)
-    if element == "f64" or (bits == 64 and element == format):
+    if element == "f64" or (bits == 64 and element == format and element not in FLOAT_FORMATS):
         value, is_inline = _wide(number, element)
     elif element in ("f16", "bf16"):
         width = 32 if format.startswith("pk2_") else 16

@@ -223,6 +223,11 @@ def test_modifiers(isa, line, expected):
     assert expected.items() <= operation(line, isa).modifiers.items()
 
 
+def test_a_matrix_of_two_registers_takes_one_elements_constant():
+    line = "v_wmma_bf16_16x16x16_bf16 v[0:1], v[2:3], v[4:5], 1.0"
+    assert operation(line, "rdna4", wave=64).operands["src2"] == Constant(0x3F80, "inline")
+
+
 def test_a16_is_a_register_on_cdna():
     assert operation("v_accvgpr_write_b32 a16, 0").operands["dst"] == Register("a", 16)
 
