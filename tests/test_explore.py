@@ -83,7 +83,7 @@ def test_a_link_opens_the_instruction_with_its_proof_and_counterpart(page, addre
 
 def test_the_keyboard_is_enough(page):
     page.keyboard.press("/")
-    page.keyboard.type("s_min_")
+    page.keyboard.type("s_min_")  # ds_min_* match too, but come later.
     for key in ("Enter", "ArrowDown"):
         page.keyboard.press(key)
     expect(page.locator("h2")).to_have_text("s_min_u32")

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from analyzer.sema.expressions import B32, Environment, ExpressionTyper
-from analyzer.sema.nodes import I32, MAX_DEPTH, Kind, Node, Type, assign, identifier, sequence
+from analyzer.sema.nodes import I32, I64, MAX_DEPTH, Kind, Node, Type, assign, identifier, sequence
 from analyzer.sema.types import TreeError, condition, constant, convert, integer, type_of
 
 SATURATING = "saturating"
@@ -151,7 +151,9 @@ class _Typer(ExpressionTyper):
         if target.kind is Kind.BITCAT:
             return self.split_assignment(target, value)
         if target.kind is Kind.ID and self.is_new(target):
-            self.new_local(target.value, type_of(value))
+            # A running sum must not wrap before it reaches the result.
+            is_sum = self.exact and type_of(value).base in ("U", "I") and type_of(value).bits == 32
+            self.new_local(target.value, I64 if is_sum else type_of(value))
         place = self.place(target)
         if target.kind is Kind.CAST:
             value = self.narrowed(value, type_of(target))

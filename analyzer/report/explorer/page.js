@@ -118,6 +118,8 @@ function render() {
   const view = readView();
   const all = Object.entries(data.targets[view.target].instructions);
   const found = all.filter(([name, instruction]) => matches(name, instruction, view));
+  const leads = ([name]) => Number(name.startsWith((view.search ?? "").trim().toLowerCase()));
+  found.sort((first, second) => leads(second) - leads(first));
   for (const id of [...FILTERS, "target"]) {
     if (byId(id).value !== (view[id] ?? "")) byId(id).value = view[id] ?? "";
   }
