@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple
 
 import networkx as nx
@@ -151,7 +152,7 @@ class ControlFlow:
         leaders = {0, count, *starts, *(position + 1 for position in self.jumps.kinds)}
         leaders.update(*self.jumps.targets.values())
         ordered = sorted(leaders)
-        return [Block(first, following - 1) for first, following in zip(ordered, ordered[1:], strict=False)]
+        return [Block(first, following - 1) for first, following in pairwise(ordered)]
 
     def _connect(self, declared: set[int]) -> None:
         for number, (_, last) in enumerate(self.blocks):

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import re
 from collections import deque
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 from analyzer.asm.model import Instruction
@@ -186,12 +187,12 @@ class Collector:
         for _, _, source, target in sorted(self._lookup("trail", rule, cause)):
             trail.setdefault(source, []).append(target)
         start, goal = flow.block_of[cause], flow.block_of[position]
-        if cause == position and trail:
-            start = min(trail.keys() - {target for targets in trail.values() for target in targets} or trail)
-        elif start == goal and cause <= position:
+        if start == goal and cause <= position:
             return
-        blocks = _shortest(trail, start, goal) or _shortest(flow.graph.succ, start, goal)
-        for source, target in zip(blocks, blocks[1:], strict=False):
+        blocks = _shortest(lambda block: trail.get(block, ()), start, goal) or _shortest(
+            lambda block: trail.get(block) or flow.graph.succ[block], start, goal
+        )
+        for source, target in pairwise(blocks):
             last = flow.blocks[source].last
             kind = flow.jumps.kinds.get(last)
             to = flow.name(target) or self._where(
@@ -211,13 +212,13 @@ def _natural(row: _Row) -> tuple[int, str, str]:
     return len(row.message), row.message, row.fix
 
 
-def _shortest(successors: Any, start: int, goal: int) -> list[int]:
+def _shortest(successors: Callable[[int], Iterable[int]], start: int, goal: int) -> list[int]:
     """A path of at least one edge, or none."""
     came_from: dict[int, int] = {}
     pending = deque([start])
     while pending and goal not in came_from and len(came_from) < MAX_PATH_BLOCKS:
         block = pending.popleft()
-        for following in successors.get(block, ()):
+        for following in successors(block):
             if following not in came_from:
                 came_from[following] = block
                 pending.append(following)

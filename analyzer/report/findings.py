@@ -42,6 +42,8 @@ def render(finding: Data) -> str:
     if len(path) > MAX_SHOWN_STEPS:
         half = MAX_SHOWN_STEPS // 2
         path[half:-half] = [{"instruction": "...", "message": f"{len(path) - 2 * half} more branches"}]
+    if related and path and path[0].get("line") == related[0]["line"] != 0:
+        related[0] = {**related[0], "message": f"{related[0]['message']}; {path.pop(0)['message']}"}
     steps = [*related[::-1], *path, {**finding, "message": "here" if related or path else ""}]
     rows = [
         (_margin(step, finding), " ".join(_plain(step["instruction"]).split()), step["message"])
