@@ -71,7 +71,7 @@ class ControlFlow:
         )
 
     def run_by(self, address: int) -> set[int]:
-        """The blocks from the entry at this address up to the next declared one, and all that they lead to."""
+        """The blocks from the entry at this address to the next declared one, and all that they lead to."""
         position = self.module.index_at(address)
         if position is None:
             return set()
@@ -166,10 +166,10 @@ class ControlFlow:
                     self.edges.append((number, block, "taken"))
             if kind not in STOPS and number + 1 < len(self.blocks) and last + 1 not in declared:
                 self.edges.append((number, number + 1, "after_call" if kind in CALLS else "next"))
-        self.graph.add_weighted_edges_from(self.edges, "kind")
+        self.graph.add_edges_from((source, target, {"kind": kind}) for source, target, kind in self.edges)
 
     def _adopt_orphans(self) -> None:
-        """Code that nothing is seen to reach may still run: after an unresolved jump, or as a routine of its own."""
+        """Code that nothing is seen to reach may still run: after an unresolved jump, or as a routine."""
         reached = set(self.entries).union(*(nx.descendants(self.graph, entry) for entry in self.entries))
         is_open = bool(self.jumps.unresolved) or any(
             each.operation is None for each in self.module.instructions

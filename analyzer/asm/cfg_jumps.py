@@ -89,7 +89,7 @@ def _place(value: Value | None, lane: Value | None = None) -> _Place | None:
 
 
 class _Follower:
-    """Carries the possible values of the few registers that feed a jump through the code, until they settle."""
+    """Carries the values of the few registers that feed a jump through the code, until they settle."""
 
     def __init__(self, module: Module, jumps: Jumps, library: Library) -> None:
         self.module = module

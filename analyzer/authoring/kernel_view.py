@@ -25,7 +25,7 @@ class KernelView(Isa):
         checked = isa.with_rules(check_rule_files(isa.library))
         vars(self).update(vars(checked))
         self._isa, self.kernel = checked, kernel
-        given = KernelFacts(kernel.module, kernel.library, lambda name: self.database.rows(name)).inputs()
+        given = KernelFacts(kernel.module, isa, lambda name: self.database.rows(name)).inputs()
         inputs = {**given, "enabled": lambda: [row[:1] for row in self.database.rows("check")]}
         under = checked.database
         limit = MAX_TUPLES + TUPLES_PER_INSTRUCTION * len(kernel.module.instructions)

@@ -99,16 +99,18 @@ def load_checker(
         path for folder in library.overlays for path in sorted(folder.glob("[rf]*/**/*")) if path.is_file()
     ]
     revision = digest(*(read_bytes(path) for path in (*rules, *added, *([semantics] if semantics else []))))
-    return _checker(target, library, tuple(rules), engine, semantics, revision)
+    return _checker(
+        target, library, tuple(map(str, rules)), engine, str(semantics) if semantics else None, revision
+    )
 
 
 @lru_cache(maxsize=10)
 def _checker(
     target: str,
     library: Library,
-    rules: tuple[PathLike, ...],
+    rules: tuple[str, ...],
     engine: str,
-    semantics: PathLike | None,
+    semantics: str | None,
     _revision: str,
 ) -> Checker:
     return Checker(target, library, rules, engine, semantics)

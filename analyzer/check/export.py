@@ -19,7 +19,7 @@ Rows = Iterable[tuple[Any, ...]]
 
 
 class KernelFacts:
-    """Each `rows_NAME` method gives one input relation. `derived` gives the relations that some of them follow."""
+    """Each `rows_NAME` method gives an input relation. `derived` gives the relations that some follow."""
 
     def __init__(self, module: Module, isa: Isa, derived: Callable[[str], Rows]) -> None:
         self.module = module
@@ -70,9 +70,7 @@ class KernelFacts:
         return [(self.module.wave,)]
 
     def rows_target_feature(self) -> Rows:
-        return [
-            (name, "on" if is_on else "off") for name, is_on in getattr(self.module, "features", {}).items()
-        ]
+        return [(name, "on" if is_on else "off") for name, is_on in self.module.features.items()]
 
     def rows_at(self) -> Rows:
         numbers = self.numbers
@@ -254,7 +252,7 @@ class KernelFacts:
         amounts: dict[int, dict[str, int]] = {}
         for name, number, amount in self._derived("tallied"):
             added = amounts.setdefault(number, {})
-            added[name] = max(amount, added.get(name, amount))
+            added[name] = max(amount, added[name]) if name in added else amount
         parts: dict[Operation | None, Iterable[tuple[str, int]]] = {}
         for operation, number in self.numbers.items():
             # A dual-issue pair is one instruction, so it counts once.

@@ -50,6 +50,7 @@ class Finding:
     related: tuple[Remark, ...] = field(default=(), repr=False)  # The cause comes first.
     path: tuple[Remark, ...] = field(default=(), repr=False)  # The branches between the cause and here.
     expansion: tuple[Location, ...] = field(default=(), repr=False)
+    blocks: tuple[int, ...] = field(default=(), repr=False)  # Those of the path, if it leaves its block.
 
     @property
     def file(self) -> str:
@@ -146,6 +147,7 @@ class Collector:
         repair = tuple(sorted(text for _, _, text in self._lookup("repair", rule, position)))
         if repair and not fix:
             fix = f"insert {' and '.join(f'`{text}`' for text in repair)} before this instruction"
+        blocks = self._path(rule, cause, position)
         where = self._where(cause, instruction.location)
         return Finding(
             rule,
@@ -157,8 +159,9 @@ class Collector:
             fix.replace("{cause}", where),
             repair,
             self._related(rule, position, rows),
-            tuple(self._path(rule, cause, position)),
+            tuple(self._branches(blocks)),
             instruction.expansion,
+            tuple(blocks),
         )
 
     def _where(self, position: int, seen_from: Location) -> str:
@@ -181,17 +184,20 @@ class Collector:
         causes = {row.cause: labels.get(row.cause, "the cause") for row in rows if row.cause != position}
         return tuple(self._remark(*each) for each in list((causes | labels).items())[:MAX_RELATED])
 
-    def _path(self, rule: str, cause: int, position: int) -> Iterator[Remark]:
+    def _path(self, rule: str, cause: int, position: int) -> list[int]:
         flow = self._facts.flow
         trail: dict[int, list[int]] = {}
         for _, _, source, target in sorted(self._lookup("trail", rule, cause)):
             trail.setdefault(source, []).append(target)
         start, goal = flow.block_of[cause], flow.block_of[position]
         if start == goal and cause <= position:
-            return
-        blocks = _shortest(lambda block: trail.get(block, ()), start, goal) or _shortest(
+            return []
+        return _shortest(lambda block: trail.get(block, ()), start, goal) or _shortest(
             lambda block: trail.get(block) or flow.graph.succ[block], start, goal
         )
+
+    def _branches(self, blocks: list[int]) -> Iterator[Remark]:
+        flow = self._facts.flow
         for source, target in pairwise(blocks):
             last = flow.blocks[source].last
             kind = flow.jumps.kinds.get(last)

@@ -133,7 +133,7 @@ def _flattened(semantics: Semantics, variant: Variant, fields: tuple[tuple[str, 
 @lru_cache(maxsize=512)
 def _lds_accesses(flat: Flat) -> tuple[tuple[tuple[Term, int], ...], tuple[Term, ...]]:
     """Each access's address and size, and the leaves of those addresses."""
-    values = [each.value for each in (*flat.writes, *flat.stores)]
+    values = [write.value for write in flat.writes] + [store.value for store in flat.stores]
     loads = [term for term in terms.in_order(values) if term.op is Op.LOAD and term.value == "LDS"]
     accesses = [(load.args[0], load.bits // 8) for load in loads]
     accesses += [(store.address, store.value.bits // 8) for store in flat.stores if store.space == "LDS"]

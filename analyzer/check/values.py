@@ -11,7 +11,7 @@ Registers = Collection[str]
 
 
 class ValueFlow:
-    """The rows of `reads_from`, `replaces`, `merges` and `exec_from`, given what each position reads and writes."""
+    """The rows of four relations, given what each position reads and writes."""
 
     def __init__(self, flow: ControlFlow, reads: Sequence[Registers], writes: Sequence[Registers]) -> None:
         self.reads_from: list[tuple[int, str, int]] = []
@@ -35,7 +35,7 @@ class ValueFlow:
         return {row[0]: index for index, row in reversed(list(enumerate(self.reads_from)))}
 
     def _place_merges(self) -> dict[int, list[str]]:
-        """Each register merges in the iterated dominance frontier of its writes. Sets of registers are bit masks."""
+        """A register merges in the iterated dominance frontier of its writes. Sets of them are bit masks."""
         flow, frontiers = self._flow, self._flow.dominators.frontiers
         bit = {register: 1 << number for number, register in enumerate(self._registers)}
         merged: dict[int, int] = {}

@@ -20,8 +20,8 @@ from analyzer.report import findings
 def command(paths: Sequence[str], settings: CheckOptions, format: str) -> None:
     """Find missing waits, hazards and lost masks.
 
-    Each PATH is assembly, disassembly or a code object. The status is 1 if there are errors or warnings, and 2 if
-    a file could not be checked. A comment such as `// waive: hazard` waives a finding on its line.
+    Each PATH is assembly, disassembly or a code object. The status is 1 if there are errors or warnings, and
+    2 if a file could not be checked. A comment such as `// waive: hazard` waives a finding on its line.
     """
     results = []
     for path in dict.fromkeys(paths):
