@@ -20,6 +20,7 @@ _PACKAGE = Path(__file__).parent
 SHIPPED = _PACKAGE / "shipped" if (_PACKAGE / "shipped").is_dir() else _PACKAGE.parent
 
 _SHIPPED_FOLDERS = tuple(f"{SHIPPED / name}{os.sep}" for name in ("rules", "facts"))
+_FOR_RULES = ("checks", "hazards")  # Folders of tables on which no instruction's tree depends.
 _KEY = re.compile(r"^#\s*key:(.*)", re.MULTILINE)
 
 
@@ -101,8 +102,31 @@ class Library:
     @cached_property
     def facts_digest(self) -> str:
         """Changes whenever a table or pseudocode file does."""
-        paths = [path for path in self._fact_files if path.suffix != ".dl"]
-        return digest(*(part for path in paths for part in (display_path(path), read_bytes(path))))
+        return self._digest(path for path in self._fact_files if path.suffix != ".dl")
+
+    @cached_property
+    def instructions_digest(self) -> str:
+        """The same, less the tables that only rules read, so that an edit to one binds no tree again."""
+        read_by_code = {
+            path.stem for path in self._fact_files if is_shipped(path) and path.parent.name not in _FOR_RULES
+        }
+        return self._digest(
+            path
+            for path in self._fact_files
+            if path.suffix == ".pseudo"
+            or (path.suffix in TABLE_SUFFIXES and path.stem in read_by_code)
+        )
+
+    def table_digest(self, name: str) -> str:
+        return self._digest(self.table_files(name))
+
+    def _digest(self, paths: Iterable[Path]) -> str:
+        known = self._file_digests
+        return digest(*(known.get(path) or known.setdefault(path, _file_digest(path)) for path in paths))
+
+    @cached_property
+    def _file_digests(self) -> dict[Path, str]:
+        return {}
 
     @cached_property
     def _fact_files(self) -> list[Path]:
@@ -126,6 +150,10 @@ def is_shipped(path: Path) -> bool:
 def display_path(path: Path) -> str:
     """Shipped files go by their place in the project; users' files by the path that they gave."""
     return "/".join(path.parts[len(SHIPPED.parts) :]) if is_shipped(path) else str(path)
+
+
+def _file_digest(path: Path) -> str:
+    return digest(display_path(path), read_bytes(path))
 
 
 def _corrected(shipped: list[Row], added: list[Row], key: Sequence[str]) -> list[Row]:

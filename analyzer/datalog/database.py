@@ -260,9 +260,9 @@ class Database:
             return None
         return cache.digest(
             cache.code_digest("datalog"),
-            self.program.library.facts_digest,
+            *map(self.program.library.table_digest, sorted(stratum.tables)),
             stratum.fingerprint,
-            self.target.name if self.target else "",
+            " ".join(self.target.labels) if self.target else "",
             name,
             *(keys[each] for each in sorted(stratum.inputs)),
         )

@@ -274,9 +274,11 @@ class Program:
                 *(self.strata[name].fingerprint for name in lower),
             )
             inputs = inputs.union(*(self.strata[name].inputs for name in lower))
+            tables = frozenset(each.table for each in declarations if each.table)
+            tables = tables.union(*(self.strata[name].tables for name in lower))
             shipped = all(self.sources[span[0]].is_shipped for span in spans)
             shipped &= all(self.strata[name].is_shipped for name in lower)
-            stratum = Stratum(group, tuple(lower), inputs, fingerprint, is_recursive, shipped)
+            stratum = Stratum(group, tuple(lower), inputs, tables, fingerprint, is_recursive, shipped)
             self.strata.update(dict.fromkeys(group, stratum))
 
     def _unstratified(self, group: tuple[str, ...]) -> Iterable[InputError]:

@@ -27,7 +27,7 @@ def changes(program: Program, base: Program) -> dict[str, Any]:
         "lineages": new(program.lineages, base.lineages),
         "uses": new(program.uses, base.uses),
         "spans": new(program.spans, base.spans),
-        "strata": [[*each[:2], sorted(each.inputs), *each[3:]] for each in strata],
+        "strata": [[*each[:2], sorted(each.inputs), sorted(each.tables), *each[4:]] for each in strata],
         "order": list(program.strata),
     }
 
@@ -44,8 +44,8 @@ def restore(program: Program, data: dict[str, Any]) -> None:
     program.lineages.update({name: tuple(lineage) for name, lineage in data["lineages"].items()})
     program.uses.update(data["uses"])
     program.spans.update({name: list(map(tuple, spans)) for name, spans in data["spans"].items()})
-    for relations, uses, inputs, *rest in data["strata"]:
-        stratum = Stratum(tuple(relations), tuple(uses), frozenset(inputs), *rest)
+    for relations, uses, inputs, tables, *rest in data["strata"]:
+        stratum = Stratum(tuple(relations), tuple(uses), frozenset(inputs), frozenset(tables), *rest)
         program.strata.update(dict.fromkeys(relations, stratum))
     program.strata = {name: program.strata[name] for name in data["order"]}
 

@@ -15,6 +15,7 @@ class Stratum(NamedTuple):
     relations: tuple[str, ...]
     uses: tuple[str, ...]  # The relations of lower strata that its rules mention.
     inputs: frozenset[str]  # The host's relations that it depends on, however indirectly.
+    tables: frozenset[str]  # The same of fact tables.
     fingerprint: str  # Changes with any rule or declaration that it depends on.
     is_recursive: bool
     is_shipped: bool  # Whether it depends on no rule of a user's.

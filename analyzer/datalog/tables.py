@@ -18,7 +18,8 @@ class Target(Protocol):
     """Chooses among the rows of tables that have a `targets` column."""
 
     @property
-    def name(self) -> str: ...
+    def labels(self) -> tuple[str, ...]:
+        """The words that select it."""
 
     def selects(self, row: library.Row) -> bool: ...
 

@@ -96,7 +96,7 @@ class Facts(_Stored):
     def __init__(self, origin: Origin) -> None:
         key = cache.digest(
             cache.code_digest("isa", "sema"),
-            origin.library.facts_digest,
+            origin.library.instructions_digest,
             _tables_revision(origin.target),
             repr((origin.target.name, origin.compat, origin.has_forms, str(origin.semantics))),
             _content(origin.semantics) if origin.semantics else b"",
