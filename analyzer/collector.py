@@ -14,4 +14,7 @@ def collector_paused() -> Iterator[None]:
         yield
     finally:
         if was_enabled:
+            if not gc.get_freeze_count():  # This makes the new objects old, which spares one scan of them.
+                gc.freeze()
+                gc.unfreeze()
             gc.enable()

@@ -113,8 +113,7 @@ class Library:
         return self._digest(
             path
             for path in self._fact_files
-            if path.suffix == ".pseudo"
-            or (path.suffix in TABLE_SUFFIXES and path.stem in read_by_code)
+            if path.suffix == ".pseudo" or (path.suffix in TABLE_SUFFIXES and path.stem in read_by_code)
         )
 
     def table_digest(self, name: str) -> str:

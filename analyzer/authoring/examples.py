@@ -15,7 +15,7 @@ from analyzer.expr import parse
 from analyzer.expr.equivalence import export
 from analyzer.expr.terms import LAWS
 from analyzer.isa.instruction_set import Isa
-from analyzer.isa.targets import Target
+from analyzer.isa.targets import Target, find_target
 from analyzer.library import Row
 
 _WORD = re.compile(r'"(?:[^"\\]|\\.)*"|\(.*|[^\s,"(]+|"')
@@ -58,7 +58,7 @@ def lacking_examples(workspace: Workspace) -> Iterator[tuple[Location, str]]:
         for each in rule_set.declarations():
             is_derived = each.is_output and not each.is_input and program.spans[each.name]
             is_of_isa = rule_set.kind in ("isa", "checks") and program.strata[each.name].inputs <= given
-            is_judgement = rule_set.kind == "expr" or (is_of_isa and program.uses[each.name])
+            is_judgement = rule_set.kind in ("expr", "diff") or (is_of_isa and program.uses[each.name])
             # Node and term numbers cannot be written down, so trees are tested through their uses.
             types = [column.type for column in each.columns]
             is_structure = "Node" in types or ("Term" in types and types != ["Term", "Term"])
@@ -93,6 +93,9 @@ class _Example:
         words = [word for word in _WORD.findall(self.text) if word[0] != "("]
         split = words.index("on") if "on" in words else len(words)
         values = self._values(words[:split])
+        if self.rule_set.kind == "diff":
+            yield self._on_diff(values, words[split + 1 :] or ["cdna4", "rdna4"])
+            return
         for target in self._targets(values, words[split:]):
             isa = self.workspace.isa(target, self.rule_set.kind)
             if not isa.database.program.strata[self.declaration.name].inputs <= isa.inputs.keys():
@@ -182,6 +185,16 @@ class _Example:
                     break
             else:
                 raise InputError(f"no row has {quote(value)} as its {column.name}{hint}")
+
+    def _on_diff(self, values: list[Value | None], names: list[str]) -> Outcome:
+        if len(names) != 2:
+            raise InputError("name two targets after `on`, the left one first")
+        left, right = (find_target(name, self.workspace.library) for name in names)
+        known = [*self.workspace.isa(left).mnemonics, *self.workspace.isa(right).mnemonics]
+        for value in values:
+            if isinstance(value, str) and value not in known and (hint := _near_miss(value, set(known))):
+                raise InputError(f"neither {left.name} nor {right.name} has {value}{hint}")
+        return self._judge(self.workspace.diff(left, right), [values], f" from {left.name} to {right.name}")
 
     def _on_expressions(self) -> Outcome:
         sides = self.text.split(" ~ ") if "Term" in [each.type for each in self.declaration.columns] else []

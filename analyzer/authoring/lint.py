@@ -28,7 +28,7 @@ def warnings(workspace: Workspace) -> list[InputError]:
     for rule_set in workspace.rule_sets:
         for rule in rule_set.rules():
             found += _lone_variables(rule)
-            if rule_set.kind != "expr":
+            if rule_set.kind not in ("expr", "diff"):
                 found += vocabulary.unknown_constants(rule, rule_set)
         for declaration in rule_set.declarations():
             found += _declaration_slips(declaration, rule_set, used)

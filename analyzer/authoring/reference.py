@@ -23,6 +23,7 @@ _TITLES = {
     "isa": "Instruction sets",
     "checks": "Kernels and checks",
     "expr": "Expressions",
+    "diff": "Differences between instruction sets",
     "compat": "With --compat",
     "xml": "With --isa-xml",
 }

@@ -8,8 +8,10 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from analyzer.datalog import Declaration, Program, Rule
+from analyzer.datalog import Database, Declaration, Program, Rule
 from analyzer.errors import InputError, InputErrors, Location
+from analyzer.expr.diff import diff_isas
+from analyzer.expr.diff import rule_files as diff_rule_files
 from analyzer.isa.instruction_set import Isa, check_rule_files, load_isa, rule_files
 from analyzer.isa.targets import DEFAULT_TARGET, Target, all_targets, find_target
 from analyzer.library import SHIPPED, display_path, open_library
@@ -19,7 +21,7 @@ _EXPRESSION_FILES = ("facts/expr/*.dl", "rules/expr/*.dl", "rules/compat/expr*.d
 
 
 class RuleSet(NamedTuple):
-    """One program that the tool runs. `kind` is "isa", "checks", "expr", "compat" or "xml"."""
+    """One program that the tool runs. `kind` is "isa", "checks", "expr", "diff", "compat" or "xml"."""
 
     kind: str
     program: Program
@@ -58,6 +60,7 @@ class Workspace:
         self.assembly = [path for path in found if path.suffix in ASSEMBLY_SUFFIXES]
         self._chosen = [path for path in found if path.suffix not in ASSEMBLY_SUFFIXES]
         self._isas: dict[tuple[str, str], Isa] = {}
+        self._diffs: dict[tuple[Target, Target], Database] = {}
 
     @property
     def targets(self) -> list[Target]:
@@ -92,6 +95,12 @@ class Workspace:
             self._isas[name, kind] = loaded.with_rules(self._files(kind))
         return self._isas[name, kind]
 
+    def diff(self, left: Target, right: Target) -> Database:
+        if (left, right) not in self._diffs:
+            sides = self.isa(left), self.isa(right)
+            self._diffs[left, right] = diff_isas(*sides, self.loose_files("diff"), self.engine).database
+        return self._diffs[left, right]
+
     def loose_files(self, kind: str) -> list[Path]:
         """The files that are in no overlay, if they belong to this set."""
         home, paths = self._loose
@@ -107,6 +116,7 @@ class Workspace:
             "isa": rule_files(library),
             "checks": [*rule_files(library), *check_rule_files(library)],
             "expr": [path for pattern in _EXPRESSION_FILES for path in library.files(pattern)],
+            "diff": [Path(path) for path in diff_rule_files(library)],
             "compat": rule_files(library, compat=True),
             "xml": [*rule_files(library, has_trees=False), SHIPPED / "facts" / "isa_xml.dl"],
         }

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import contextlib
-import gc
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from operator import itemgetter
 from typing import Any, NamedTuple
 
 from analyzer import cache
+from analyzer.collector import collector_paused
 from analyzer.datalog.clauses import Clause, atoms
 from analyzer.datalog.fixpoint import Engine, Fixpoint, RuleProfile
 from analyzer.datalog.program import Program
@@ -99,7 +98,7 @@ class Database:
         """The rows of a relation with its indexes, for lookups."""
         if name not in self._relations:
             self.program.declaration(name)
-            with _collector_paused():
+            with collector_paused():
                 self._evaluate(name)
         self._store(name)
         return self._relations[name]
@@ -108,7 +107,7 @@ class Database:
         """The sorted values of the variables for which `body` holds. Errors call the text `name`."""
         clauses = self.program.query(body, name)
         answers = Relation()
-        with _collector_paused():
+        with collector_paused():
             used = {atom.relation for clause in clauses for atom, _ in atoms(clause.body)}
             lower = {relation: self.relation(relation) for relation in sorted(used)}
             self._fixpoint().run(clauses, {"": answers}, lower)
@@ -118,7 +117,7 @@ class Database:
         """The proof of the first row that matches `atom`, or where each rule for it fails."""
         from analyzer.datalog.explain import Explainer
 
-        with _collector_paused():
+        with collector_paused():
             return Explainer(self).why(atom, name)
 
     @property
@@ -295,15 +294,3 @@ def _engine(name: str) -> Engine:
     from analyzer.datalog import native
 
     return native.prepare
-
-
-@contextlib.contextmanager
-def _collector_paused() -> Iterator[None]:
-    """Rows hold no cycles, and scanning millions of them again and again is what makes time superlinear."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()

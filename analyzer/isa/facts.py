@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from analyzer import cache
-from analyzer.datalog.database import _collector_paused
+from analyzer.collector import collector_paused
 from analyzer.errors import InputError
 from analyzer.files import read_bytes
 from analyzer.isa import tinygrad_source
@@ -85,7 +85,7 @@ class SpecFacts(_Stored):
     def _make(self, name: str) -> dict[str, list[Any]]:
         from analyzer.isa.spec_reader import read_spec
 
-        with _collector_paused():
+        with collector_paused():
             found = read_spec(self.path)
         return {each: found.get(each, []) for each in (*SPEC_RELATIONS, "warnings")}
 
@@ -112,7 +112,7 @@ class Facts(_Stored):
         return Exporter(self.origin)
 
     def _make(self, name: str) -> dict[str, list[Any]]:
-        with _collector_paused():
+        with collector_paused():
             tables: dict[str, list[Any]] = getattr(self.exporter, _GROUP_OF[name])()
         return tables
 

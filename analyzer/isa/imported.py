@@ -57,7 +57,9 @@ class ImportedIsa(Isa):
     """Each file replaces the rows of the input relation that it is named after. `base` gives the others."""
 
     def __init__(self, base: Isa, paths: Sequence[Path]) -> None:
-        vars(self).update({name: value for name, value in vars(base).items() if name not in ("mnemonics", "with_checks")})
+        vars(self).update(
+            {name: value for name, value in vars(base).items() if name not in ("mnemonics", "with_checks")}
+        )
         self._base, self._paths = base, paths
         self._files: dict[str, Path] = {}
         self._lines: dict[str, dict[Row, int]] = {}

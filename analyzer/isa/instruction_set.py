@@ -202,7 +202,9 @@ class Isa:
         """Whether the checks are not loaded yet, and declare one of these relations or types."""
         if not names or self.compat or not self.has_forms or "finding" in self.database.program.relations:
             return False
-        program = Program.load(rule_files(self.library), self.library).extended(check_rule_files(self.library))
+        program = Program.load(rule_files(self.library), self.library).extended(
+            check_rule_files(self.library)
+        )
         return any(name in program.relations or name in program.types for name in names)
 
     def _prepared(self, text: str, name: str) -> str:
