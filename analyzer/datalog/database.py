@@ -15,7 +15,7 @@ from analyzer.datalog.proof import Proof, WhyNot
 from analyzer.datalog.relation import Relation, growing_relation
 from analyzer.datalog.results import QueryResult
 from analyzer.datalog.strata import Stratum
-from analyzer.datalog.syntax import Row, Rule, Value, variables
+from analyzer.datalog.syntax import Atom, Row, Rule, Value, variables
 from analyzer.datalog.tables import Target, table_rows
 from analyzer.errors import AnalyzerError, InputError, did_you_mean
 
@@ -206,19 +206,35 @@ class Database:
         return self._extensions[program, engine]
 
     def _evaluate(self, wanted: str) -> None:
-        stack = [(wanted, False)]
+        """Depth first, on a stack of its own, as a chain of relations can be longer than Python's."""
+        stack = [self._obtain(wanted)]
         while stack:
-            name, is_ready = stack.pop()
-            if name in self._relations:
-                continue
-            stratum = self.program.strata[name]
-            if is_ready:
-                self._derive(stratum)
-            elif (owner := self.owner(name)) is not self:
-                self._relations[name] = owner.relation(name)
-                self._stored.add(name)
-            elif not self._load(name):
-                stack += [(name, True), *((used, False) for used in reversed(stratum.uses))]
+            if (needed := next(stack[-1], None)) is None:
+                stack.pop()
+            elif needed not in self._relations:
+                stack.append(self._obtain(needed))
+
+    def _obtain(self, name: str) -> Iterator[str]:
+        """Get a relation, first yielding each that it needs. A rule needs none after its first empty atom."""
+        if (owner := self.owner(name)) is not self:
+            self._relations[name] = owner.relation(name)
+            self._stored.add(name)
+            return
+        if self._load(name):
+            return
+        stratum = self.program.strata[name]
+        for clause in (clause for each in stratum.relations for clause in self.program.clauses(each)):
+            for atom in clause.body:
+                if isinstance(atom, Atom) and not atom.negated and atom.relation not in stratum.relations:
+                    yield atom.relation
+                    if not self._relations[atom.relation].rows:
+                        break
+            else:
+                yield from (
+                    each.relation for each, _ in atoms(clause.body) if each.relation not in stratum.relations
+                )
+        if name not in self._relations:  # The function behind an input may have asked for it meanwhile.
+            self._derive(stratum)
 
     def _derive(self, stratum: Stratum) -> None:
         first = stratum.relations[0]
@@ -229,7 +245,7 @@ class Database:
         self._relations.update(growing)
         if not stratum.is_shipped:  # A user's rules change often, and what they stand on does not.
             for name in stratum.uses:
-                if self.program.strata[name].is_shipped:
+                if self.program.strata[name].is_shipped and name in self._relations:
                     self._store(name)
         for name, relation in growing.items():
             if self.program.relations[name].is_output and len(relation.rows) <= _SMALL:
@@ -247,7 +263,7 @@ class Database:
             name: growing_relation(declarations[name], self.given(name).rows) for name in stratum.relations
         }
         clauses: list[Clause] = [clause for name in growing for clause in self.program.clauses(name)]
-        lower = {name: self._relations[name] for name in stratum.uses}
+        lower = {name: self._relations[name] for name in stratum.uses if name in self._relations}
         return growing, fixpoint.run(clauses, growing, lower, used, on_round)
 
     def _fixpoint(self) -> Fixpoint:

@@ -45,6 +45,10 @@ def test_only_needed_inputs_are_read():
         Database(program).rows("paht")
 
 
+def test_nothing_after_an_empty_atom_is_derived():
+    assert Database(Program.parse(RULES), {"start": [], "edge": never}).rows("reached") == set()
+
+
 @pytest.mark.parametrize("row", [(1,), (1, "2"), (1, None), (1, 2.0)])
 def test_input_rows_must_fit(row):
     with pytest.raises(InputError, match="does not fit"):
