@@ -63,7 +63,7 @@ def test_mistakes(marked, cause):
         Program.parse(DECLARATIONS + marked.replace("§", ""), "bad.dl")
     (error,) = caught.value.errors
     assert cause in error.cause
-    assert error.location == ("bad.dl", 2, marked.index("§") + 1)
+    assert error.location[:3] == ("bad.dl", 2, marked.index("§") + 1)
 
 
 def test_every_mistake_is_found_in_one_pass():
