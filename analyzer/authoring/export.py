@@ -20,6 +20,7 @@ from analyzer.isa.instruction_set import Isa
 def export_facts(isa: Isa, folder: Path, relations: Sequence[str] = (), format: str = "facts") -> list[str]:
     """Write these relations, or every input and public one, and give their names."""
     _refuse_to_lose(folder)
+    isa = isa.knowing(relations)
     program = isa.database.program
     isa.require(*relations)
     names = [program.declaration(name).name for name in dict.fromkeys(relations)] or _default_names(isa)

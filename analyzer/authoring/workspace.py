@@ -56,6 +56,9 @@ class Workspace:
         roots = given or [*self.library.overlays]
         roots += [SHIPPED / "rules", SHIPPED / "facts"] * (shipped or not roots)
         found = [each for root in roots for each in _files_of(root)]
+        for root in given:
+            if root not in named and not any(_files_of(root)):
+                raise InputError("the folder has no rule files or assembly", Location(str(root)))
         self.named_files = set(given)
         self.assembly = [path for path in found if path.suffix in ASSEMBLY_SUFFIXES]
         self._chosen = [path for path in found if path.suffix not in ASSEMBLY_SUFFIXES]

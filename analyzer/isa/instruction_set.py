@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import re
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property, partial
@@ -161,8 +162,9 @@ class Isa:
 
     def attach_to_pydatalog(self, *relations: str) -> None:
         """Let pyDatalog's own queries and clauses use these relations; by default, every public one."""
-        self.require(*relations)
-        attach_to_pydatalog(self.database, relations or None)
+        isa = self.knowing(relations)
+        isa.require(*relations)
+        attach_to_pydatalog(isa.database, relations or None)
 
     def unavailable(self, relation: str) -> str | None:
         """Why a relation cannot be derived from what was loaded, if it cannot."""
@@ -192,11 +194,19 @@ class Isa:
             if reason := self.unavailable(relation):
                 raise UnavailableError(f"{relation} is unavailable: {reason}")
 
+    def knowing(self, relations: Iterable[str]) -> Isa:
+        """This instruction set, with the checks if they are needed for these relations or for a hint."""
+        unknown = [name for name in relations if name not in self.database.program.relations]
+        if self._checks_declare(unknown):
+            return self.with_checks
+        if unknown and self.has_forms and not self.compat:
+            with contextlib.suppress(InputError):  # A user's relation may have the name of one of theirs.
+                return self.with_checks
+        return self
+
     def _answering(self, text: str, name: str) -> Isa:
-        """The checks are loaded only for a query that uses them."""
-        used = [part.relation for part in walk(*parse_query(Source(name, text))) if isinstance(part, Atom)]
-        unknown = [relation for relation in used if relation not in self.database.program.relations]
-        return self.with_checks if self._checks_declare(unknown) else self
+        parts = walk(*parse_query(Source(name, text)))
+        return self.knowing(part.relation for part in parts if isinstance(part, Atom))
 
     def _checks_declare(self, names: Sequence[str]) -> bool:
         """Whether the checks are not loaded yet, and declare one of these relations or types."""

@@ -1,6 +1,7 @@
 """One correction in an overlay shows everywhere. docs/overlays.md and docs/authoring.md run the additions."""
 
 import json
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -67,6 +68,12 @@ def test_an_edit_to_a_hazard_table_keeps_what_is_derived_from_trees(write):
         assert isa.query('wait_states("wide_store", _, "valu", _, Wait, _, _)') == [{"Wait": wait}]
         keys.add(isa.facts.key)
     assert keys == {analyzer.load_isa().facts.key}
+
+
+def test_the_tables_of_the_checks_need_no_kernel(run):
+    assert "did you mean wait_states" in run("query", "wait_stats(A)", status=2).stderr
+    run("facts", "export", "out", "--relation", "wait_states")
+    assert "wide_store\tdata\tvalu\twritten\t2" in Path("out/derived/wait_states.facts").read_text()
 
 
 def test_queries_reach_a_kernel(run, write):

@@ -172,6 +172,11 @@ def test_no_examples_is_no_pass(run, write):
     assert "// expect: sleep" in result.stderr
 
 
+def test_an_empty_folder_is_no_pass(run):
+    Path("empty").mkdir()
+    assert "no rule files" in run("rules", "check", "empty", status=2).stderr
+
+
 def test_an_overlay_is_tested_as_a_whole(run, write):
     write(
         {"o/rules/isa/mine.dl": carries("@holds s_addc_u32")["mine.dl"], "o/rules/checks/a.dl": SLEEP_CHECK}

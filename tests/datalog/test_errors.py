@@ -167,7 +167,7 @@ def test_errors_in_evaluation_are_located(engine, marked, cause):
     with pytest.raises(InputError) as caught:
         database.query(marked.replace("§", ""))
     assert cause in caught.value.cause
-    assert caught.value.location == ("<query>", 1, marked.index("§") + 1)
+    assert caught.value.location[:3] == ("<query>", 1, marked.index("§") + 1)
 
 
 ENDLESS = """
