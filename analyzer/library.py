@@ -208,7 +208,7 @@ def csv_records(text: str, name: str) -> Iterator[tuple[Location, list[str]]]:
     delimiter = max(",;\t", key=header.count)
     if stated := re.fullmatch(r"sep=([,;\t|])\s*", lines[0]):
         delimiter, lines[0] = stated[1], "\n"
-    reader = csv.reader(lines, delimiter=delimiter, strict=True)
+    reader = csv.reader(lines, delimiter=delimiter, strict=True, skipinitialspace=True)
     location = Location(name, 1)
     try:
         for cells in reader:

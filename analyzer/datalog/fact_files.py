@@ -15,8 +15,8 @@ _ESCAPES = str.maketrans({"\\": r"\\", "\t": r"\t", "\n": r"\n", "\r": r"\r"})
 _ESCAPED = {"\\": "\\", "t": "\t", "n": "\n", "r": "\r", "e": ""}
 _ESCAPE = re.compile(r"\\([\\tnre])")
 _NO_COLUMNS = "()"
-# A spreadsheet would run such text as a formula, so it is written behind an apostrophe.
-_FORMULA = re.compile(r"'*[=+\-@\t\r]")
+# A spreadsheet would run such text as a formula, or lose its spaces, so it is written behind an apostrophe.
+_FRAGILE = re.compile(r"'*(?:[=+\-@\s]|.*\s\Z)", re.DOTALL)
 
 Records = Iterator[tuple[int, Sequence[str]]]
 
@@ -34,7 +34,7 @@ def write_csv(declaration: Declaration, rows: Iterable[Row]) -> str:
     writer = csv.writer(stream, lineterminator="\n")
     writer.writerow(column.name for column in declaration.columns)
     writer.writerows(
-        [f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell for cell in row]
+        [f"'{cell}" if isinstance(cell, str) and _FRAGILE.match(cell) else cell for cell in row]
         for row in sorted(rows)
     )
     return stream.getvalue()
@@ -49,7 +49,7 @@ def read_rows(text: str, name: str, declaration: Declaration, bases: Sequence[st
         row: list[Value] = [*cells]
         for index in numeric:
             try:
-                row[index] = int(cells[index], 0 if "x" in cells[index].lower() else 10)
+                row[index] = int(cells[index].removesuffix(".0"), 0 if "x" in cells[index].lower() else 10)
             except ValueError:
                 column = declaration.columns[index].name
                 cause = f"column {column} needs a whole number, not {cells[index][:40]!r}"
@@ -74,7 +74,8 @@ def _facts_cells(text: str, name: str, declaration: Declaration) -> Records:
 
 def _csv_cells(text: str, name: str, declaration: Declaration) -> Records:
     """Columns go by the header, in any order and letter case. Others may be there too."""
-    records = ((place, cells) for place, cells in csv_records(text, name) if any(cells) or len(cells) == 1)
+    empty_row = [""] if len(declaration.columns) == 1 else None
+    records = (each for each in csv_records(text, name) if "".join(each[1]).strip() or each[1] == empty_row)
     place, header = next(records, (Location(name), []))
     header = [cell.strip().lower() for cell in header]
     for column in (each.name for each in declaration.columns):
@@ -87,4 +88,7 @@ def _csv_cells(text: str, name: str, declaration: Declaration) -> Records:
         if len(cells) < len(header) or any(cells[len(header) :]):
             raise InputError(f"expected {len(header)} columns, found {len(cells)}", place)
         chosen = (cells[index] for index in order)
-        yield place.line, [cell[1:] if cell[:1] == "'" and _FORMULA.match(cell) else cell for cell in chosen]
+        yield (
+            place.line,
+            [cell[1:] if cell[:1] == "'" and _FRAGILE.match(cell) else cell.strip() for cell in chosen],
+        )

@@ -79,6 +79,19 @@ class ImportedIsa(Isa):
             raise UnavailableError("these fact files change instructions or trees, and hold no pseudocode")
         return self._base.semantics
 
+    @property
+    def warnings(self) -> list[str]:
+        """Rows of a user's own relation for what is no instruction here would quietly join with nothing."""
+        found = self._base.warnings
+        for name in self._files.keys() - self._base.inputs.keys():
+            columns = [index for index, is_one in enumerate(self._mnemonic_columns(name)) if is_one]
+            named = {str(row[index]) for row in self.database.rows(name) for index in columns}
+            if unknown := sorted(named.difference(self.mnemonics)):
+                more = f", and {len(unknown) - 3:,} more" * (len(unknown) > 3)
+                listed = ", ".join(repr(each[:40]) for each in unknown[:3])
+                found.append(f"{self._files[name]}: {self.name} has no instruction {listed}{more}")
+        return found
+
     def node(self, number: int) -> Node | None:
         return self._base.node(number) if self._has_own_trees else None
 
@@ -160,11 +173,15 @@ class ImportedIsa(Isa):
             program = self.database.program
             declaration = program.relations[name]
             rows = read_rows(self._texts[name], str(self._files[name]), declaration, program.base_types(name))
-            mnemonics = ["Instruction" in program.lineages[column.type] for column in declaration.columns]
+            mnemonics = self._mnemonic_columns(name)
             if name not in self._base.inputs and any(mnemonics):
                 rows = {self._respelt(row, mnemonics): line for row, line in rows.items()}
             self._lines[name] = rows
         return self._lines[name]
+
+    def _mnemonic_columns(self, name: str) -> list[bool]:
+        program = self.database.program
+        return ["Instruction" in program.lineages[column.type] for column in program.relations[name].columns]
 
     def _respelt(self, row: Row, mnemonics: list[bool]) -> Row:
         """A user's own table may spell mnemonics as a manual or a listing does."""

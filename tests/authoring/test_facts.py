@@ -106,6 +106,13 @@ def test_a_bad_file_is_named_whatever_the_query(run, write, name, text, message)
     assert message in run("query", "target(T)", "--rules", "cost.dl", "--facts", "data", status=2).stderr
 
 
+def test_spaces_are_dropped_and_unknown_mnemonics_are_named(run, write):
+    write({"cost.dl": COST, "cost.csv": 'Cycles, Inst\n  \n1.0, "s_nop"\n1, Total \n'})
+    result = run("query", "cost(I, 1)", "--rules", "cost.dl", "--facts", "cost.csv", "--format", "csv")
+    assert result.stdout == "I\nTotal\ns_nop\n"
+    assert "cost.csv: cdna4 has no instruction 'Total'" in result.stderr
+
+
 def test_an_export_replaces_only_an_export(run, write):
     run("facts", "export", "out", "--relation", "reads_scc")
     run("facts", "export", "out", "--relation", "target", "--format", "csv")
