@@ -49,7 +49,8 @@ def study(folder: Path, notes: bool) -> bool:
         print(f"{len(places):5} in {len(dict(places)):3} files  {kind}\n{'':20}{name}:{line}")
     clean = len(paths) - len(set().union(*faulty.values()))
     by_rule = ", ".join(f"{rule} {len(names)}" for rule, names in sorted(faulty.items())) or "none"
-    print(f"{folder.name}: {len(paths)} files, {instructions:,} instructions, {time.process_time() - start:.0f} s")
+    seconds = time.process_time() - start
+    print(f"{folder.name}: {len(paths)} files, {instructions:,} instructions, {seconds:.0f} s")
     print(f"    {unread} unread, {clean} with no error or warning; files by rule: {by_rule}\n")
     return not unread
 

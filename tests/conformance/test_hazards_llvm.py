@@ -24,7 +24,7 @@ def our_wait_states(name, pairs):
 
 
 def only_llvm_pads(first, second):
-    """LLVM takes a memory instruction's EXEC mask for an SGPR operand, and pads DPP after a load as after a VALU."""
+    """LLVM takes a memory instruction's EXEC for an SGPR operand, and pads DPP after a load too."""
     is_vmem = second.startswith(("global_", "buffer_"))
     return (first.startswith("v_cmpx") and is_vmem) or (not first.startswith("v_") and "_dpp" in second)
 

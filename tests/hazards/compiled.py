@@ -1,4 +1,4 @@
-"""Correct code from clang: the example kernels and divergent.cl, for any target, wave size and optimisation level."""
+"""Correct code from clang: the example kernels and divergent.cl, for any target, wave size and level."""
 
 import subprocess
 from pathlib import Path

@@ -1,0 +1,135 @@
+"""The `hazard` rule: its definition, its repairs, and rows that users add."""
+
+import json
+import random
+import re
+from pathlib import Path
+
+import pytest
+
+from analyzer.asm.reader import read_assembly
+from analyzer.check import kernel_database
+from analyzer.kernel import Kernel
+from benchmarks import mutation
+from tests.hazards.samples import CDNA, CDNA4
+from tests.support import ROOT, analyze
+
+KERNELS = ROOT / "examples" / "kernels"
+WIDE_STORE = """// isa: cdna4
+    buffer_store_dwordx4 v[0:3], v0, s[4:7], s8 offen
+    v_mov_b32 v2, 0
+    s_endpgm
+"""
+
+
+def random_program(seed):
+    chance = random.Random(seed)
+    lines = []
+    for label in range(12):
+        lines.append(f".L{label}:")
+        for _ in range(chance.randrange(12)):
+            is_nop = chance.random() < 0.2
+            lines.append(f"s_nop {chance.randrange(6)}" if is_nop else chance.choice(CDNA + CDNA4))
+        lines.append(f"s_cbranch_scc0 .L{chance.randrange(12)}" * chance.randrange(2))
+    return "\n".join([*lines, "s_endpgm"])
+
+
+def hazards(text, isa=None):
+    return Kernel(read_assembly(text, isa=isa)).check(select="hazard")
+
+
+def repaired(text, isa=None):
+    lines = text.split("\n")
+    for finding in reversed(hazards(text, isa)):
+        lines[finding.line - 1 : finding.line - 1] = finding.repair
+    return "\n".join(lines)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_the_search_finds_what_the_simple_definition_does(seed):
+    kernel = Kernel(read_assembly(random_program(seed), isa="cdna4"))
+    # In one database, the simple rules would ask for overlaps on behalf of the search.
+    fast = kernel_database(kernel)
+    simple = kernel_database(kernel, Path(__file__).with_name("simple_wait_states.dl"))
+    spent = {(first, second): count for first, second, count in fast.rows("distance")}
+    found = {
+        (first, second, wait, spent[first, second]) for first, second, wait, _, _ in fast.rows("short_pair")
+    }
+    assert found == simple.rows("simple_short_pair")
+    assert len(found) > 10
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_one_round_of_repairs_mends_every_hazard(seed):
+    text = random_program(seed)
+    assert hazards(text, "cdna4")
+    assert hazards(repaired(text, "cdna4"), "cdna4") == []
+
+
+@pytest.mark.parametrize(
+    ("opcode", "result", "factor", "waits"),
+    [
+        ("f32_4x4x4_16b_f16", "v[0:3]", "v[40:41]", (5, 5)),
+        ("f32_16x16x16_f16", "v[0:3]", "v[40:41]", (7, 8)),
+        ("f32_32x32x8_f16", "v[0:15]", "v[40:41]", (11, 12)),
+        ("f32_32x32x4_2b_f16", "v[0:31]", "v[40:41]", (19, 20)),
+        ("f32_16x16x4_f32", "v[0:3]", "v40", (10, 10)),
+        ("f64_16x16x4_f64", "v[0:7]", "v[40:41]", (11, 19)),
+    ],
+)
+def test_a_matrix_result_is_ready_after_exactly_its_wait(opcode, result, factor, waits):
+    for isa, wait in zip(("cdna3", "cdna4"), waits, strict=True):
+        first = f"v_mfma_{opcode} {result}, {factor}, {factor}, 0\n"
+        early, in_time = (
+            first + "s_nop 0\n" * count + "v_mov_b32 v50, v1\ns_endpgm" for count in (wait - 1, wait)
+        )
+        assert [finding.repair for finding in hazards(early, isa)] == [("s_nop 0",)]
+        assert hazards(in_time, isa) == []
+
+
+@pytest.mark.parametrize(
+    "name", ["gfx950/div_int", "gfx950/matrix_tile", "gfx1201/div_int", "gfx1201/collatz"]
+)
+def test_repairs_stand_in_for_the_waits_of_a_compiled_kernel(name):
+    text = (KERNELS / f"{name}.s").read_text()
+    stripped = re.sub(r"\t(s_nop|s_wait_alu) .*", "", text)
+    assert hazards(stripped)
+    assert hazards(repaired(stripped)) == []
+
+
+def test_a_sample_of_mutants_is_caught():
+    mutants = [each for path in sorted(KERNELS.glob("gfx*/*.s")) for each in mutation.mutants(path)]
+    sample = random.Random(0).sample(mutants, 40)
+    survivors = [mutation.describe(each) for each in sample if not mutation.is_caught(each)]
+    assert len(survivors) <= 2, survivors
+
+
+def check_wide_store(folder, *options):
+    (folder / "k.s").write_text(WIDE_STORE)
+    result = analyze("check", "k.s", "--select", "hazard", "--format", "json", *options, cwd=folder)
+    return [(each["line"], each["repair"]) for each in json.loads(result.stdout)["findings"]]
+
+
+def test_a_rule_file_adds_a_row(tmp_path):
+    row = 'wait_states("wide_store_sgpr_offset", "data", "valu", "written", 1, "error", "measured").'
+    (tmp_path / "mine.dl").write_text(row)
+    assert check_wide_store(tmp_path) == []
+    assert check_wide_store(tmp_path, "--rules", "mine.dl") == [(3, ["s_nop 0"])]
+
+
+def test_an_overlay_corrects_a_row(tmp_path):
+    table = tmp_path / "mine" / "facts" / "hazards" / "wait_states.tsv"
+    table.parent.mkdir(parents=True)
+    header = "targets first first_place second second_place wait severity source"
+    table.write_text(
+        f"{header}\ncdna4 wide_store_sgpr_offset data valu written 2 error measured\n".replace(" ", "\t")
+    )
+    assert check_wide_store(tmp_path, "--overlay", "mine") == [(3, ["s_nop 1"])]
+
+
+def test_a_mnemonic_is_a_class(tmp_path):
+    (tmp_path / "mine.dl").write_text(
+        'wait_states("s_setprio", "-", "s_sleep", "-", 3, "warning", "measured").'
+    )
+    kernel = Kernel(read_assembly("s_setprio 1\ns_sleep 1\ns_endpgm", isa="rdna3"))
+    assert [finding.repair for finding in kernel.check(rules=tmp_path / "mine.dl")] == [("s_nop 2",)]
