@@ -113,7 +113,7 @@ def _type(row: Row, column: str) -> Type:
 
 def _helper(row: Row) -> Helper:
     result = None if row["result"] == "-" else "first" if row["result"] == "first" else _type(row, "result")
-    effect = "".join(row.words("effect"))
+    effect = "".join(row.words("effect")[:1])
     if row["arguments"] == "float":
         return Helper(1, result, effect, ignores_widening=True)
     return Helper(None if row["arguments"] == "any" else row.number("arguments"), result, effect)

@@ -5,7 +5,9 @@ from analyzer.errors import InputError
 from analyzer.isa.semantics import load_semantics
 from analyzer.isa.targets import all_targets, find_target
 from analyzer.library import Library
-from analyzer.sema.nodes import Kind
+from analyzer.sema.nodes import Block, Kind
+from analyzer.sema.parser import parse
+from analyzer.sema.xml_writer import semantics_to_xml
 
 TARGETS = [target.name for target in all_targets()]
 
@@ -112,3 +114,19 @@ def test_a_mistake_in_pseudocode_has_its_line(tmp_path, text, line, cause):
         bound("s_mov_b32", library=Library((tmp_path,)))
     assert caught.value.location.file.endswith("mine.pseudo")
     assert caught.value.location.line == line
+
+
+@pytest.mark.parametrize(
+    ("model", "text", "properties"),
+    [
+        ("scalar", "D0.u32 = addc(S0.u32, S1.u32)", "ignores_exec reads_scc writes_scc"),
+        ("scalar", "EXEC_RAW = S0.u64", "ignores_exec writes_exec"),
+        ("vector", "D0.u32 = ds_swizzle(S0.u32)", "cross_lane exec_masked"),
+        ("vector", "D0.f32 = mfma_compute(S0, S1, S2)", "cross_lane is_matrix ignores_exec"),
+        ("branch", "jump(S0)", "ignores_exec is_branch"),
+    ],
+)
+def test_the_names_of_amdisas_trees_are_understood(tmp_path, model, text, properties):
+    (tmp_path / "one.xml").write_bytes(semantics_to_xml([Block("s_demo", model, parse(text))]))
+    found = analyzer.load_isa(semantics=tmp_path / "one.xml").query("property(_, P)")
+    assert {row["P"] for row in found} == set(properties.split())
