@@ -21,7 +21,7 @@ sys.path.insert(0, str(Path(__file__).parent.parent))
 
 import analyzer
 
-LDS_BYTES = 65536  # Triton asks for its LDS at launch, and the assembly does not say how much.
+LDS_BYTES = 160 * 1024  # Triton asks for its LDS at launch, and the assembly does not say how much.
 
 
 class Case(NamedTuple):

@@ -24,6 +24,7 @@ TYPES = {
     for name in (f"{short}{bits}", f"{long}{bits}")
 }
 _NEW_FILE = re.compile(r"(.+\.npy)=(\w+)\[([0-9]{1,15}(?:[,x] ?[0-9]{1,15}){0,15})\]", re.IGNORECASE)
+_AT_OFFSET = re.compile(r"@([0-9]{1,9})=(.*)", re.DOTALL)
 _FORMS = "FILE.npy, FILE.npy=TYPE[SHAPE], TYPE:NUMBER, a number, hex:BYTES or null"
 
 
@@ -34,7 +35,12 @@ class TextArguments:
         self.files: dict[Path, Value] = {}
         self._names: dict[Path, str] = {}
         self._new: set[Path] = set()
-        self.values = [self._value(text) for text in texts]
+        matches = [(_AT_OFFSET.fullmatch(text), text) for text in texts]
+        self._values = [self._value(found[2] if found else text) for found, text in matches]
+        offsets = [int(found[1]) for found, _ in matches if found]
+        if offsets and len(set(offsets)) != len(matches):
+            raise InputError("once an argument has an offset, each needs one of its own")
+        self.values = dict(zip(offsets, self._values, strict=True)) if offsets else self._values
 
     def _value(self, text: str) -> Any:
         if found := _NEW_FILE.fullmatch(text):
@@ -67,7 +73,7 @@ class TextArguments:
 
     def save(self, written: Iterable[int], folder: str | None) -> list[str]:
         """Write the files that are new or were stored to, in place or into `folder`. Gives their names."""
-        changed = {id(self.values[number]) for number in written}
+        changed = {id(self._values[number]) for number in written}
         targets: dict[str, Value] = {}
         for path, array in self.files.items():
             if id(array) in changed or path in self._new:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import struct
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -25,6 +25,7 @@ QUEUE_ADDRESS = 0x3_0000_0000
 _BUFFER_SPACING = 2 * MAX_BUFFER_BYTES
 _FLOAT_TYPES = ("half", "float", "double")
 _UNSUITED = {"i": _FLOAT_TYPES, "u": _FLOAT_TYPES, "f": ("int", "uint", "long", "ulong")}
+_MOST_LISTED = 12
 _LDS_ALIGNMENT = 16
 _BLOCK_ALIGNMENT = 16
 
@@ -32,23 +33,31 @@ _BLOCK_ALIGNMENT = 16
 class Arguments:
     """`lds_bytes` grows by what the kernel's `__local` pointers ask for."""
 
-    def __init__(self, kernel: Kernel, given: Sequence[Any], lds_bytes: int) -> None:
-        self.kernel, self.lds_bytes, self._given = kernel, lds_bytes, given
+    def __init__(self, kernel: Kernel, given: Sequence[Any] | Mapping[int, Any], lds_bytes: int) -> None:
+        self.kernel, self.lds_bytes = kernel, lds_bytes
         self.block = bytearray()
         self.buffers: list[Region] = []
         self._addresses: dict[int, int] = {}
         self._copies: list[tuple[Value, Value]] = []
-        if not isinstance(given, list | tuple):
+        if not isinstance(given, list | tuple | Mapping):
             raise InputError(f"args needs a list of arrays and scalars, not {type(given).__name__}")
-        declared = self._declared(len(given))
-        for number, value in enumerate(given):
+        offsets = list(given) if isinstance(given, Mapping) else []
+        if not all(isinstance(offset, int) and offset >= 0 for offset in offsets):
+            raise InputError("the keys of args are offsets in bytes, so they must be whole numbers")
+        self._given = list(given.values() if isinstance(given, Mapping) else given)
+        declared = [] if offsets else self._declared(len(given))
+        for number, value in enumerate(self._given):
             argument = declared[number] if declared else None
             name = f"argument {number}" + (f" ({argument.name})" if argument and argument.name else "")
             data = self._encode(value, argument, name)
             if argument and len(data) != argument.size:
                 raise self._error(f"{name} takes {argument.size} bytes, but {_kind(value)} has {len(data)}")
             alignment = min(len(data) & -len(data), 8) or 1
-            self._put(argument.offset if argument else len(self.block) + -len(self.block) % alignment, data)
+            following = len(self.block) + -len(self.block) % alignment
+            self._put(offsets[number] if offsets else argument.offset if argument else following, data)
+        if offsets:
+            ends = [argument.offset + argument.size for argument in kernel.arguments or ()]
+            self._put(max([kernel.descriptor["kernarg_size"], *ends]), b"")
 
     def _error(self, cause: str) -> InputError:
         return InputError(cause, self.kernel.location)
@@ -61,7 +70,9 @@ class Arguments:
         if count != len(declared) and (
             declared or not self.kernel.descriptor["kernarg_size"] or ".args" in self.kernel.metadata
         ):
-            kinds = ", ".join(map(_declared_kind, declared))
+            kinds = ", ".join(
+                [*map(_declared_kind, declared[:_MOST_LISTED]), *["..."] * (len(declared) > _MOST_LISTED)]
+            )
             listed = f" ({kinds})" if kinds else ""
             raise self._error(f"{self.kernel.name} takes {len(declared)} arguments{listed}, not {count}")
         return declared

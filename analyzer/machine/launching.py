@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from typing import Any, Protocol
@@ -59,7 +59,7 @@ def launch(
     kernel: Launchable,
     grid: Extent,
     block: Extent,
-    args: Sequence[Any] = (),
+    args: Sequence[Any] | Mapping[int, Any] = (),
     *,
     lds: int = 0,
     stack: int | None = None,
@@ -70,6 +70,7 @@ def launch(
 ) -> Run:
     """Run `grid` workgroups of `block` work-items. Arrays in `args` are updated in place.
 
+    `args` may also map offsets in the block of arguments to values, whatever the metadata says.
     `lds` and `stack` are bytes beyond what the descriptor asks for: for each workgroup, and for each lane.
     `max_steps` limits each wave's instructions. `progress` is told how many more workgroups have finished.
     """

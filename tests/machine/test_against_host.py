@@ -10,7 +10,15 @@ from tests.machine.building import SOURCES, gpu_kernel, host_library
 
 SOURCE = SOURCES / "portable.cl"
 NAMES = re.findall(r"^CASE\((\w+)\)", SOURCE.read_text(), re.M)
-BUILDS = ("gfx950 -O2", "gfx942 -O0", "gfx1100 -O3", "gfx1150 -O1 -mwavefrontsize64", "gfx1201 -O2")
+BUILDS = (
+    "gfx950 -O2",
+    "gfx942 -O0",
+    "gfx1100 -O3",
+    "gfx1150 -O1 -mwavefrontsize64",
+    "gfx1201 -O2",
+    "gfx1201 -O2 -DUNIFORM",
+    "gfx942 -O2 -DUNIFORM",
+)
 EDGES = [
     0,
     1,
@@ -47,6 +55,7 @@ def test_same_as_host(host, build, name):
     given = inputs(ITEMS)
     wanted, got = np.zeros((2, ITEMS, 16), np.uint32)
     getattr(host, name)(*[ctypes.c_void_p(array.ctypes.data) for array in (given, wanted)], ITEMS)
-    gpu_kernel(SOURCE, name, *build.split()).launch(ITEMS // 64, 64, [given, got], stack=512)
+    block = 1 if "UNIFORM" in build else 64
+    gpu_kernel(SOURCE, name, *build.split()).launch(ITEMS // block, block, [given, got], stack=512)
     assert wanted.any()
     np.testing.assert_array_equal(got, wanted)

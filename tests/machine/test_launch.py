@@ -58,6 +58,12 @@ def test_plain_numbers_take_the_declared_type(saxpy):
     assert run.written == (1,)
 
 
+def test_arguments_at_offsets(saxpy):
+    y = floats(4)
+    saxpy.launch(1, 256, {20: np.uint32(3), 8: y, 0: floats(4), 16: np.float32(2)})
+    assert y.tolist() == [0, 3, 6, 3]
+
+
 def test_strided_swapped_and_repeated_arrays(saxpy):
     whole, swapped, same = floats(8), floats(4).astype(">f4"), floats(4)
     saxpy.launch(1, 256, [swapped, whole[::2], 1.0, 4])

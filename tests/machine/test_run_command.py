@@ -45,6 +45,11 @@ def test_new_files_and_another_folder(folder):
     assert contents(folder) == before
 
 
+def test_arguments_at_offsets():
+    assert run("@8=y.npy @0=x.npy @20=u32:300 @16=hex:0000803f").stdout.endswith("wrote y.npy\n")
+    assert np.load("y.npy")[2, 99] == 300
+
+
 def test_trace():
     lines = run("x.npy y.npy 2 258", "--trace", "1:0").stdout.splitlines()
     assert "        exec_lo = 0x00000003" in lines
@@ -60,6 +65,7 @@ def test_trace():
         ("x.npy text.npy 2 300", "text.npy: this is not a whole .npy file"),
         ("x.npy cut.npy 2 300", "cut.npy: this is not a whole .npy file"),
         ("x.npy objects.npy 2 300", "objects.npy: this is not a whole .npy file"),
+        ("@0=x.npy y.npy 2 300", "each needs one of its own"),
         ("x.npy y.npy two 300", "cannot read the argument 'two'"),
         ("x.npy y.npy f33:2 300", "did you mean f32"),
         ("x.npy y.npy f16:1e9 300", "f16 cannot hold 1e9"),

@@ -75,6 +75,7 @@ def command(
       f32:2.5  u32:1000  a scalar; a bare number takes its type from the metadata
       hex:01000200       a structure's bytes
       null               a null pointer
+      @32=VALUE          any of these at a byte offset, whatever the metadata says
     """  # fmt: skip
     from tqdm import tqdm
 

@@ -4,7 +4,10 @@
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
 #pragma OPENCL FP_CONTRACT OFF
 #define BODY(name) static inline __attribute__((always_inline)) void name##_item(__global const uint *in, __global uint *out)
-#ifdef __AMDGCN__
+#ifdef UNIFORM  // One work-item in each workgroup, which lets the compiler use scalar instructions.
+#define CASE(name) BODY(name); __kernel void name(__global const uint *restrict in, __global uint *restrict out) { \
+  uint i = __builtin_amdgcn_workgroup_id_x(); name##_item(in + 8 * i, out + 16 * i); } BODY(name)
+#elif defined(__AMDGCN__)
 #define CASE(name) BODY(name); __kernel void name(__global const uint *in, __global uint *out) { \
   uint i = __builtin_amdgcn_workgroup_id_x() * 64 + __builtin_amdgcn_workitem_id_x(); name##_item(in + 8 * i, out + 16 * i); } BODY(name)
 #else
