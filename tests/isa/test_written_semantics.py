@@ -1,4 +1,4 @@
-"""Runs the pseudocode that is ours, or that binding adds, against values worked out by hand from the manuals."""
+"""Runs the pseudocode that is ours, or that binding adds, against values that follow from the manuals."""
 
 import numpy as np
 import pytest
