@@ -87,7 +87,9 @@ class Side:
         is_foreign = semantics.text(subject.mnemonic).origin == "xml"
         if is_foreign and (name := _undefined(bound.body, semantics.vocabulary)):
             return Missing(f"it uses {name}, which nothing defines")
-        field_names, roles = _leaves(bound.body)
+        leaves = _leaves(bound.body)
+        field_names = sorted({each.children[1].value for each in leaves if each.kind is Kind.FIELDDEREF})
+        roles = sorted({each.value for each in leaves if each.kind is Kind.INSTOPERAND})
         fields = {
             name: self._field(name, subject, None if name in aside else against) for name in field_names
         }
@@ -130,14 +132,12 @@ class Side:
         return defaults
 
 
-@lru_cache(maxsize=8192)
-def _leaves(body: Node) -> tuple[tuple[str, ...], tuple[str, ...]]:
-    """The fields and the roles that a body names."""
-    nodes = [node for node in body.walk() if node.kind is Kind.FIELDDEREF or node.kind is Kind.INSTOPERAND]
-    fields = {node.children[1].value for node in nodes if node.kind is Kind.FIELDDEREF}
-    return tuple(sorted(fields)), tuple(
-        sorted({node.value for node in nodes if node.kind is Kind.INSTOPERAND})
-    )
+@lru_cache(maxsize=1 << 16)
+def _leaves(node: Node) -> frozenset[Node]:
+    """The fields and operands under a node. Bodies share most of their parts, so each is looked at once."""
+    if node.kind is Kind.FIELDDEREF or node.kind is Kind.INSTOPERAND:
+        return frozenset({node})
+    return frozenset().union(*[_leaves(child) for child in node.children])
 
 
 def _undefined(body: Node, vocabulary: Vocabulary) -> str | None:
@@ -178,9 +178,13 @@ def _operand(role: str, variant: Variant | None, is_vector: bool) -> Term:
     )
 
 
-def helpers_called(flat: Flat) -> set[str]:
-    calls = {term.value.name for term in t.in_order(roots(flat)) if term.op is Op.CALL}
-    return calls | {effect.name for effect in flat.effects}
+def helpers_called(flat: Flat, known: dict[Term, frozenset[str]]) -> frozenset[str]:
+    """`known` keeps the answers for terms, from one call to the next."""
+    for term in t.in_order(roots(flat), known.__contains__):
+        if term not in known:
+            own = frozenset({term.value.name} if term.op is Op.CALL else ())
+            known[term] = own.union(*[known[each] for each in term.args])
+    return frozenset(effect.name for effect in flat.effects).union(*[known[root] for root in roots(flat)])
 
 
 class BehaviourGraph(TermGraph):

@@ -20,6 +20,7 @@ from analyzer.expr.terms import LAWS
 from analyzer.isa.instruction_set import Isa
 from analyzer.isa.variants import Operand
 from analyzer.sema.flatten import Flat
+from analyzer.sema.terms import Term
 
 Tables = dict[str, Sequence[Row]]
 
@@ -104,13 +105,14 @@ def _behaviours(pairing: Database, sides: Mapping[str, Side]) -> Tables:
             behave.append((view, *pair, *(numbers.setdefault(flat, len(numbers)) for flat in (ours, theirs))))
             if ours != theirs:
                 terms.update({numbers[flat]: graph.add_behaviour(flat) for flat in (ours, theirs)})
+    calls: dict[Term, frozenset[str]] = {}
     return {
         **graph.inputs(LAWS),
         "behave": behave,
         "no_behaviour": sorted(missing),
         "behaviour_term": list(terms.items()),
         "behaviour_calls": [
-            (number, name) for flat, number in numbers.items() for name in helpers_called(flat)
+            (number, name) for flat, number in numbers.items() for name in helpers_called(flat, calls)
         ],
         "empty_behaviour": [(number,) for flat, number in numbers.items() if flat == Flat((), (), ())],
     }
