@@ -97,11 +97,14 @@ def test_repairs_stand_in_for_the_waits_of_a_compiled_kernel(name):
     assert hazards(repaired(stripped)) == []
 
 
-def test_a_sample_of_mutants_is_caught():
-    mutants = [each for path in sorted(KERNELS.glob("gfx*/*.s")) for each in mutation.mutants(path)]
-    sample = random.Random(0).sample(mutants, 40)
-    survivors = [mutation.describe(each) for each in sample if not mutation.is_caught(each)]
-    assert len(survivors) <= 2, survivors
+@pytest.mark.parametrize(
+    "name",
+    ["gfx950/matrix_tile", "gfx950/shuffle", "gfx1150/histogram", "gfx1201/saxpy", "gfx1201/nested_if"],
+)
+def test_every_mutant_of_a_kernel_is_caught(name):
+    mutants = list(mutation.mutants(KERNELS / f"{name}.s"))
+    assert len(mutants) >= 4
+    assert [mutation.describe(each) for each in mutants if not mutation.is_caught(each)] == []
 
 
 def check_wide_store(folder, *options):
