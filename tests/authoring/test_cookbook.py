@@ -63,7 +63,7 @@ ANSWERS = [
         CDNA,
         "scalar_result:{vmem:read:5,lane_access:src1:4,div_fmas:vcc:4,valu:constant:2} !scalar_result:salu",
     ),
-    (15, CDNA, "vector_result:{matrix:read:2,dpp:read:2,lane_access:src0:1} scalar_result:valu:carry:2:note"),
+    (15, CDNA, "vector_result:{matrix:read:2,dpp:src0:2,lane_access:src0:1} scalar_result:valu:carry:2"),
     (15, "cdna4", "vector_result:permlane:read:2"),
     (16, CDNA, "= wide_store:2 wide_store_sgpr_offset:0"),
     (17, "-", "v_{mfma_f32_16x16x32_f16,mfma_f32_16x16x128_f8f6f4,permlane16_swap_b32,cvt_pk_bf16_f32}:new"),
