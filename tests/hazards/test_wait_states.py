@@ -15,6 +15,7 @@ from tests.hazards.samples import CDNA, CDNA4
 from tests.support import ROOT, analyze
 
 KERNELS = ROOT / "examples" / "kernels"
+SIMPLE = Path(__file__).with_name("simple_wait_states.dl")
 WIDE_STORE = """// isa: cdna4
     buffer_store_dwordx4 v[0:3], v0, s[4:7], s8 offen
     v_mov_b32 v2, 0
@@ -50,7 +51,7 @@ def test_the_search_finds_what_the_simple_definition_does(seed):
     kernel = Kernel(read_assembly(random_program(seed), isa="cdna4"))
     # In one database, the simple rules would ask for overlaps on behalf of the search.
     fast = kernel_database(kernel)
-    simple = kernel_database(kernel, Path(__file__).with_name("simple_wait_states.dl"))
+    simple = kernel_database(kernel, SIMPLE)
     spent = {(first, second): count for first, second, count in fast.rows("distance")}
     found = {
         (first, second, wait, spent[first, second]) for first, second, wait, _, _ in fast.rows("short_pair")
@@ -128,6 +129,47 @@ def test_an_overlay_corrects_a_row(tmp_path):
         f"{header}\ncdna4 wide_store_sgpr_offset data valu written 2 error measured\n".replace(" ", "\t")
     )
     assert check_wide_store(tmp_path, "--overlay", "mine") == [(3, ["s_nop 1"])]
+
+
+@pytest.mark.parametrize(
+    ("row", "word"),
+    [
+        ('"wide_stor", "data", "valu", "written", 1, "error"', "wide_stor"),
+        ('"wide_store", "data", "valu", "writen", 1, "error"', "writen"),
+        ('"wide_store", "data", "valu", "written", 1, "fatal"', "fatal"),
+    ],
+)
+def test_a_misspelt_row_is_reported(row, word, tmp_path):
+    (tmp_path / "mine.dl").write_text(f'wait_states({row}, "measured").')
+    (finding,) = Kernel(read_assembly(WIDE_STORE)).check(tmp_path / "mine.dl", select="hazard")
+    assert word in finding.message
+
+
+def random_rdna4_program(seed):
+    chance = random.Random(seed)
+    choices = [
+        *(f"{start} s{number}" for number in range(4) for start in ("v_mov_b32 v1,", "s_cmp_eq_u32 0,")),
+        *(f"v_readfirstlane_b32 s{number}, v0" for number in range(4)),
+        *(f"s_mov_b32 s{number}, 0" for number in range(4)),
+        *(f"s_wait_alu depctr_{counter}(0)" for counter in ("sa_sdst", "va_sdst", "va_vcc")),
+        "v_cmp_eq_u32 vcc_lo, 0, v0",
+        "v_cndmask_b32 v1, v0, v0, vcc_lo",
+    ]
+    blocks = [
+        [f".L{label}:", *chance.choices(choices, k=4), f"s_cbranch_scc0 .L{chance.randrange(label // 2, 12)}"]
+        for label in range(12)
+    ]
+    return "\n".join([*(line for block in blocks for line in block), "s_endpgm"])
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_scalar_hazards_over_blocks_agree_with_the_simple_definition(seed):
+    text = random_rdna4_program(seed)
+    database = kernel_database(Kernel(read_assembly(text, isa="rdna4")), SIMPLE)
+    assert (
+        {row[1:] for row in database.rows("unwaited_read")} == database.rows("simple_unwaited_read") != set()
+    )
+    assert hazards(repaired(text, "rdna4"), "rdna4") == []
 
 
 def test_a_mnemonic_is_a_class(tmp_path):

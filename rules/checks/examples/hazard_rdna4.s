@@ -21,6 +21,11 @@ hazards:
     v_wmma_f16_16x16x16_f16 v[8:11], v[4:7], v[0:3], 0 // expect: hazard
     v_nop
     v_wmma_f16_16x16x16_f16 v[4:7], v[8:11], v[0:3], 0
+    s_mov_b32 m0, 0
+    v_mov_b32 v20, v1
+    ds_direct_load v1 wait_va_vdst:15 // expect: hazard
+    v_mov_b32 v20, v2
+    ds_direct_load v2 wait_va_vdst:0
     s_setprio 1
     s_getreg_b32 s20, hwreg(4) // expect: hazard
     s_endpgm
