@@ -2,9 +2,9 @@
 
     python benchmarks/check.py [--profile] [SIZE]
 
-Three correct files of SIZE instructions (100,000 by default) are checked and assembled, and so are files a tenth as
-long: one block of matrix code, many loops in one kernel, and copies of the example kernels. Each time is the best of
-three, with a warm cache. `--profile` lists the costliest rules instead.
+Three correct files of SIZE instructions (100,000 by default) are checked and assembled: one block of matrix
+code, many loops in one kernel, and copies of the example kernels. So are files a tenth as long. Each time is
+the best of three, with a warm cache. `--profile` lists the costliest rules instead.
 """
 
 from __future__ import annotations
@@ -17,7 +17,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 ROOT = Path(__file__).parent.parent
@@ -36,7 +36,7 @@ def prologue() -> Iterator[str]:
 
 
 def one_block(size: int) -> Iterator[str]:
-    """Loads run a step ahead of their use. Registers and offsets vary, so that half of the lines are distinct."""
+    """Loads run a step ahead of their use. Registers and offsets vary, so that many lines are distinct."""
     choose = random.Random(1).randrange
     yield from prologue()
     for step in range(size // 12):
@@ -116,9 +116,8 @@ def profile(path: Path) -> None:
     database = checker.analyse(kernel, checker.enabled(), profile=True).database
     database.rows("finding")
     own = [cost for cost in database.profile if cost.rule.location.file.startswith("rules/checks")]
-    print(
-        f"{path.stem}: {time.process_time() - start:.2f} s, {sum(cost.seconds for cost in own):.2f} s in joins"
-    )
+    joins = sum(cost.seconds for cost in own)
+    print(f"{path.stem}: {time.process_time() - start:.2f} s, {joins:.2f} s in joins")
     for cost in own[:20]:
         print(f"  {cost.seconds:6.3f} s {cost.tuples:9,}  {cost.rule.head.relation}  {cost.rule.location}")
     gc.enable()
@@ -128,8 +127,7 @@ def main(arguments: list[str], folder: Path) -> bool:
     size = next((int(word) for word in arguments if word.isdigit()), 100_000)
     is_met = True
 
-    def written(shape: object, count: int) -> str:
-        assert callable(shape)
+    def written(shape: Callable[[int], Iterator[str]], count: int) -> str:
         path = folder / f"{shape.__name__}_{count}.s"
         path.write_text("\n".join(shape(count)) + "\n")
         return str(path)
@@ -143,7 +141,8 @@ def main(arguments: list[str], folder: Path) -> bool:
         assembler, _, _ = measure([*ASSEMBLE, written(shape, size)])
         print(
             f"{shape.__name__:10}  {json.loads(output)['instructions']:,} instructions in {large:.2f} s and"
-            f" {megabytes:.0f} MB: {large / assembler:.1f} times llvm-mc, {large / small:.1f} times a tenth of them"
+            f" {megabytes:.0f} MB: {large / assembler:.1f} times llvm-mc,"
+            f" {large / small:.1f} times a tenth of them"
         )
         is_met &= large / assembler <= MAX_TIMES_ASSEMBLER and megabytes < MAX_MEGABYTES
         is_met &= large / small <= MAX_GROWTH

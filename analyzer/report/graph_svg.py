@@ -28,6 +28,7 @@ def as_svg(picture: Picture) -> str:
     parts = [
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{total}" height="{bottom}"'
         f' viewBox="0 0 {total} {bottom}" font-family="monospace" font-size="12" xml:space="preserve">',
+        "<style>text { white-space: pre }</style>",
         f"<title>{escape(picture.title)}</title>",
         *(
             f'<marker id="tip{colour[1:]}" viewBox="0 0 8 8" refX="8" refY="4" orient="auto"'
