@@ -13,6 +13,7 @@ from typing import NamedTuple
 from analyzer.asm.assembler import Assembler, OtherDialect
 from analyzer.asm.dialect import NO_TARGET, Dialect, likely_wave, named_target
 from analyzer.asm.formats import foreign_kind, is_machine_code
+from analyzer.asm.includes import Finder, find_on_disk
 from analyzer.asm.listing import is_listing, read_listing
 from analyzer.asm.model import Module
 from analyzer.asm.source import Preprocessor, source_lines
@@ -35,6 +36,7 @@ class Reading(NamedTuple):
     library: Library = Library()
     tolerant: bool = False  # An instruction that cannot be read goes to `Module.problems`.
     wave: int | None = None  # For code with no descriptor.
+    finder: Finder = find_on_disk
 
 
 def read_modules(
@@ -136,7 +138,9 @@ def _read_text(text: str, name: str, chosen: Target | None, reading: Reading) ->
                 except InputError as error:
                     raise InputError(f"cannot define {symbol}: {error.cause}") from None
             try:
-                Preprocessor(assembler, [Path(folder) for folder in reading.include]).run(lines)
+                Preprocessor(assembler, [Path(folder) for folder in reading.include], reading.finder).run(
+                    lines
+                )
                 return assembler.finish()
             except OtherDialect as other:
                 tried.add((dialect, source))

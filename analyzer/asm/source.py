@@ -11,10 +11,11 @@ from pathlib import Path
 from typing import NamedTuple, Protocol
 
 from analyzer.asm.expressions import NAME, Symbols
+from analyzer.asm.includes import Finder
 from analyzer.asm.macros import MAX_LINE_LENGTH, Line, Macro, define_macro, split_arguments, substitute
 from analyzer.asm.model import record
 from analyzer.errors import InputError, LimitError, Location
-from analyzer.files import read_text
+from analyzer.files import decode
 
 MAX_NESTING = 100
 MAX_EXPANDED_LINES = 1_000_000
@@ -133,9 +134,10 @@ def _without_block_comments(text: str, name: str) -> str:
 
 
 class Preprocessor:
-    def __init__(self, receiver: Receiver, include_dirs: Sequence[Path]) -> None:
+    def __init__(self, receiver: Receiver, include_dirs: Sequence[Path], finder: Finder) -> None:
         self._receiver = receiver
         self._include_dirs = include_dirs
+        self._finder = finder
         self._frames: list[_Frame] = []
         self._macros: dict[str, Macro] = {}
         self._mnemonics: set[str] = set()  # First words known to start an instruction: the fast path.
@@ -144,7 +146,7 @@ class Preprocessor:
         self._is_alternate = False
         self._lines_left = MAX_EXPANDED_LINES
         self._characters_left = MAX_EXPANDED_CHARACTERS
-        self._included: dict[Path, list[Line]] = {}
+        self._included: dict[tuple[str, ...], list[Line]] = {}
 
     def run(self, lines: Sequence[Line]) -> None:
         frames = self._frames
@@ -306,10 +308,20 @@ class Preprocessor:
         self._push(self._charged(substitute(macro.body, values, self._is_alternate)), origin, is_macro=True)
 
     def _include(self, text: str, origin: Origin) -> list[Line]:
-        path = find_included(text, origin, self._include_dirs)
-        if path not in self._included:
-            self._included[path] = source_lines(read_text(path, errors="replace"), str(path))
-        return self._included[path]
+        """The file named in quotes: beside the file that names it, in a -I folder, or in the working one."""
+        name = re.match(_STRING, text)
+        if not name:
+            raise InputError("expected a file name in double quotes")
+        asking = (origin.expansion or (origin.location,))[-1].file
+        paths = tuple(
+            str(folder / name[0][1:-1]) for folder in (Path(asking).parent, *self._include_dirs, Path())
+        )
+        if paths not in self._included:
+            if not (found := self._finder(paths)):
+                raise InputError(f"cannot find the file {name[0][:200]}; give its folder with -I")
+            path, data = found
+            self._included[paths] = source_lines(decode(data, path, errors="replace"), path)
+        return self._included[paths]
 
     def _charged(self, lines: list[Line], times: int = 1) -> list[Line]:
         self._lines_left -= len(lines) * times
@@ -323,18 +335,3 @@ class Preprocessor:
         if len(self._frames) > MAX_NESTING:
             raise LimitError(f"macros, repeats and includes are nested more than {MAX_NESTING} deep")
         self._frames.append(_Frame(iter(lines), call, is_macro))
-
-
-def find_included(text: str, origin: Origin, include_dirs: Sequence[Path]) -> Path:
-    """The file named in quotes: beside the file that names it, in a -I folder, or in the working folder."""
-    found = re.match(_STRING, text)
-    if not found:
-        raise InputError("expected a file name in double quotes")
-    asking = (origin.expansion or (origin.location,))[-1].file
-    for folder in (Path(asking).parent, *include_dirs, Path()):
-        try:
-            if (path := folder / found[0][1:-1]).is_file():
-                return path
-        except OSError:
-            continue
-    raise InputError(f"cannot find the file {found[0][:200]}; give its folder with -I")
