@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import contextlib
 import gc
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
+from analyzer.asm.includes import Finder, find_on_disk
 from analyzer.asm.reader import Reading, read_data, read_modules
 from analyzer.check.checker import Analysis, Checker, load_checker
 from analyzer.check.findings import Collector, Finding, waived_rules
+from analyzer.check.identity import Identities
 from analyzer.datalog import Database
 from analyzer.errors import InputError, Location, did_you_mean
 from analyzer.files import PathLike
@@ -67,17 +69,21 @@ def kernel_database(
 
 
 def check_file(
-    path: PathLike, options: CheckOptions | None = None, data: bytes | None = None
+    path: PathLike,
+    options: CheckOptions | None = None,
+    data: bytes | None = None,
+    finder: Finder = find_on_disk,
+    on_module: Callable[[], object] = lambda: None,
 ) -> dict[str, Any]:
     """The result for one file, as data that JSON keeps. `data` is its content, if that is already read.
 
     A file that cannot be read gives `errors`, and does not raise. Faulty options and rules do.
     """
     options = options or CheckOptions()
-    reading, name = options.reading(), str(path)
-    result: dict[str, Any] = {"file": name, "instructions": 0, "waived": 0}
-    result |= {"findings": [], "errors": [], "warnings": [], "rules": {}}
+    reading, name = options.reading()._replace(finder=finder), str(path)
+    result = empty_result(name)
     for module in _modules(path, data, reading, result["errors"]):
+        on_module()
         kernel = Kernel(module, reading.library)
         checker = options.checker(kernel)
         checker.enabled(options.select, options.ignore)
@@ -88,7 +94,9 @@ def check_file(
             continue
         result["instructions"] += len(module.instructions)
         result["waived"] += outcome.waived
-        result["findings"] += [finding.as_data() for finding in outcome.findings]
+        result["kernels"] += len(module.kernels)
+        identities = Identities(module)
+        result["findings"] += [finding.as_data() | identities.of(finding) for finding in outcome.findings]
         used = {finding.rule for finding in outcome.findings}
         result["rules"] |= {
             rule: checker.checks[rule].summary for rule in sorted(used & checker.checks.keys())
@@ -98,6 +106,11 @@ def check_file(
         if module.passed_over:
             result["warnings"].append(f"{name}: code for {', '.join(module.passed_over)} was not checked")
     return result
+
+
+def empty_result(file: str) -> dict[str, Any]:
+    counts = {"kernels": 0, "instructions": 0, "waived": 0}
+    return {"file": file, **counts, "findings": [], "errors": [], "warnings": [], "rules": {}}
 
 
 def examine(kernel: Kernel, options: CheckOptions) -> Outcome:

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
 from importlib import metadata
 from pathlib import Path
 from typing import Any
@@ -34,7 +35,11 @@ def as_sarif(results: Sequence[Data]) -> dict[str, Any]:
     run = {
         "tool": {"driver": driver},
         "invocations": [invocation],
-        "results": [_result(finding, rules.index(finding["rule"])) for finding in findings],
+        "results": [
+            _result(finding, rules.index(finding["rule"])) | identity
+            for result in results
+            for finding, identity in zip(result["findings"], _identities(result["findings"]), strict=True)
+        ],
     }
     return {"$schema": SCHEMA, "version": "2.1.0", "runs": [run]}
 
@@ -58,6 +63,15 @@ def _result(finding: Data, rule_index: int) -> dict[str, Any]:
     if finding["repair"]:
         result["properties"] = {"repair": finding["repair"]}
     return result
+
+
+def _identities(findings: Sequence[Data]) -> Iterator[dict[str, Any]]:
+    """Findings of one file that are alike are numbered, so that a viewer does not merge them."""
+    seen: Counter[str] = Counter()
+    for finding in findings:
+        seen[fingerprint := finding["fingerprint"]] += 1
+        state = {"baselineState": finding["baseline"]} if "baseline" in finding else {}
+        yield {"partialFingerprints": {"isaAnalyzer/v1": f"{fingerprint}:{seen[fingerprint]}"}, **state}
 
 
 def _remark(step: Data) -> dict[str, Any]:
