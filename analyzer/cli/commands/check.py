@@ -1,47 +1,143 @@
-"""`analyze check`: the findings in assembly files."""
+"""`analyze check`: the findings in files and folders."""
 
 from __future__ import annotations
 
+import contextlib
+import itertools
 import json
 from collections.abc import Sequence
 
 import click
 
-from analyzer.check import CheckOptions, check_file
+from analyzer.batch.baseline import Baseline
+from analyzer.batch.pool import usable_cores
+from analyzer.batch.run import check_files
+from analyzer.batch.task import Result, failed_result
+from analyzer.batch.walk import Walk
+from analyzer.check import CheckOptions
 from analyzer.cli import EXIT_BAD_INPUT, EXIT_FINDINGS, options
 from analyzer.cli.check_options import check_options
-from analyzer.report import findings
+from analyzer.cli.check_progress import Progress
+from analyzer.report import findings, library
+
+MAX_JOBS = 1024
+MAX_SECONDS = 10**6
 
 
 @click.command()
 @click.argument("paths", nargs=-1, required=True, metavar="PATH...")
 @check_options
 @options.format("text", "json", "sarif")
-def command(paths: Sequence[str], settings: CheckOptions, format: str) -> None:
+@click.option("--exclude", multiple=True, metavar="GLOB", help="Pass over matching files and folders.")
+@click.option("--baseline", "baseline_path", metavar="FILE", help="Fail only on findings that are not in it.")
+@click.option("--update-baseline", is_flag=True, help="Accept today's findings into the baseline.")
+@click.option(
+    "-j",
+    "--jobs",
+    type=click.IntRange(1, MAX_JOBS),
+    metavar="N",
+    help="Processes to use; one a core by default.",
+)
+@click.option("--scheduler", metavar="ADDRESS", help="Run on the Dask cluster of this scheduler.")
+@click.option(
+    "--time-limit",
+    type=click.FloatRange(0, MAX_SECONDS),
+    default=600,
+    metavar="SECONDS",
+    help="For each text file or code object; 600 by default, and 0 for none.",
+)
+@click.option("--recheck", is_flag=True, help="Do not take results from the cache.")
+@click.option("-q", "--quiet", is_flag=True, help="Show no progress, nor what was passed over.")
+def command(
+    paths: Sequence[str],
+    settings: CheckOptions,
+    format: str,
+    exclude: Sequence[str],
+    baseline_path: str | None,
+    update_baseline: bool,
+    jobs: int | None,
+    scheduler: str | None,
+    time_limit: float,
+    recheck: bool,
+    quiet: bool,
+) -> None:
     """Find missing waits, hazards and lost masks.
 
-    Each PATH is assembly, disassembly or a code object. The status is 1 if there are errors or warnings, and
-    2 if a file could not be checked. A comment such as `// waive: hazard` waives a finding on its line.
+    Each PATH is assembly, disassembly, a code object, a library that holds some, or a folder. The status is
+    1 if there are errors or warnings, and 2 if a file could not be checked. A comment such as
+    `// waive: hazard` waives a finding on its line.
     """
+    if update_baseline and not baseline_path:
+        raise click.UsageError("--update-baseline needs --baseline FILE")
+    if not time_limit >= 0:
+        raise click.UsageError("--time-limit needs a number")
+    baseline = Baseline(baseline_path, settings, update_baseline) if baseline_path else None
+    walk = Walk(paths, exclude)
+    for line in [] if quiet else library.passed_over(walk.passed_over):
+        click.echo(line, err=True)
+    progress = Progress(len(walk.files), quiet)
+    checked = check_files(
+        walk.files,
+        settings,
+        jobs=jobs or usable_cores(),
+        seconds=time_limit,
+        scheduler=scheduler,
+        reuse=not recheck,
+        on_done=progress.advance,
+    )
     results = []
-    for path in dict.fromkeys(paths):
-        results.append(result := check_file(path, settings))
-        for error in result["errors"]:
-            click.echo(f"error: {error['message']}", err=True)
-        for warning in result["warnings"]:
-            options.warn(warning)
-        if format == "text":
-            for finding in result["findings"]:
-                click.echo(findings.render(finding))
+    with contextlib.closing(checked):
+        try:
+            for result in itertools.chain(itertools.starmap(failed_result, walk.unreadable.items()), checked):
+                if baseline:
+                    baseline.compare(result)
+                with progress.aside():
+                    results.append(_announce(result, format))
+        finally:
+            progress.close(always_log=walk.has_folders)
+    if baseline and update_baseline:
+        click.echo(f"findings in {baseline.path}: {baseline.write():,}", err=True)
+    _conclude(results, walk, baseline, format)
+    if any(result["errors"] for result in results):
+        click.get_current_context().exit(EXIT_BAD_INPUT)
+    if any(finding["severity"] != "note" for result in results for finding in _new(result)):
+        click.get_current_context().exit(EXIT_FINDINGS)
+
+
+def _new(result: Result) -> list[Result]:
+    return [finding for finding in result["findings"] if finding.get("baseline") != "unchanged"]
+
+
+def _announce(result: Result, format: str) -> Result:
+    """Print what need not wait for the end, and give what is still needed then."""
+    for error in result["errors"]:
+        click.echo(f"error: {error['message']}", err=True)
+    for warning in result["warnings"]:
+        options.warn(warning)
+    if format != "text":
+        return result
+    if new := _new(result):
+        click.echo("\n".join(map(findings.render, new)))
+    return result | {"findings": [{key: each[key] for key in ("rule", "severity", "kernel")} for each in new]}
+
+
+def _conclude(results: list[Result], walk: Walk, baseline: Baseline | None, format: str) -> None:
     if format == "sarif":
         from analyzer.report.sarif import as_sarif
 
         click.echo(json.dumps(as_sarif(results), indent=2))
     elif format == "json":
-        click.echo(json.dumps(findings.as_data(results), indent=2))
+        data = findings.as_data(results) | {"summary": library.summarise(results)}
+        data["passed_over"] = [{"file": path, "reason": why} for path, why in walk.passed_over.items()]
+        if baseline:
+            data["baseline"] = {"unchanged": baseline.known, "gone": baseline.gone}
+        click.echo(json.dumps(data, indent=2))
     elif any(result["instructions"] for result in results):
-        click.echo(findings.summary(results))
-    if any(result["errors"] for result in results):
-        click.get_current_context().exit(EXIT_BAD_INPUT)
-    if any(finding["severity"] != "note" for result in results for finding in result["findings"]):
-        click.get_current_context().exit(EXIT_FINDINGS)
+        summary = library.summarise(results)
+        if summary["by_rule"] and (walk.has_folders or len(summary["by_kernel"]) > 1):
+            click.echo(library.render(summary))
+        line = findings.summary(results)
+        if baseline:
+            line += f"; {baseline.known:,} known from the baseline"
+            line += f", and {baseline.gone:,} gone (--update-baseline drops them)" * bool(baseline.gone)
+        click.echo(line)

@@ -1,0 +1,1 @@
+"""Checks of many files: finding them, sharing the work out, keeping results, and the baseline."""

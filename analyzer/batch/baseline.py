@@ -1,0 +1,128 @@
+"""The findings that a project has accepted for now, so that only new ones fail."""
+
+from __future__ import annotations
+
+import json
+import os
+from collections import Counter
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from analyzer.batch.task import Result
+from analyzer.check import CheckOptions
+from analyzer.errors import InputError, Location
+from analyzer.files import read_text, write_atomically
+
+FORMAT = "isa-analyzer-baseline"
+VERSION = 1
+
+
+class Entry(NamedTuple):
+    kernel: str
+    rule: str
+    severity: str
+    instruction: str  # For those who review the file; it is not compared.
+    fingerprint: str
+    context: str
+
+
+class Baseline:
+    """Files go by their path from the baseline's folder, so the command may run from anywhere."""
+
+    def __init__(self, path: str, options: CheckOptions, is_updating: bool) -> None:
+        self.path = path
+        self.known = 0
+        self.gone = 0
+        self._options = options
+        self._is_updating = is_updating
+        self._folder = Path(path).absolute().parent
+        if os.path.lexists(path):
+            self._files = _read(path)
+        elif not is_updating:
+            raise InputError("there is no such baseline; make it with --update-baseline", Location(path))
+        elif not self._folder.is_dir():
+            raise InputError("cannot write the file: its folder does not exist", Location(path))
+        else:
+            self._files = {}
+
+    def compare(self, result: Result) -> None:
+        """Set each finding's `baseline` to "new" or "unchanged". An entry excuses one finding only."""
+        name = self._name(result["file"])
+        entries, findings = self._files.get(name, []), result["findings"]
+        if self._is_updating and not result["errors"]:
+            found = [Entry(*(finding[field] for field in Entry._fields)) for finding in findings]
+            entries = self._files[name] = found + [entry for entry in entries if not self._was_sought(entry)]
+        unused = Counter(entry.fingerprint for entry in entries)
+        in_place = Counter((entry.fingerprint, entry.context) for entry in entries)
+        # Among findings that are alike, those with the same neighbours as before are the old ones.
+        for finding in findings:
+            finding["baseline"] = "new"
+            if in_place[place := (finding["fingerprint"], finding["context"])] > 0:
+                in_place[place] -= 1
+                self._excuse(finding, unused)
+        for finding in findings:
+            if finding["baseline"] == "new" and unused[finding["fingerprint"]] > 0:
+                self._excuse(finding, unused)
+        if not result["errors"]:
+            self.gone += sum(unused[each] for each in {e.fingerprint for e in entries if self._was_sought(e)})
+
+    def write(self) -> int:
+        """Files that were not checked keep their entries while they exist. Returns the number of entries."""
+        rows = [
+            json.dumps({"file": name, **entry._asdict()})
+            for name, entries in sorted(self._files.items())
+            if os.path.lexists(self._folder / name)
+            for entry in sorted(entries)
+        ]
+        body = ",".join(f"\n  {row}" for row in rows)
+        write_atomically(
+            self.path, f'{{"format": "{FORMAT}", "version": {VERSION}, "findings": [{body}\n]}}\n'
+        )
+        return len(rows)
+
+    def _excuse(self, finding: dict[str, Any], unused: Counter[str]) -> None:
+        finding["baseline"] = "unchanged"
+        unused[finding["fingerprint"]] -= 1
+        self.known += 1
+
+    def _name(self, file: str) -> str:
+        return Path(
+            os.path.relpath(Path(file).parent.resolve() / Path(file).name, self._folder.resolve())
+        ).as_posix()
+
+    def _was_sought(self, entry: Entry) -> bool:
+        options = self._options
+        is_usual = options.notes or entry.severity != "note"
+        return entry.rule not in options.ignore and (
+            entry.rule in options.select if options.select else is_usual
+        )
+
+
+def _read(path: str) -> dict[str, list[Entry]]:
+    text = read_text(path)
+    if not text.strip():
+        return {}
+    try:
+        data = json.loads(text)
+    except json.JSONDecodeError as error:
+        raise InputError(f"the baseline is not JSON: {error.msg}", Location(path, error.lineno)) from None
+    except (RecursionError, ValueError):
+        data = None
+    if not isinstance(data, dict) or data.get("format") != FORMAT:
+        raise InputError(
+            "the file is not a baseline; --update-baseline makes one in a new file", Location(path)
+        )
+    if data.get("version") != VERSION:
+        cause = (
+            f"the baseline has version {data.get('version')!r:.20}, and this release reads version {VERSION}"
+        )
+        raise InputError(cause, Location(path))
+    if not isinstance(rows := data.get("findings"), list):
+        raise InputError("the baseline has no list of findings", Location(path))
+    files: dict[str, list[Entry]] = {}
+    for number, row in enumerate(rows, start=1):
+        for field in ("file", *Entry._fields):
+            if not isinstance(row, dict) or not isinstance(row.get(field), str):
+                raise InputError(f"finding {number} of the baseline has no {field}", Location(path))
+        files.setdefault(row["file"], []).append(Entry(*(row[field] for field in Entry._fields)))
+    return files
