@@ -16,6 +16,9 @@ from analyzer.files import read_text, write_atomically
 FORMAT = "isa-analyzer-baseline"
 VERSION = 1
 
+# Code that was not understood was not checked, so no baseline makes it a pass.
+_NEVER_ACCEPTED = "unknown-instruction"
+
 
 class Entry(NamedTuple):
     kernel: str
@@ -48,7 +51,10 @@ class Baseline:
     def compare(self, result: Result) -> None:
         """Set each finding's `baseline` to "new" or "unchanged". An entry excuses one finding only."""
         name = self._name(result["file"])
-        entries, findings = self._files.get(name, []), result["findings"]
+        for finding in result["findings"]:
+            finding["baseline"] = "new"
+        entries = self._files.get(name, [])
+        findings = [finding for finding in result["findings"] if finding["rule"] != _NEVER_ACCEPTED]
         if self._is_updating and not result["errors"]:
             found = [Entry(*(finding[field] for field in Entry._fields)) for finding in findings]
             entries = self._files[name] = found + [entry for entry in entries if not self._was_sought(entry)]
@@ -56,7 +62,6 @@ class Baseline:
         in_place = Counter((entry.fingerprint, entry.context) for entry in entries)
         # Among findings that are alike, those with the same neighbours as before are the old ones.
         for finding in findings:
-            finding["baseline"] = "new"
             if in_place[place := (finding["fingerprint"], finding["context"])] > 0:
                 in_place[place] -= 1
                 self._excuse(finding, unused)

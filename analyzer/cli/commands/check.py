@@ -138,6 +138,7 @@ def _conclude(results: list[Result], walk: Walk, baseline: Baseline | None, form
             click.echo(library.render(summary))
         line = findings.summary(results)
         if baseline:
+            line = line.replace("no findings", "no new findings")
             line += f"; {baseline.known:,} known from the baseline"
             line += f", and {baseline.gone:,} gone (--update-baseline drops them)" * bool(baseline.gone)
         click.echo(line)

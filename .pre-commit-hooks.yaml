@@ -1,0 +1,7 @@
+- id: isa-analyzer
+  name: Check AMD GPU kernels
+  entry: analyze check --quiet
+  language: python
+  files: '\.(s|S|asm|amdgcn|co|hsaco)$'
+  # The command spreads its own work over the cores.
+  require_serial: true

@@ -1,0 +1,12 @@
+# Save as .pre-commit-config.yaml. It uses the `analyze` on PATH; docs/libraries.md shows how pre-commit can
+# install its own.
+repos:
+  - repo: local
+    hooks:
+      - id: isa-analyzer
+        name: Check AMD GPU kernels
+        entry: analyze check --quiet
+        args: [--baseline, isa-baseline.json]
+        language: system
+        files: '^kernels/.*\.(s|S|asm|amdgcn|co|hsaco)$'
+        require_serial: true
