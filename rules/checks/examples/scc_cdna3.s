@@ -16,6 +16,11 @@ flags:
     s_mul_i32 s16, s16, 3
     s_addc_u32 s11, s11, 0
 
+    // Rounding up: this `and` is there for its flag.
+    s_add_u32 s16, s16, 1
+    s_and_b32 s20, s2, 15
+    s_addc_u32 s12, s12, 0
+
     // Replaced on one path only.
     s_cmp_eq_u32 s2, 0
     s_cbranch_scc1 .Ljoin

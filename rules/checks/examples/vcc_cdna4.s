@@ -12,6 +12,7 @@ flags:
     v_div_fmas_f32 v4, v4, v2, v3 // expect: vcc-clobbered
 
     // A compare may be added in on purpose.
+    v_sub_co_u32 v9, vcc, v1, v0
     v_cmp_gt_u32 vcc, 4, v0
     s_nop 1
     v_addc_co_u32 v3, vcc, 0, v3, vcc
