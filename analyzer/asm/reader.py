@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-import gc
 import itertools
 import mmap
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,6 +15,7 @@ from analyzer.asm.includes import Finder, find_on_disk
 from analyzer.asm.listing import is_listing, read_listing
 from analyzer.asm.model import Module
 from analyzer.asm.source import Preprocessor, source_lines
+from analyzer.collector import collector_paused
 from analyzer.errors import InputError, LimitError, Location
 from analyzer.files import PathLike, decode, read_bytes
 from analyzer.isa.targets import DEFAULT_TARGET, Target, find_target
@@ -61,7 +60,7 @@ def read_data(
                 data, name, Request(target, reading.wave, reading.library, reading.tolerant, kernel)
             )
             while True:
-                with _collector_paused():
+                with collector_paused():
                     module = next(modules, None)
                 if module is None:
                     return
@@ -122,7 +121,7 @@ def _read_text(text: str, name: str, chosen: Target | None, reading: Reading) ->
             raise InputError(f"{target.name} has no wave{wave}", Location(name))
         return Dialect(target, wave or likely_wave(text, target), library)
 
-    with _collector_paused():
+    with collector_paused():
         if is_listing(text):
             if target is None:
                 raise InputError(NO_TARGET, Location(name))
@@ -162,15 +161,3 @@ def _mapped_machine_code(path: Path) -> mmap.mmap | None:
     except (OSError, ValueError):
         pass  # Reading the file in the plain way gives the cause.
     return None
-
-
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """Reading makes many objects and frees few, so searching them for cycles would only take time."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
