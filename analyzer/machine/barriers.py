@@ -17,7 +17,18 @@ class Barriers:
     def _by_group(self, flags: Value) -> Value:
         return flags.reshape(-1, self.size)
 
-    def complete_those_due(self) -> None:
+    def signal(self, waves: Value) -> None:
+        if len(waves) == len(self.signalled):
+            self.signalled[:], self._released[:] = False, True
+            return
+        self.signalled[waves] = True
+        self._complete_those_due()
+
+    def end(self, waves: Value) -> None:
+        self.ended[waves] = True
+        self._complete_those_due()
+
+    def _complete_those_due(self) -> None:
         is_due = self._by_group(self.signalled | self.ended).all(axis=1) & self._by_group(self.signalled).any(
             axis=1
         )

@@ -2,19 +2,14 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
-from functools import lru_cache
-from types import CodeType
 from typing import Any, NamedTuple
 
-import numpy as np
-
+from analyzer.machine.accesses import FILES, Accesses, further
 from analyzer.machine.arrays import Value
-from analyzer.machine.atomics import Update
 from analyzer.machine.cohort import Cohort
 from analyzer.machine.helpers import FloatMode
-from analyzer.machine.memory import SPACES, Access, Memory
+from analyzer.machine.memory import SPACES, Memory
 from analyzer.machine.narrowing import narrowed
 from analyzer.machine.source import RUNTIME, Source
 from analyzer.sema import terms as t
@@ -22,14 +17,12 @@ from analyzer.sema.flatten import Effect, Flat, Store
 from analyzer.sema.term_operators import FlattenError, pieces
 from analyzer.sema.terms import TRUE, Op, Term
 
-_FILES = ("VGPR", "SGPR")
 _CONTROL_EFFECTS = frozenset({"end_program", "trap", "barrier", "barrier_signal", "barrier_wait"})
 # Timing and caching are not modelled, and no message has a receiver.
 _IDLE_EFFECTS = frozenset(
     {"nop", "s_nop", "hint", "wait_counter", "waitcnt", "cache_control", "send_message"}
 )
 _SYNONYMS = {"endpgm": "end_program", "CheckBarrierComplete": "barrier_signal"}
-_WIDEST_SPAN = 1 << 16
 _FOLLOWING = t.state("following", 64)
 _ADDRESSES = {"PC": "pc", "following": "following"}
 
@@ -66,24 +59,10 @@ def compile_bodies(
     return _Compiler(slots, wave, is_vector, mode).template(bodies)
 
 
-@lru_cache(maxsize=8192)
-def _compiled(text: str) -> CodeType:
-    return compile(text, "<instruction>", "exec")
-
-
-def _split_address(address: Term) -> tuple[Term, int]:
-    if address.op is Op.ADD and address.args[1].op is Op.CONSTANT:
-        return address.args[0], t.signed_value(address.args[1].value, address.bits)
-    if address.op is Op.CONSTANT:
-        return t.constant(0, address.bits), address.value
-    return address, 0
-
-
 class _Compiler:
     def __init__(self, slots: Mapping[str, int], wave: int, is_vector: bool, mode: FloatMode) -> None:
-        self.wave, self.is_vector, self.mode = wave, is_vector, mode
-        self.namespace = dict(RUNTIME, Outcome=Outcome)
-        self.source = Source(self.namespace, mode, wave, self.special)
+        self.is_vector = is_vector
+        self.source = Source(dict(RUNTIME, Outcome=Outcome), mode, wave, self.special)
         self.keys = {
             slot: [f"k{index}_{word}" for word in range(count)]
             for index, (slot, count) in enumerate(slots.items())
@@ -91,9 +70,7 @@ class _Compiler:
         self.state_keys: dict[str, list[str]] = {}
         self.lowered: dict[Term, Term] = {}
         self.active = self.lower(t.active(wave))
-        self.spans: dict[tuple[str, Term, Term, bool], list[int]] = defaultdict(list)
-        self.sites: dict[tuple[str, Term, Term, bool], str] = {}
-        self.atomics: dict[Term, Term] = {}
+        self.accesses = Accesses(self.source, is_vector)
 
     def words(self, place: Term) -> list[Term]:
         """A word's `value` is the name that the generated code has for its key."""
@@ -116,7 +93,7 @@ class _Compiler:
                 continue
             new = t.rebuilt(term, tuple([done[argument] for argument in term.args]))
             if new.op is Op.LOAD and new.bits > 64:
-                addresses = [_further(new.args[0], low // 8) for low in range(0, new.bits, 32)]
+                addresses = [further(new.args[0], low // 8) for low in range(0, new.bits, 32)]
                 loads = [
                     Term(Op.LOAD, t.unsigned(32), (at, new.args[1]), new.value, new.varying)
                     for at in addresses
@@ -140,7 +117,7 @@ class _Compiler:
         results = [value for _, value, _ in writes] + ([target] if target else [])
         results += [term for event in events for term in (event.guard, *event.arguments)]
         terms = list(t.in_order(results + [term for store in stores for term in store[1:]]))
-        stores = self.plan_memory(terms, stores)
+        stores = self.accesses.plan(terms, stores)
 
         lines, name = self.source.lines, self.source.name
         if self.active in terms or any(is_masked for *_, is_masked in writes):
@@ -148,12 +125,12 @@ class _Compiler:
         if self.sees_inactive_lanes(terms, writes, stores):
             lines.append("w.settle()")
         for term in (
-            *self.atomics,
+            *self.accesses.atomics,
             *results,
             *[term for store in stores for term in (store.value, store.guard)],
         ):
             name(term)
-        self.emit_stores(stores)
+        self.accesses.emit_stores(stores)
         if masked := [word.value[0] for word, _, is_masked in writes if is_masked]:
             lines += ["if w.is_masked:", *[f"    w.hidden.setdefault({key}, r[{key}])" for key in masked]]
         lines += [f"r[{word.value[0]}] = {name(value)}" for word, value, _ in writes]
@@ -169,12 +146,7 @@ class _Compiler:
 
         parameters = ", ".join(["pc", "following", *[key for keys in self.keys.values() for key in keys]])
         body = "".join(f"        {line}\n" for line in ["r = w.registers", *self.source.finished()])
-        return self.define(f"def made({parameters}):\n    def step(w, m):\n{body}    return step\n")
-
-    def define(self, text: str) -> Callable[..., Any]:
-        exec(_compiled(text), self.namespace)
-        function: Callable[..., Any] = self.namespace["made"]
-        return function
+        return self.source.define(f"def made({parameters}):\n    def step(w, m):\n{body}    return step\n")
 
     def register_writes(self, bodies: Sequence[Flat]) -> tuple[list[tuple[Term, Term, bool]], Term | None]:
         """(word, value, whether EXEC masks it) for each word that changes, and the new PC."""
@@ -192,10 +164,10 @@ class _Compiler:
 
     def lower_store(self, store: Store) -> list[Store]:
         address, value, guard = map(self.lower, store[1:])
-        if store.space not in (*SPACES, *_FILES):
+        if store.space not in (*SPACES, *FILES):
             raise FlattenError(f"it writes to {store.space.lower()} memory")
         parts = pieces(value, 32) if value.bits > 64 else [value]
-        return [Store(store.space, _further(address, 4 * n), part, guard) for n, part in enumerate(parts)]
+        return [Store(store.space, further(address, 4 * n), part, guard) for n, part in enumerate(parts)]
 
     def event(self, effect: Effect) -> Effect | None:
         name = _SYNONYMS.get(effect.name, effect.name)
@@ -217,99 +189,9 @@ class _Compiler:
                 for term in terms
             )
             or any(word.varying and not is_masked for word, _, is_masked in writes)
-            or any(store.space in _FILES for store in stores)
+            or any(store.space in FILES for store in stores)
             or (self.is_vector and any(self.active not in t.conjuncts(test) for test in tests))
         )
-
-    # Memory
-
-    def plan_memory(self, terms: list[Term], stores: list[Store]) -> list[Store]:
-        """Find the atomic updates and the accesses that can share a check. Gives the plain stores."""
-        loads = [term for term in terms if term.op is Op.LOAD]
-        by_place = {(load.value, load.args[0], load.bits): load for load in reversed(loads)}
-        plain = []
-        for store in stores:
-            if load := by_place.get((store.space, store.address, store.value.bits)):
-                self.atomics[load] = t.select(store.guard, store.value, self.atomics.get(load, load))
-            else:
-                plain.append(store)
-        accesses = [
-            (load.value, load.args[0], load.args[1], False, load.bits)
-            for load in loads
-            if load not in self.atomics
-        ]
-        accesses += [(store.space, store.address, store.guard, True, store.value.bits) for store in plain]
-        for space, address, guard, writing, bits in accesses:
-            base, distance = _split_address(address)
-            self.spans[space, base, guard, writing] += [distance, distance + bits // 8]
-        return plain
-
-    def locate(self, space: str, address: Term, guard: Term, size: int, writing: bool) -> str:
-        if space not in SPACES:
-            raise FlattenError(f"it reads {space.lower()} memory")
-        source, (base, offset) = self.source, _split_address(address)
-        access = source.refer(Access(space, offset, size, writing, self.is_vector))
-        return source.assign(f"m.locate(w, {access}, {source.listed((base, guard))})")
-
-    def site(self, space: str, address: Term, guard: Term, bits: int, writing: bool) -> tuple[str, str]:
-        """A site, and the arguments that pick these bits from it."""
-        if bits not in (8, 16, 32, 64):
-            raise FlattenError(f"memory cannot be accessed {bits} bits at a time")
-        base, distance = _split_address(address)
-        key = (space, base, guard, writing)
-        low, high = min(self.spans[key]), max(self.spans[key])
-        if high - low > _WIDEST_SPAN:
-            return self.locate(space, address, guard, bits // 8, writing), f"0, {bits // 8}"
-        if key not in self.sites:
-            self.sites[key] = self.locate(space, _further(base, low), guard, high - low, writing)
-        return self.sites[key], f"{distance - low}, {bits // 8}"
-
-    def emit_stores(self, stores: list[Store]) -> None:
-        source, lines = self.source, []
-        for space, address, value, guard in stores:
-            if space in _FILES:
-                lines.append(
-                    f"w.write_numbered({source.refer(space)}, {source.listed((address, value, guard))})"
-                )
-            else:
-                site, part = self.site(space, address, guard, value.bits, True)
-                lines.append(f"{site}.store({part}, {source.name(value)})")
-        source.lines += lines
-
-    def atomic(self, load: Term) -> str:
-        address, guard = load.args
-        old = Term(Op.OPERAND, load.type, (), "old", load.varying)
-        # Other loads keep their guards, since they are made before the update, for all lanes.
-        others = {term: term for term in t.in_order([self.atomics[load]]) if term.op is Op.LOAD}
-        new = t.substitute(
-            self.atomics[load], {**others, load: old, **dict.fromkeys(t.conjuncts(guard), TRUE)}
-        )
-        dependent = {old}
-        for term in t.in_order([new]):
-            if not dependent.isdisjoint(term.args):
-                dependent.add(term)
-        leaves = [
-            term for term in t.in_order([new], lambda term: term not in dependent) if term not in dependent
-        ]
-        inputs = [term for term in leaves if term.op is not Op.CONSTANT]
-        parameters = {term: f"p{number}" for number, term in enumerate([old, *inputs])}
-        inner = Source(self.namespace, self.mode, self.wave, parameters.get)
-        inner.lines.append(f"return {inner.name(new)}")
-        body = "".join(f"    {line}\n" for line in inner.finished())
-        function = self.define(f"def made({', '.join(parameters.values())}):\n{body}")
-        # Helpers give their results two dimensions.
-        update = Update(lambda *given: function(*given).ravel(), self.form(new, old, dependent, inputs))
-        site = self.locate(load.value, address, guard, load.bits // 8, True)
-        return f"{site}.update({load.bits // 8}, {self.source.refer(update)}, {self.source.listed(inputs)})"
-
-    def form(self, new: Term, old: Term, dependent: set[Term], inputs: list[Term]) -> str:
-        if new not in dependent:
-            return "replace"
-        if new.op in (Op.ADD, Op.SUB) and new.args[0] is old and new.args[1] not in dependent:
-            return "add"
-        total = new.args[0] if new.op is Op.BITCAST else new
-        is_sum = total.op is Op.FLOAT and self.source.function(total) is np.add
-        return "float_add" if is_sum and {*total.args} == {t.bitcast(old, total.type), *inputs} else "other"
 
     def special(self, term: Term) -> str | None:
         if term is self.active:
@@ -319,11 +201,8 @@ class _Compiler:
                 return _ADDRESSES.get(term.value) or f"r[{term.value[0]}]"
             case Op.REGISTER:
                 return f"w.read_numbered({self.source.refer(term.value)}, {self.source.name(term.args[0])})"
-            case Op.LOAD if term in self.atomics:
-                return self.atomic(term)
             case Op.LOAD:
-                site, part = self.site(term.value, term.args[0], term.args[1], term.bits, False)
-                return f"{site}.load({part})"
+                return self.accesses.load(term)
             case Op.CALL if term.value.name == "clock":
                 return "m.clock()"
             case Op.CALL if term.value.name == "barrier_is_first":
@@ -331,10 +210,6 @@ class _Compiler:
             case Op.CALL if term.value.name == "opaque_value":
                 raise FlattenError(_unmodelled(term.value.name, term.args))
         return None
-
-
-def _further(address: Term, distance: int) -> Term:
-    return t.binary(Op.ADD, address, t.constant(distance, address.bits))
 
 
 def _unmodelled(name: str, arguments: tuple[Term, ...]) -> str:

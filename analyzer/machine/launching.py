@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from typing import Any, Protocol
 
 import numpy as np
@@ -72,7 +72,8 @@ def launch(
 
     `args` may also map offsets in the block of arguments to values, whatever the metadata says.
     `lds` and `stack` are bytes beyond what the descriptor asks for: for each workgroup, and for each lane.
-    `max_steps` limits each wave's instructions. `progress` is told how many more workgroups have finished.
+    `max_steps` limits each wave's instructions. `progress` is told how many more workgroups have finished,
+    which during a long batch is 0.
     """
     module, entry = kernel.module, kernel.entry
     descriptor = entry.descriptor
@@ -101,6 +102,7 @@ def launch(
 
     _keep_freed_arrays()
     scheduler = Scheduler(program, memory, shape.describe, max_steps=max_steps)
+    scheduler.on_turn = progress and partial(progress, 0)
     size, instructions = _batch_size(shape, memory, module), 0
     for first in range(0, shape.groups, size):
         groups = range(first, min(first + size, shape.groups))

@@ -52,6 +52,7 @@ class Scheduler:
         self.program, self.memory, self._describe = program, memory, describe
         self.first_wave = 0  # The number in the grid of the batch's first.
         self.observer: Observer | None = None
+        self.on_turn: Callable[[], object] | None = None
         self.max_steps, self.on_end, self.stops_at_end = max_steps, on_end, stops_at_end
         instructions = program.instructions
         ends = [
@@ -132,6 +133,8 @@ class Scheduler:
             advice = "; if the loop is not endless, raise the limit (max_steps, --max-steps)"
             raise LimitError(cause + advice, self.program.instructions[index].location)
         if self._turn_left <= 0:
+            if self.on_turn:
+                self.on_turn()
             self._turn_left = _TURN
             self._floor = min([place[0] for place in self._ready if place[0] > index], default=0)
 
@@ -140,8 +143,8 @@ class Scheduler:
         target, sets_mode, events = outcome or (None, False, ())
         waits = False
         for name, guard, *arguments in events:
-            if guard.any():
-                if not guard.all():
+            if guard.any() if guard.ndim else guard:
+                if guard.ndim and not guard.all():
                     raise UnsupportedError(
                         f"{instruction.mnemonic} acts in only some waves", instruction.location
                     )
@@ -168,7 +171,7 @@ class Scheduler:
                     self._blocked.append(((next_index, new_setting), part))
                 else:
                     self._ready[next_index, new_setting].append(part)
-        if events:
+        if waits or (events and self._blocked):
             self._release()
 
     def _last_address(self) -> int:
@@ -179,22 +182,19 @@ class Scheduler:
         """Whether the cohort must now wait at the barrier."""
         if name == "trap":
             raise Fault("traps")
-        if name != "barrier" and any(
-            np.any(number.astype(np.uint8) != _WORKGROUP_BARRIER) for number in arguments
-        ):
+        if any(int(each) & 0xFF != _WORKGROUP_BARRIER for number in arguments for each in number.flat):
             raise UnsupportedError("only the workgroup's barrier, -1, can be run", instruction.location)
         if name != "barrier_wait":
-            self.memory.barriers.signalled[cohort.waves] = True
+            self.memory.barriers.signal(cohort.waves)
         return name != "barrier_signal"
 
     def _end(self, cohort: Cohort) -> None:
-        self.memory.barriers.ended[cohort.waves] = True
+        self.memory.barriers.end(cohort.waves)
         if self.on_end:
             self.on_end(cohort)
         self._release()
 
     def _release(self) -> None:
-        self.memory.barriers.complete_those_due()
         blocked, self._blocked = self._blocked, []
         for place, cohort in blocked:
             free = self.memory.barriers.let_through(cohort.waves)

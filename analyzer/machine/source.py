@@ -8,6 +8,8 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable
+from functools import lru_cache
+from types import CodeType
 from typing import Any
 
 import numpy as np
@@ -53,6 +55,11 @@ RUNTIME: dict[str, Any] = {
         )
     },
 }
+
+
+@lru_cache(maxsize=8192)
+def _compiled(text: str) -> CodeType:
+    return compile(text, "<instruction>", "exec")
 
 
 def container(bits: int) -> int:
@@ -103,6 +110,11 @@ class Source:
                     renamed[name] = free.pop() if free else f"x{number}"
             lines.append(_TEMPORARY.sub(lambda found: renamed[found[0]], line))
         return lines
+
+    def define(self, text: str) -> Callable[..., Any]:
+        exec(_compiled(text), self.namespace)
+        function: Callable[..., Any] = self.namespace["made"]
+        return function
 
     def _number(self, value: int, width: int) -> str:
         return self.refer(RUNTIME[f"u{width}"](value))

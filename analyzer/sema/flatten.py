@@ -2,20 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
 
 from analyzer.sema import term_operators as operators
 from analyzer.sema import terms as t
+from analyzer.sema.flow import Flow, Key
 from analyzer.sema.nodes import Kind, Node, Type, allow_deep_trees
 from analyzer.sema.term_operators import FlattenError, held_as
 from analyzer.sema.terms import FALSE, LANE, TRUE, Op, Signature, Term
 from analyzer.sema.types import type_of
-
-MAX_ITERATIONS = 20_000  # Of all the loops in one body.
-MAX_OPEN_ITERATIONS = 256  # Of one loop whose end depends on the inputs.
 
 _FILES = ("VGPR", "SGPR")
 _SUBSCRIPTS = (Kind.ARRAYDEREF, Kind.ARRAYSLICESIZE)
@@ -99,20 +97,12 @@ def _pure_call(function: Node, arguments: tuple[Term, ...], wave: int) -> Term:
     return _Run(False, wave, (), {}, {}).expand(function, arguments)
 
 
-class _Key(NamedTuple):
-    """A variable. `kind` is `local`, `place`, `lanes` (the bits given to `mask[laneId]`), or `flow`."""
-
-    kind: str
-    name: str | Term
-    depth: int = 0
-
-
 # A jump to the instruction itself leaves PC as it was, and is still a jump.
-_JUMPED = _Key("flow", "jumped")
+_JUMPED = Key("flow", "jumped")
 _Change = Callable[[Term], Term]
 
 
-class _Run:
+class _Run(Flow):
     def __init__(
         self,
         is_vector: bool,
@@ -123,12 +113,9 @@ class _Run:
     ) -> None:
         self.is_vector, self.wave, self.state = is_vector, wave, state
         self.operands, self.fields = operands, fields
-        self.values: dict[_Key, Term] = {}
-        self.path = TRUE
-        self.active = self.mask = t.active(wave) if is_vector else TRUE
-        self.depth = 0
+        self.active = t.active(wave) if is_vector else TRUE
+        super().__init__(self.active)
         self.parameters: list[set[str]] = [set()]
-        self.iterations = 0
         # Unless some write ignores EXEC, results are held as if all lanes were active, and masked at the end.
         self.escapes_mask = False
         self.loads: dict[tuple[str, Term, int], Term] = {}
@@ -138,7 +125,7 @@ class _Run:
     def result(self) -> Flat:
         writes = []
         for place in dict.fromkeys(key.name for key in self.values if isinstance(key.name, Term)):
-            value = self.read(_Key("place", place), place)
+            value = self.read(Key("place", place), place)
             if value.varying and place.op is Op.STATE and place.bits == 1:
                 # A flag such as TRAPSTS.INVALID is sticky, and any active lane can raise it.
                 raised = t.ballot(t.both(self.active, value), self.wave)
@@ -154,142 +141,29 @@ class _Run:
                 writes.append(Write(place, value, self.active if is_masked else TRUE))
         return Flat(tuple(writes), tuple(self.stores), tuple(self.effects))
 
-    # Statements
-
-    def statement(self, node: Node) -> None:
-        parts = node.children
-        match node.kind:
-            case Kind.SEQ:
-                self.sequence(parts)
-            case Kind.ASSIGN:
-                value = t.raw(self.value(parts[1]))
-                if value.type.base == "S":
-                    raise FlattenError("a string can only be given to a helper")
-                self.update(parts[0], lambda _: value, is_whole=True)
-            case Kind.IF:
-                self.conditional(parts)
-            case Kind.FOR:
-                self.statement(parts[0])
-                self.loop(parts[1], parts[3], parts[2])
-            case Kind.WHILE:
-                self.loop(parts[0], parts[1], None)
-            case Kind.BREAK | Kind.CONTINUE | Kind.RETURN:
-                if parts:
-                    self.values[self.flow("result")] = self.value(parts[0])
-                self.values[self.flow(node.kind)] = TRUE
-            case Kind.PRAGMA:
-                outer, self.mask = self.mask, TRUE if parts[0].value == "all_lanes" else self.mask
-                self.statement(parts[1])
-                self.mask = outer
-            case _:
-                self.value(node)
-
-    def flow(self, name: str) -> _Key:
-        return _Key("flow", name, self.depth)
-
-    def has_left(self) -> Term:
-        left = FALSE
-        for kind in (Kind.BREAK, Kind.CONTINUE, Kind.RETURN):
-            if (flag := self.values.get(self.flow(kind), FALSE)) is not FALSE:
-                left = t.either(left, flag)
-        return left
-
-    def unless_left(self, left: Term, rest: Callable[[], None]) -> None:
-        def carry_on() -> None:
-            for kind in (Kind.BREAK, Kind.CONTINUE, Kind.RETURN):
-                self.values.pop(self.flow(kind), None)
-            rest()
-
-        self.branch(t.invert(left), carry_on)
-
-    def sequence(self, parts: Sequence[Node]) -> None:
-        for number, part in enumerate(parts, 1):
-            self.statement(part)
-            if (
-                part.kind is not Kind.ASSIGN
-                and number < len(parts)
-                and (left := self.has_left()) is not FALSE
-            ):
-                rest = parts[number:]
-                self.unless_left(left, lambda: self.sequence(rest))  # noqa: B023
-                return
-
-    def conditional(self, parts: Sequence[Node]) -> None:
-        if len(parts) > 1:
-            self.branch(
-                self.value(parts[0]), lambda: self.statement(parts[1]), lambda: self.conditional(parts[2:])
-            )
-        elif parts:
-            self.statement(parts[0])
-
-    def branch(self, test: Term, yes: Callable[[], None], no: Callable[[], None] = lambda: None) -> None:
-        if test.op is Op.CONSTANT:
-            (yes if test.value else no)()
-            return
-        before, path = self.values, self.path
-        self.values, self.path = dict(before), t.both(path, test)
-        yes()
-        taken, self.values, self.path = self.values, before, t.both(path, t.invert(test))
-        no()
-        self.path = path
-        for key in {**self.values, **taken}:
-            first, second = taken.get(key), self.values.get(key)
-            if first is not second and (some := first or second):
-                absent = self.initial(key, some)
-                self.values[key] = t.select(test, first or absent, second or absent)
-
-    def initial(self, key: _Key, like: Term) -> Term:
-        if key.kind == "place" and isinstance(key.name, Term):
-            return key.name
-        return like if key.kind == "flow" and key.name == "result" else Term(Op.CONSTANT, like.type, (), 0)
-
-    def loop(self, test: Node, body: Node, step: Node | None) -> None:
-        def advance(opened: int) -> None:
-            if step:
-                self.statement(step)
-            iterate(opened)
-
-        def iterate(opened: int, is_entered: bool = False) -> None:
-            if opened > MAX_OPEN_ITERATIONS:
-                raise FlattenError(
-                    f"a loop may run more than {MAX_OPEN_ITERATIONS} times, depending on its inputs"
-                )
-            while is_entered or (going := self.value(test)) is TRUE:
-                is_entered = False
-                self.iterations += 1
-                if self.iterations > MAX_ITERATIONS:
-                    raise FlattenError(f"its loops run more than {MAX_ITERATIONS} times")
-                self.statement(body)
-                self.values.pop(self.flow(Kind.CONTINUE), None)
-                if (left := self.has_left()) is not FALSE:
-                    self.unless_left(left, lambda: advance(opened + 1))
-                    return
-                if step:
-                    self.statement(step)
-            self.branch(going, lambda: iterate(opened + 1, is_entered=True))
-
-        iterate(0)
-        self.values.pop(self.flow(Kind.BREAK), None)
-
     # Places
 
-    def variable(self, node: Node) -> tuple[_Key, Term]:
+    def assign(self, target: Node, source: Node) -> None:
+        value = t.raw(self.value(source))
+        if value.type.base == "S":
+            raise FlattenError("a string can only be given to a helper")
+        self.update(target, lambda _: value, is_whole=True)
+
+    def variable(self, node: Node) -> tuple[Key, Term]:
         """Where a name's value is kept, and what it starts as."""
         type = held_as(type_of(node))
         if node.kind is Kind.INSTOPERAND:
             if node.value not in self.operands:
                 raise FlattenError(f"there is no operand {node.value}")
             start = self.operands[node.value]
-            return (
-                _Key("place", start) if start.op is Op.OPERAND else _Key("local", f"${node.value}")
-            ), start
+            return (Key("place", start) if start.op is Op.OPERAND else Key("local", f"${node.value}")), start
         if node.value in self.state and node.value not in self.parameters[-1]:
             start = t.state(node.value, type.bits)
-            return _Key("place", start), start
+            return Key("place", start), start
         # The type is part of the name, since a loop's counter may reuse the name of another local.
-        return _Key("local", f"{node.value}:{type}", self.depth), Term(Op.CONSTANT, type, (), 0)
+        return Key("local", f"{node.value}:{type}", self.depth), Term(Op.CONSTANT, type, (), 0)
 
-    def read(self, key: _Key, start: Term) -> Term:
+    def read(self, key: Key, start: Term) -> Term:
         value = self.values.get(key, start)
         if bits := self.values.get(key._replace(kind="lanes")):
             return t.insert(value, 0, t.ballot(bits, self.wave))

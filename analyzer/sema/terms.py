@@ -341,6 +341,8 @@ def _with_constant(op: Op, left: Term, value: int) -> Term | None:
         return binary(op, left.args[0], constant(left.args[1].value + value, bits))
     if op in (Op.EQ, Op.ULT) and value >> used:
         return constant(op is Op.ULT, 1)
+    if op is Op.SLT and used < value.bit_length() < bits:
+        return TRUE
     if op is Op.ULT and value == 0:
         return FALSE
     if op is Op.EQ and used == 1:

@@ -35,7 +35,7 @@ def test_batches_do_not_change_the_result(monkeypatch, name):
     case, done = cases.make(name, "gfx950", scale=2), []
     run = analyzer.load_kernel(case.asm_path).launch(case.grid, case.block, case.args, progress=done.append)
     case.check(case.args)
-    assert len(done) > 1
+    assert np.count_nonzero(done) > 1
     assert sum(done) == run.workgroups == np.prod(case.grid)
 
 

@@ -93,7 +93,12 @@ def command(
     watch = trace and machine.Trace(*trace, lambda step: click.echo(render(step), err=format == "json"))
     hidden = True if trace else None  # None hides it unless standard error is a terminal.
     with tqdm(
-        total=math.prod(grid), unit=" workgroups", delay=_SECONDS_BEFORE_PROGRESS, leave=False, disable=hidden
+        total=math.prod(grid),
+        unit=" workgroups",
+        delay=_SECONDS_BEFORE_PROGRESS,
+        leave=False,
+        miniters=0,
+        disable=hidden,
     ) as bar:
         run = machine.launch(kernel, grid, block, given.values, watch=watch, progress=bar.update, **limits)
     counts = {"workgroups": run.workgroups, "waves": run.waves, "instructions": run.instructions}
