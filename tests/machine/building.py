@@ -11,8 +11,9 @@ from tests.support import ROOT, tool
 
 EXAMPLES = ROOT / "examples/kernels"
 SOURCES = ROOT / "tests/machine/kernels"
-_FLAGS = ("-cl-std=CL2.0", "-cl-no-stdinc", "-cl-fp32-correctly-rounded-divide-sqrt", "-w", "-fno-ident")
-_TYPES = ("-include", "opencl-c-base.h")
+_FLAGS = ("-cl-std=CL2.0", "-cl-no-stdinc", "-cl-fp32-correctly-rounded-divide-sqrt")
+_OPENCL = (*_FLAGS, "-include", "opencl-c-base.h")
+_HIP = ("-x", "hip", "--cuda-device-only", "-nogpuinc", "-nogpulib")
 
 
 @cache
@@ -23,9 +24,9 @@ def example_cases():
     return module
 
 
-def _clang(*arguments):
+def _clang(*arguments, language=_OPENCL):
     result = subprocess.run(
-        [tool("clang-22"), *_FLAGS, *_TYPES, *map(str, arguments)], capture_output=True, text=True
+        [tool("clang-22"), *language, "-w", *map(str, arguments)], capture_output=True, text=True
     )
     assert result.returncode == 0, result.stderr[:2000]
     return result.stdout
@@ -36,6 +37,12 @@ def gpu_module(source, processor, *flags):
     text = _clang(
         "-target", "amdgcn-amd-amdhsa", f"-mcpu={processor}", "-nogpulib", *flags, "-S", source, "-o", "-"
     )
+    return read_assembly(text, f"{source.stem}.{processor}.s")
+
+
+@cache
+def hip_module(source, processor, *flags):
+    text = _clang(f"--offload-arch={processor}", *flags, "-S", source, "-o", "-", language=_HIP)
     return read_assembly(text, f"{source.stem}.{processor}.s")
 
 

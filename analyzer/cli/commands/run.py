@@ -38,7 +38,13 @@ def _wave(
 @click.option("--block", required=True, metavar="X[,Y,Z]", callback=_numbers, help="Work-items in each.")
 @click.option("--arg", "args", multiple=True, metavar="VALUE", help="The kernel's next argument.")
 @click.option("--kernel", "name", metavar="NAME", help="Which kernel, if the file has several.")
-@click.option("--out", "-o", metavar="DIR", help="Write results here, and leave the given files alone.")
+@click.option(
+    "--out",
+    "-o",
+    metavar="DIR",
+    type=click.Path(file_okay=False),
+    help="Write results here, and leave the given files alone.",
+)
 @click.option(
     "--lds", type=click.IntRange(0), default=0, metavar="BYTES", help="Dynamic LDS for each workgroup."
 )
@@ -49,8 +55,8 @@ def _wave(
 @click.option(
     "--trace", metavar="X[,Y,Z][:WAVE]", callback=_wave, help="Show what each instruction of a wave changes."
 )
-@click.option("-I", "include", multiple=True, metavar="DIR", help="Look here for included files.")
-@click.option("-D", "define", multiple=True, metavar="NAME[=VALUE]", help="Define a symbol.")
+@click.option("-I", "--include", multiple=True, metavar="DIR", help="Look here for included files.")
+@click.option("-D", "--define", multiple=True, metavar="NAME[=VALUE]", help="Define a symbol.")
 @click.option("--wave", type=click.Choice(("32", "64")), help="The wave size, if the file does not say.")
 @options.isa
 @options.semantics
