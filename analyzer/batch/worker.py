@@ -24,14 +24,22 @@ def serve() -> None:
     threading.Thread(target=_listen, args=(tasks,), daemon=True).start()
     from analyzer.batch.task import Task, perform
 
+    def between_modules() -> None:
+        wire.send(replies, None)  # This restarts the time limit.
+        gc.collect()
+
+    # Left to itself, the collector lets several files' garbage pile up, and rescans the rules and tables.
+    gc.disable()
     gc.freeze()
     with contextlib.suppress(BrokenPipeError):
         while True:
             task = Task(*tasks.get())
             wire.send(replies, None)
-            reply = perform(task, lambda: wire.send(replies, None))  # None restarts the time limit.
+            reply = perform(task, between_modules)
             wire.send(replies, reply | {"retire": _peak_bytes() > RETIRING_BYTES})
             del task, reply
+            gc.collect()
+            gc.freeze()
     end_group(os.getpid())
 
 

@@ -97,6 +97,8 @@ def check_file(
         result["kernels"] += len(module.kernels)
         identities = Identities(module)
         result["findings"] += [finding.as_data() | identities.of(finding) for finding in outcome.findings]
+        # Facts and database refer to each other. Apart, they are freed without a costly search for cycles.
+        vars(outcome.analysis.facts).clear()
         used = {finding.rule for finding in outcome.findings}
         result["rules"] |= {
             rule: checker.checks[rule].summary for rule in sorted(used & checker.checks.keys())
@@ -105,6 +107,7 @@ def check_file(
         result["warnings"] += _misspelt_waivers(kernel, checker)
         if module.passed_over:
             result["warnings"].append(f"{name}: code for {', '.join(module.passed_over)} was not checked")
+        del outcome
     return result
 
 
