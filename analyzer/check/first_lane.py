@@ -51,7 +51,7 @@ class FirstLane:
         key = (accesses, *inputs.values())
         if key not in self._accesses:
             found = [(_known(address, inputs), size) for address, size in accesses]
-            self._accesses[key] = [(address, size) for address, size in found if address is not None]
+            self._accesses[key] = _joined([(at, size) for at, size in found if at is not None])
         return self._accesses[key]
 
     def _flat(self, operation: Operation) -> Flat | None:
@@ -108,6 +108,17 @@ class FirstLane:
         return inputs
 
 
+def _joined(accesses: list[tuple[int, int]]) -> list[tuple[int, int]]:
+    """A wide access is written as one for each word."""
+    joined: list[tuple[int, int]] = []
+    for address, size in sorted(set(accesses)):
+        if joined and sum(joined[-1]) == address:
+            joined[-1] = (joined[-1][0], joined[-1][1] + size)
+        else:
+            joined.append((address, size))
+    return joined
+
+
 @lru_cache(maxsize=2048)
 def _flattened(semantics: Semantics, variant: Variant, fields: tuple[tuple[str, int], ...]) -> Flat | None:
     if any(operand.bits > 128 for operand in variant.operands):
@@ -154,7 +165,13 @@ def _in_first_lane(root: Term) -> Term | None:
             arguments = tuple(done[argument] for argument in term.args)
             if term.op is Op.BALLOT or (term.op is Op.FROM_LANE and arguments[1].known != 0):
                 return None
-            done[term] = arguments[0] if term.op is Op.FROM_LANE else terms.rebuilt(term, arguments)
+            if term.op is Op.FROM_LANE:
+                done[term] = arguments[0]
+            elif term.op is Op.CALL and term.value.name == "bitCount" and arguments[0].known is not None:
+                # This is how the first active lane is found.
+                done[term] = terms.constant(arguments[0].known.bit_count(), term.bits)
+            else:
+                done[term] = terms.rebuilt(term, arguments)
     return done[root]
 
 
