@@ -230,7 +230,10 @@ def test_distance_hides_nothing(wait, found):
 def test_only_paths_that_no_count_takes_are_ruled_out(seed):
     choose = random.Random(seed)
     kinds = {"eq": operator.eq, "lg": operator.ne, "lt": operator.lt, "ge": operator.ge, "gt": operator.gt}
-    tests = [(choose.choice(list(kinds)), choose.choice("iu"), choose.randrange(3), choose.randrange(2)) for _ in "abc"]
+    tests = [
+        (choose.choice(list(kinds)), choose.choice("iu"), choose.randrange(3), choose.randrange(2))
+        for _ in "abc"
+    ]
     guarded = ["ds_read_b32 v1, v0", "s_waitcnt lgkmcnt(0)", "v_mov_b32 v2, v1"]
     lines = []
     for number, (kind, base, constant, bit) in enumerate(tests):
@@ -238,7 +241,9 @@ def test_only_paths_that_no_count_takes_are_ruled_out(seed):
         lines += [guarded[number], f".L{number}:"]
 
     def runs(count):
-        return [kinds[kind](count % 2**32 if base == "u" else count, n) != bit for kind, base, n, bit in tests]
+        return [
+            kinds[kind](count % 2**32 if base == "u" else count, n) != bit for kind, base, n, bit in tests
+        ]
 
     is_faulty = any(runs(count) == [True, False, True] for count in range(-3, 6))
     assert lines_found([*lines, "s_endpgm"], WAITS) == [11] * is_faulty
