@@ -106,10 +106,7 @@ def test_derived_rows_grow_in_step_with_the_file():
         text = "".join(LOOP.replace("NUMBER", str(number)) for number in range(loops)) + ".Lexit: s_endpgm"
         subject = kernel(text, "gfx950", 64)
         database = CheckOptions().checker(subject).analyse(subject, [*RULES, "hazard"]).database
-        names = ["beyond", "suspect", "mask_of", "within", "past_join", "written_over"]
-        names += ["deciding_value", "on_arm", "next_barriers"]
-        return {name: len(database.rows(name)) for name in names}
+        assert database.rows("finding")
+        return database._derived  # Unlike the rows that remain, this counts those that were later bettered.
 
-    few, many = rows(50), rows(500)
-    assert {name for name in few if many[name] > 12 * few[name]} == set()
-    assert all(few.values())
+    assert rows(500) <= 12 * rows(50)
