@@ -117,7 +117,8 @@ def _connect(address: str) -> Any:
     except ImportError:
         raise InputError("--scheduler needs Dask: pip install 'isa-analyzer[cluster]'") from None
     # Failures are reported here, once and without tracebacks.
-    logging.getLogger("distributed").setLevel(logging.CRITICAL + 1)
+    for name in ("distributed", "distributed.client"):
+        logging.getLogger(name).setLevel(logging.CRITICAL + 1)
     warnings.filterwarnings("ignore", module="distributed")
     connect: Any = distributed.Client
     try:
