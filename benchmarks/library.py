@@ -74,7 +74,8 @@ class Bench:
         # One file for each processor, which byte 48 names. -D keeps their results from being reused.
         examples = {path.read_bytes()[48:49]: path for path in self.files}
         cold = check(examples.values(), work / "warm", work / "warm.json", "-q", "-j1", "-DWARMING")
-        print(f"Deriving {len(examples)} targets, once: {cold.seconds:.1f} s, {cold.worker_peak:.0f} MB\n")
+        peak = max(cold.command_peak, cold.worker_peak)
+        print(f"Deriving {len(examples)} targets, once: {cold.seconds:.1f} s, {peak:.0f} MB\n")
 
     def run(self, name, paths, *options):
         """Runs of one name share a cache."""
