@@ -26,7 +26,9 @@ facts = click.option(
     metavar="PATH",
     help="Read input relations from a fact file, or a folder of them.",
 )
-kernel = click.option("--kernel", metavar="FILE", help="Add the relations of this assembly or code object.")
+kernel = click.option(
+    "--asm", "kernel", metavar="FILE", help="Add the relations of this assembly or code object."
+)
 rules = click.option("--rules", multiple=True, metavar="FILE", help="Add a rule file; may be repeated.")
 compat = click.option("--compat", is_flag=True, help="Give upstream's exact answers, faults included.")
 overlays = click.option(

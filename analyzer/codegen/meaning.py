@@ -116,4 +116,5 @@ def _signed(value: Numbers, bits: Any) -> Numbers:
 
 def _wrapped(value: NDArray[Any], type: Type) -> Numbers:
     numbers = value.astype(np.int64, copy=False)
-    return _signed(numbers, type.bits) if type.is_signed else np.bitwise_and(numbers, (1 << type.bits) - 1)
+    low_bits: Numbers = numbers & (1 << type.bits) - 1
+    return _signed(numbers, type.bits) if type.is_signed else low_bits

@@ -180,7 +180,7 @@ class Isa:
             return f"it needs semantics, and the machine-readable ISA is all that is known of {self.name}"
         for missing in sorted(stratum.inputs - self.inputs.keys()) if stratum else ():
             if self.database.program.relations[missing].location.file == "facts/kernel.dl":
-                return "it is about a kernel; name one with --kernel"
+                return "it is about a kernel; name one with --asm"
             return f"nothing gives the rows of {missing}; name a file of them with --facts"
         if self.compat and relation == "variant_tree":
             return "upstream judges raw trees only; leave out --compat"

@@ -31,7 +31,7 @@ def steps_in(isas: Sequence[Isa]) -> int:
 def page(isas: Sequence[Isa], progress: Callable[[], object] = lambda: None) -> str:
     """The data is packed, and only ever reaches the page as text. Its policy allows no request at all."""
     texts: dict[str, int] = {}
-    targets = {}
+    targets: dict[str, dict[str, Any]] = {}
     for isa in isas:
         instructions = {}
         for mnemonic in isa.mnemonics:
