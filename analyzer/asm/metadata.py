@@ -27,7 +27,7 @@ def read_yaml(lines: Sequence[Line]) -> Any:
         for event in yaml.parse(text, getattr(yaml, "CBaseLoader", yaml.BaseLoader)):
             if isinstance(event, yaml.CollectionStartEvent):
                 open_items.append([])
-                if len(open_items) > MAX_NESTING:
+                if len(open_items) - 1 > MAX_NESTING:
                     raise LimitError(f"the metadata is nested more than {MAX_NESTING} deep")
             elif isinstance(event, yaml.SequenceEndEvent):
                 items = open_items.pop()

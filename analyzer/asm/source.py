@@ -18,6 +18,7 @@ from analyzer.errors import InputError, LimitError, Location
 from analyzer.files import decode
 
 MAX_NESTING = 100
+MAX_MACRO_CALLS = 250_000
 MAX_EXPANDED_LINES = 1_000_000
 MAX_EXPANDED_CHARACTERS = 64 * 2**20
 
@@ -304,6 +305,8 @@ class Preprocessor:
         earlier = self._calls.get(macro.name, 0)
         values.update({"@": str(self._call_count), "+": str(earlier)})
         self._call_count += 1
+        if self._call_count > MAX_MACRO_CALLS:
+            raise LimitError(f"macros are called more than {MAX_MACRO_CALLS:,} times")
         self._calls[macro.name] = earlier + 1
         self._push(self._charged(substitute(macro.body, values, self._is_alternate)), origin, is_macro=True)
 

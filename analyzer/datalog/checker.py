@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 
 from analyzer.datalog.clauses import Clause, Conjunction, Range, Reduction, is_hidden, names, terms_of
-from analyzer.datalog.functors import FUNCTORS, STRING_TESTS, Site, regular_expression
+from analyzer.datalog.functors import FUNCTORS, STRING_TESTS
+from analyzer.datalog.matching import matcher
 from analyzer.datalog.syntax import (
     Atom,
     Call,
@@ -211,7 +212,7 @@ class _Checker:
             self.report(f"the text comes second: write {operator}({_name(text)}, {_name(pattern)})", at)
         if operator == "match" and isinstance(pattern, Constant):
             try:
-                regular_expression(Site(self.clause.rule.source, pattern.at), str(pattern.value))
+                matcher(self.clause.rule.source, pattern.at, str(pattern.value))
             except InputError as error:
                 self.errors[pattern.at] = error
 

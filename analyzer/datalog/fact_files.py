@@ -7,8 +7,9 @@ import io
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
+from analyzer.datalog.functors import MAX_INTEGER_BITS
 from analyzer.datalog.syntax import Declaration, Row, Value
-from analyzer.errors import InputError, Location, did_you_mean
+from analyzer.errors import InputError, LimitError, Location, did_you_mean
 from analyzer.library import csv_records
 
 _ESCAPES = str.maketrans({"\\": r"\\", "\t": r"\t", "\n": r"\n", "\r": r"\r"})
@@ -16,7 +17,7 @@ _ESCAPED = {"\\": "\\", "t": "\t", "n": "\n", "r": "\r", "e": ""}
 _ESCAPE = re.compile(r"\\([\\tnre])")
 _NO_COLUMNS = "()"
 # A spreadsheet would run such text as a formula, or lose its spaces, so it is written behind an apostrophe.
-_FRAGILE = re.compile(r"'*(?:[=+\-@\s]|.*\s\Z)", re.DOTALL)
+_FRAGILE = re.compile(r"'*+(?:[=+\-@\s]|.*\s\Z)", re.DOTALL)
 
 Records = Iterator[tuple[int, Sequence[str]]]
 
@@ -49,11 +50,15 @@ def read_rows(text: str, name: str, declaration: Declaration, bases: Sequence[st
         row: list[Value] = [*cells]
         for index in numeric:
             try:
-                row[index] = int(cells[index].removesuffix(".0"), 0 if "x" in cells[index].lower() else 10)
+                number = int(cells[index].removesuffix(".0"), 0 if "x" in cells[index].lower() else 10)
             except ValueError:
                 column = declaration.columns[index].name
                 cause = f"column {column} needs a whole number, not {cells[index][:40]!r}"
                 raise InputError(cause, Location(name, line)) from None
+            if number.bit_length() > MAX_INTEGER_BITS:
+                cause = f"the number is wider than the limit of {MAX_INTEGER_BITS:,} bits"
+                raise LimitError(cause, Location(name, line))
+            row[index] = number
         rows.setdefault(tuple(row), line)
     return rows
 

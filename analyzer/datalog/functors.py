@@ -4,12 +4,11 @@ from __future__ import annotations
 
 import operator
 import re
-import warnings
 from collections.abc import Callable, Iterable
-from functools import lru_cache
 from hashlib import blake2b
 from typing import Any, NamedTuple
 
+from analyzer.datalog.matching import matcher
 from analyzer.datalog.syntax import Source, Value, quote
 from analyzer.errors import InputError, LimitError
 
@@ -113,19 +112,6 @@ def _bag(site: Site, element: Value) -> int:
     return int.from_bytes(blake2b(ascii(element).encode(), digest_size=40).digest()) % _BAG_MODULUS
 
 
-@lru_cache(maxsize=4096)
-def _compile_pattern(pattern: str) -> re.Pattern[str]:
-    with warnings.catch_warnings(action="ignore"):
-        return re.compile(pattern)
-
-
-def regular_expression(site: Site, pattern: str) -> re.Pattern[str]:
-    try:
-        return _compile_pattern(pattern)
-    except (re.error, RecursionError, OverflowError, ValueError) as error:
-        raise site.error(f"{quote(pattern[:60])} is not a regular expression: {error}") from None
-
-
 def _total(function: Callable[..., Any]) -> Callable[..., Any]:
     return lambda site, *arguments: function(*arguments)
 
@@ -170,7 +156,7 @@ COMPARISONS = {
 }
 
 STRING_TESTS: dict[str, Callable[..., bool]] = {
-    "match": lambda site, pattern, text: regular_expression(site, pattern).fullmatch(text) is not None,
+    "match": lambda site, pattern, text: matcher(site.source, site.at, pattern)(text) is not None,
     "contains": lambda site, part, text: part in text,
     "starts_with": lambda site, prefix, text: text.startswith(prefix),
     "ends_with": lambda site, suffix, text: text.endswith(suffix),

@@ -11,7 +11,8 @@ from typing import Any
 
 from analyzer.datalog.clauses import Clause, Range, Reduction, names
 from analyzer.datalog.fixpoint import Join, NoRoomError, Task
-from analyzer.datalog.functors import AGGREGATES, FUNCTORS, TESTS, Site, regular_expression
+from analyzer.datalog.functors import AGGREGATES, FUNCTORS, TESTS, Site
+from analyzer.datalog.matching import matcher
 from analyzer.datalog.plan import Assignment, Step, can_fail, key_columns, plan, waits_its_turn
 from analyzer.datalog.syntax import Atom, Call, Comparison, Constant, Term, Variable
 
@@ -217,8 +218,8 @@ class _Compiler:
 
     def test(self, test: Comparison) -> str:
         if test.operator == "match" and isinstance(test.left, Constant):
-            pattern = regular_expression(Site(self.clause.rule.source, test.at), str(test.left.value))
-            return f"{self.constant(pattern.fullmatch)}({self.term(test.right)})"
+            matches = matcher(self.clause.rule.source, test.at, str(test.left.value))
+            return f"{self.constant(matches)}({self.term(test.right)})"
         left, right = self.term(test.left), self.term(test.right)
         if test.operator in _INLINE:
             return _INLINE[test.operator].format(left, right)

@@ -38,6 +38,7 @@ class Search:
         self.source = source
         self.relation = relation
         self.admits = admits
+        self._reduced: dict[tuple[Reduction, tuple[Value, ...]], Value | None] = {}
 
     def matches(self, body: Conjunction, binding: Binding) -> Iterator[Partial]:
         return (end for end in self.ends(body, binding) if end.failed is None)
@@ -61,7 +62,10 @@ class Search:
         def solve(body: Conjunction) -> Iterator[Binding]:
             return (match.binding for match in self.matches(body, outer))
 
-        return aggregate(reduction, solve, self.source, sys.maxsize)
+        key = (reduction, tuple(outer.values()))
+        if key not in self._reduced:
+            self._reduced[key] = aggregate(reduction, solve, self.source, sys.maxsize)
+        return self._reduced[key]
 
     def _choose(
         self, body: Conjunction, uses: list[set[str]], state: Partial

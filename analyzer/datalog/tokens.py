@@ -13,8 +13,9 @@ _TOKEN = re.compile(
     r"""(?: \s+ | //[^\n]* | /\*\*/ | /\*(?!\*).*?\*/ )*+
     (   [^\W\d]\w* | [(),] | \d\w*(?:\.\d+)? | "(?:[^"\\\n]|\\[^\n])*+"
     |   /\*.*?(?:\*/|\Z) | \.(?:decl|type|input|output|version)\b(?!\()
-    |   :- | <: | [<>!=]= | << | >> | . | \Z
-    )""",
+    |   :- | <: | [<>!=]= | << | >> | (") | . | \Z
+    ) (?(2) (?:[^\n]*\\")? )  # Or each \" in an open string would start one more.
+    """,
     re.VERBOSE | re.DOTALL,
 )
 _MARGIN = re.compile(r"^\s*\*?[ ]?")

@@ -40,6 +40,7 @@ class Binder:
         self._view = view
         self._adds_offset = False
         self._expanding = 0
+        self._positions: dict[tuple[Node, int], Node] = {}
 
     def bind_body(self, body: Node) -> Node:
         # Some texts add the instruction's offset to the address themselves, and some leave it unsaid.
@@ -155,7 +156,11 @@ class Binder:
         if not (meaning := self._meaning(name, False)):
             return None
         size = access.type.bits // 8 if access.kind is Kind.CAST and access.type else 4
-        parts = {"POSITION": self.bind(access.uncast.children[1]), "SIZE": literal(size, U32)}
+        # A position is bound for the address and again for the guard, which nested accesses would multiply.
+        key = (access.uncast.children[1], self._expanding)
+        if key not in self._positions:
+            self._positions[key] = self.bind(key[0])
+        parts = {"POSITION": self._positions[key], "SIZE": literal(size, U32)}
         return meaning.rewrite(lambda node: parts.get(node.value) if node.kind is Kind.ID else None)
 
     def _register(self, node: Node, writing: bool) -> Node | None:

@@ -22,7 +22,7 @@ REASONS = ("gap", "erratum", "restated", "effects", "none")
 
 _OPENERS = ("instruction", "function", "wrapper")
 _TAGS = (*_OPENERS, *REASONS, "targets", "flavour", "same", "version")
-_TAG = re.compile(r"\s*@(\w*)\s*(.*?)\s*$")
+_TAG = re.compile(r"\s*@(\w*)\s*(.*)")
 _PLACEHOLDER = re.compile(r"<(\*?)([a-z]+)>")
 _PATTERN = re.compile(r"(?:[\w*]|<\*?[a-z]+>|\{[\w,]*\})+", re.ASCII)
 _MAX_PATTERN_PARTS = 8
@@ -95,7 +95,7 @@ def read_entries(target: Target, library: Library) -> list[Entry]:
 def _read_file(path: Path) -> Iterator[Entry]:
     name = display_path(path)
     lines = read_text(path, _MAX_FILE_BYTES).split("\n")
-    tagged = {number: match for number, line in enumerate(lines) if (match := _TAG.match(line))}
+    tagged = {number: match for number, line in enumerate(lines) if (match := _TAG.match(line.rstrip()))}
     starts = [number for number, match in tagged.items() if match[1].lower() in _OPENERS]
     for number, match in tagged.items():
         tag, location = match[1].lower(), Location(name, number + 1, 1)

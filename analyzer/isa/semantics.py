@@ -15,13 +15,13 @@ from analyzer.isa.patterns import matcher
 from analyzer.isa.pseudocode_files import Entry, read_entries
 from analyzer.isa.targets import Target
 from analyzer.isa.variants import Variant
-from analyzer.isa.vocabulary import MAX_CALL_DEPTH, Vocabulary
+from analyzer.isa.vocabulary import Vocabulary
 from analyzer.library import Library
 from analyzer.sema.desugar import desugar
 from analyzer.sema.nodes import ASSIGNMENTS, Block, Node, allow_deep_trees
 from analyzer.sema.parser import Source, parse
 from analyzer.sema.printer import to_text
-from analyzer.sema.typer import type_body
+from analyzer.sema.typer import MAX_CALL_DEPTH, type_body
 from analyzer.sema.types import TreeError
 
 

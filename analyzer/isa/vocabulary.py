@@ -16,10 +16,8 @@ from analyzer.sema.dialect import named_type
 from analyzer.sema.expressions import Helper
 from analyzer.sema.nodes import Kind, Node, Type, identifier, sequence
 from analyzer.sema.parser import Source, parse, parse_expression
-from analyzer.sema.typer import type_function
+from analyzer.sema.typer import MAX_CALL_DEPTH, type_function
 from analyzer.sema.types import TreeError
-
-MAX_CALL_DEPTH = 20
 
 _STATE_KINDS = ("register", "memory", "file")
 

@@ -128,6 +128,8 @@ class Source:
                 t.resize(t.extract(term, low, min(32, term.bits - low)), 32)
                 for low in range(0, term.bits, 32)
             ]
+            if any(term in part.args for word in words for part in (word, *word.args)):
+                raise FlattenError(f"the interpreter has no {op} of {term.bits} bits")
             return f"stack_words(w.shape, {self.listed(words)})"
         if op in t.BINARY:
             return self._binary(term)

@@ -21,6 +21,7 @@ from analyzer.sema.types import (
     promoted,
     type_of,
     unified,
+    within_limits,
 )
 
 B32 = Type("B", 32)
@@ -69,6 +70,7 @@ class ExpressionTyper:
         self.lenient = lenient  # Undefined names are let through as opaque, for trees written elsewhere.
         self.locals: dict[str, Node] = {}
         self.exact = False  # Integer arithmetic does not wrap, and saturates when it is narrowed.
+        self._typed: dict[Node, Node] | None = None  # For one expression, in which no local can change.
 
     def local_function(self, node: Node, arguments: tuple[Type, ...]) -> Node | None:
         raise NotImplementedError
@@ -80,6 +82,19 @@ class ExpressionTyper:
         return typed
 
     def expression(self, node: Node) -> Node:
+        if not node.children:
+            return self._expression(node)
+        if self._typed is None:
+            self._typed = {}
+            try:
+                return self.expression(node)
+            finally:
+                self._typed = None
+        if node not in self._typed:
+            self._typed[node] = within_limits(self._expression(node), node)
+        return self._typed[node]
+
+    def _expression(self, node: Node) -> Node:
         match node.kind:
             case Kind.LIT:
                 return _literal(node)
@@ -210,6 +225,7 @@ class ExpressionTyper:
         result = literal(0, BOOL)
         for member in limits[0].children if limits[0].kind is Kind.CONS_ARRAY else limits:
             result = Node(Kind.LOR, (result, Node(Kind.EQ, (value, member))))
+            within_limits(result, node)
         return self.expression(result)
 
     def call(self, node: Node) -> Node:

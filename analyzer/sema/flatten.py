@@ -15,6 +15,8 @@ from analyzer.sema.term_operators import FlattenError, held_as
 from analyzer.sema.terms import FALSE, LANE, TRUE, Op, Signature, Term
 from analyzer.sema.types import type_of
 
+MAX_TERM_DEPTH = 3000
+
 _FILES = ("VGPR", "SGPR")
 _SUBSCRIPTS = (Kind.ARRAYDEREF, Kind.ARRAYSLICESIZE)
 
@@ -68,7 +70,12 @@ def flatten(
     run = _Run(is_vector, wave, state, operands, fields)
     run.escapes_mask = _escapes_mask(body)
     run.statement(body)
-    return run.result()
+    flat = run.result()
+    parts = [part for each in (*flat.writes, *flat.stores, *flat.effects) for part in each]
+    parts += [argument for effect in flat.effects for argument in effect.arguments]
+    if any(isinstance(part, t.Term) and part.depth > MAX_TERM_DEPTH for part in parts):
+        raise FlattenError(f"a result is a chain of more than {MAX_TERM_DEPTH:,} operations")
+    return flat
 
 
 @lru_cache(maxsize=4096)

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple, NoReturn
 from weakref import WeakValueDictionary
 
 MAX_DEPTH = 1000
+MAX_SIZE = 200_000
 _FRAMES_PER_LEVEL = 20
 
 
@@ -135,12 +136,13 @@ class Node:
     or the spelling of an unknown operator. The `type` of a cast is its target.
     """
 
-    __slots__ = ("__weakref__", "children", "depth", "kind", "type", "value")
+    __slots__ = ("__weakref__", "children", "depth", "kind", "size", "type", "value")
     kind: Kind
     children: tuple[Node, ...]
     value: str
     type: Type | None
     depth: int
+    size: int  # Nodes, counting a shared subtree each time that it appears.
 
     def __new__(
         cls, kind: Kind, children: tuple[Node, ...] = (), value: str = "", type: Type | None = None
@@ -154,7 +156,12 @@ class Node:
             fill(node, "children", children)
             fill(node, "value", value)
             fill(node, "type", type)
-            fill(node, "depth", 1 + max([child.depth for child in children], default=0))
+            depth, size = 0, 1
+            for child in children:
+                depth = child.depth if child.depth > depth else depth
+                size += child.size
+            fill(node, "depth", depth + 1)
+            fill(node, "size", size)
         return node
 
     def __setattr__(self, name: str, value: Any) -> NoReturn:
@@ -180,7 +187,16 @@ class Node:
 
     def rewrite(self, replace: Callable[[Node], Node | None]) -> Node:
         """The tree with each outermost subtree for which `replace` gives a node changed to that node."""
-        return replace(self) or self.with_children(tuple([child.rewrite(replace) for child in self.children]))
+        done: dict[Node, Node] = {}
+
+        def visit(node: Node) -> Node:
+            if node not in done:
+                done[node] = replace(node) or node.with_children(
+                    tuple([visit(each) for each in node.children])
+                )
+            return done[node]
+
+        return visit(self)
 
     @property
     def uncast(self) -> Node:

@@ -64,10 +64,11 @@ class Signature(NamedTuple):
 class Term:
     """`varying` says whether lanes of one wave can differ in it."""
 
-    __slots__ = ("__weakref__", "args", "bits", "op", "type", "value", "varying")
+    __slots__ = ("__weakref__", "args", "bits", "depth", "op", "type", "value", "varying")
     op: Op
     type: Type
     bits: int
+    depth: int
     args: tuple[Term, ...]
     value: Any
     varying: bool
@@ -83,6 +84,7 @@ class Term:
             term = _interned[key] = object.__new__(cls)
             term.op, term.type, term.bits, term.args = op, type, type.bits, args
             term.value, term.varying = value, varying
+            term.depth = 1 + max([argument.depth for argument in args]) if args else 1
         return term
 
     def __repr__(self) -> str:

@@ -3,17 +3,31 @@
 from __future__ import annotations
 
 from analyzer.sema.expressions import B32, Environment, ExpressionTyper
-from analyzer.sema.nodes import I32, I64, MAX_DEPTH, Kind, Node, Type, assign, identifier, sequence
-from analyzer.sema.types import TreeError, condition, constant, convert, integer, type_of
+from analyzer.sema.nodes import I32, I64, Kind, Node, Type, assign, identifier, sequence
+from analyzer.sema.types import (
+    MAX_ARRAY_BITS,
+    MAX_VALUE_BITS,
+    TOO_DEEP,
+    TreeError,
+    condition,
+    constant,
+    convert,
+    integer,
+    type_of,
+    within_limits,
+)
 
 SATURATING = "saturating"
+MAX_CALL_DEPTH = 20
 
 _SUBSCRIPTS = frozenset({Kind.ARRAYDEREF, Kind.ARRAYSLICE, Kind.ARRAYSLICESIZE})
-_MAX_CALL_DEPTH = 20
 
 
 def type_body(body: Node, environment: Environment, lenient: bool = False) -> Node:
-    return _Typer(body, environment, lenient).block(body)
+    try:
+        return _Typer(body, environment, lenient).block(body)
+    except RecursionError:  # A function is typed from within its call, before any depth is known.
+        raise TreeError(TOO_DEEP, body) from None
 
 
 def type_function(
@@ -41,17 +55,13 @@ class _Typer(ExpressionTyper):
         self.in_function = True
         parameters = [self.new_local(name.value, type) for name, type in zip(names, arguments, strict=True)]
         typed = self.block(body if body.kind is Kind.SEQ else Node(Kind.RETURN, (body,)))
-        if typed.depth > 2 * MAX_DEPTH:
-            raise TreeError(
-                f"with the functions that it calls, this is over {2 * MAX_DEPTH} levels deep", node
-            )
         return Node(Kind.LAMBDA, (*parameters, typed), "", self.returned)
 
     def local_function(self, node: Node, arguments: tuple[Type, ...]) -> Node | None:
         if not (function := self.functions.get(node.value)):
             return None
-        if self.call_depth == _MAX_CALL_DEPTH:
-            raise TreeError(f"{node.value} calls itself, or calls nest over {_MAX_CALL_DEPTH} deep", node)
+        if self.call_depth == MAX_CALL_DEPTH:
+            raise TreeError(f"{node.value} calls itself, or calls nest over {MAX_CALL_DEPTH} deep", node)
         if (function, arguments) not in self.specialised:
             inner = _Typer(function, self.environment, self.lenient)
             inner.functions, inner.specialised = dict(self.functions), self.specialised
@@ -65,7 +75,7 @@ class _Typer(ExpressionTyper):
         return self.locals[name]
 
     def block(self, node: Node) -> Node:
-        return sequence(*self.statements(node))
+        return within_limits(sequence(*self.statements(node)), node)
 
     def statements(self, node: Node) -> list[Node]:
         match node.kind, node.children:
@@ -98,6 +108,9 @@ class _Typer(ExpressionTyper):
                 )
             case Kind.DECLARE, (name, *_) if name.value not in self.environment.state:
                 declared = name.type if name.type and name.type.bits else B32
+                if declared.bits > MAX_VALUE_BITS or declared.bits * declared.length > MAX_ARRAY_BITS:
+                    cause = f"a value has at most {MAX_VALUE_BITS:,} bits, and an array {MAX_ARRAY_BITS:,}"
+                    raise TreeError(cause, node)
                 self.new_local(name.value, declared._replace(xml=""))
             case Kind.DECLARE | Kind.COMMENT | Kind.EVAL, _:
                 pass

@@ -6,10 +6,11 @@ import operator
 from collections import Counter
 from collections.abc import Callable
 
-from analyzer.sema.nodes import BOOL, I32, Kind, Node, Type, cast, literal
+from analyzer.sema.nodes import BOOL, I32, MAX_DEPTH, MAX_SIZE, Kind, Node, Type, cast, literal
 
 MAX_ARITHMETIC_BITS = 64
 MAX_VALUE_BITS = 4096
+MAX_ARRAY_BITS = 65_536
 
 _FOLDED: dict[Kind, Callable[[int, int], int]] = {
     Kind.ADD: operator.add,
@@ -28,6 +29,20 @@ class TreeError(Exception):
     def __init__(self, cause: str, node: Node) -> None:
         super().__init__(cause)
         self.node = node
+
+
+TOO_DEEP = f"with the functions that it calls, this is over {2 * MAX_DEPTH:,} levels deep"
+
+
+def within_limits(typed: Node, written: Node) -> Node:
+    """Calls and shared subtrees can make a short text a huge tree, which printing and running would walk."""
+    if typed.size > MAX_SIZE:
+        raise TreeError(
+            f"written out with the functions that it calls, this is over {MAX_SIZE:,} nodes", written
+        )
+    if typed.depth > 2 * MAX_DEPTH:
+        raise TreeError(TOO_DEEP, written)
+    return typed
 
 
 def type_of(node: Node) -> Type:

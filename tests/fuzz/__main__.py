@@ -10,7 +10,6 @@ import random
 import resource
 import sys
 import tempfile
-import time
 import traceback
 from collections import Counter
 from pathlib import Path
@@ -56,6 +55,10 @@ def load(name):
         return import_module("tests.fuzz.harnesses").HARNESSES[name]
 
 
+def cpu_time():
+    return sum(os.times()[:4])
+
+
 def fuzz(name, seconds, folder):
     harness, counts, crashes = load(name), Counter(), {}
     samples = harness.samples()
@@ -66,7 +69,7 @@ def fuzz(name, seconds, folder):
         harness.feed(samples[0])
     sys.modules["analyzer.cache"].write_atomically = lambda *_: None
     resource.setrlimit(resource.RLIMIT_AS, (MEMORY, MEMORY))
-    deadline = time.process_time() + seconds
+    deadline = cpu_time() + seconds
 
     def try_one(data):
         try:
@@ -77,7 +80,7 @@ def fuzz(name, seconds, folder):
             if kind not in crashes or len(data) < crashes[kind][0]:
                 crashes[kind] = (len(data), traceback.format_exception_only(error)[-1].strip()[:150])
                 (folder / f"{name}-{kind}").write_bytes(data)
-        if time.process_time() > deadline:
+        if cpu_time() > deadline:
             print(f"{name}: {counts.total():,} executions, {dict(counts)}", flush=True)
             for kind, (_, cause) in crashes.items():
                 print(f"  {folder}/{name}-{kind}: {cause}", flush=True)

@@ -26,7 +26,7 @@ from analyzer.errors import AnalyzerError
 from analyzer.expr.printer import printed
 from analyzer.files import decode
 from analyzer.isa import pseudocode_files
-from analyzer.isa.semantics import Given, Semantics, load_semantics
+from analyzer.isa.semantics import Given, load_semantics
 from analyzer.isa.spec_reader import read_spec
 from analyzer.isa.targets import find_target
 from analyzer.library import Library, open_library
@@ -218,7 +218,7 @@ def fallback_isa(data):
 
 def assembly_samples():
     listing = run("llvm-objdump-22", "-d", "--mcpu=gfx950", small_object())
-    written = pieces("sources.s", b"\n\n") + [b"// isa: gfx950\n" + listing.encode()]
+    written = [*pieces("sources.s", b"\n\n"), b"// isa: gfx950\n" + listing.encode()]
     return written * 3 + files("examples/kernels/*/saxpy.s", "examples/cases/*/bad.s")
 
 

@@ -3,7 +3,9 @@
 import re
 
 _TOKEN = re.compile(rb"[A-Za-z_]\w*|[0-9][\w.]*|\s+|.", re.DOTALL)
-NUMBERS = [b"%d" % n for n in (0, 1, -1, 2, 7, 31, 32, 33, 64, 65, 255, 256, 4096, 2**31, 2**32, 2**63, 2**64)]
+NUMBERS = [
+    b"%d" % n for n in (0, 1, -1, 2, 7, 31, 32, 33, 64, 65, 255, 256, 4096, 2**31, 2**32, 2**63, 2**64)
+]
 NUMBERS += [b"9" * 5000, b"9" * 350, b"1e999", b"1.5", b"0x", b"09", "²".encode(), "٣".encode()]
 ODDITIES = [b"\0", b"\xff", b"\r", b"\t", b"\n", b'"', b"\\", b"(", b"{", b"[", b",", b"-", b"*"]
 ODDITIES += [character.encode() for character in "\ufeff\u00a0\u2028\u0130é"]

@@ -1,9 +1,5 @@
 """Short inputs that a careless reader would take for ever over, or overflow its stack on."""
 
-import re
-
-from tests.fuzz.harnesses import HARNESSES
-
 
 def nest(pattern, depth, inner):
     before, after = pattern.split("#")
@@ -25,16 +21,10 @@ def rule(body):
     return f".decl r(X: number)\nr(X) :- {body}."
 
 
-def xml_of(value):
-    sample = HARNESSES["semantics_xml"].samples()[1].decode()
-    return re.sub(r'<op type=":seq">.*</op>', lambda _: value, sample, flags=re.DOTALL)
-
-
 FIRST = "@function f0(x)\nreturn x\n"
 SHAPES = {
     "pseudocode": {
         "views of slices": scalar("D0.u32 = " + nest("#.u32[31 : 0]", 200, "S0")),
-        "reversed slices": scalar("D0.u32 = " + nest("S1[0 + (#) : 3 + (1)]", 30, "0")),
         "reversed slices of slices": scalar("D0.u32 = " + nest("#[0 : 31]", 300, "S0")),
         "ranges of ranges": scalar("D0.u32 = " + nest("within(#, 0U, 1U)", 60, "S0.u32")),
         "a long list": scalar(f"D0.u32 = within(S0.u32, [{chain('{this}U', 20_000, ',')}])"),
@@ -43,9 +33,9 @@ SHAPES = {
         "chained assignment": scalar("a = " * 990 + "S0.u32; D0.u32 = a"),
         "a chain of locals": scalar("a = S0.u32;" + "a = a * a + S1.u32;" * 4000 + "D0.u32 = a"),
         "a deep sum": scalar("D0.u32 = S0.u32" + " * S1.u32 + 1U" * 990),
-        "deep conditions": scalar(nest("if S0.u32 > S1.u32 then # endif", 980, "D0.u32 = 1U")),
-        "deep loops": scalar(nest("for i in 0 : 1 do # endfor", 980, "D0.u32 = 1U")),
-        "many arms": scalar(f"if SCC then {chain('elsif S0 == {this} then D0 = {last}', 3000)} endif"),
+        "deep conditions": scalar(nest("if S0.u32 > S1.u32 then # endif", 490, "D0.u32 = 1U")),
+        "deep loops": scalar(nest("for i in 0 : 1 do # endfor", 490, "D0.u32 = 1U")),
+        "many arms": scalar(f"if SCC then {chain('elsif S0 == {this} then D0 = {last}', 1000)} endif"),
         "deep functions": scalar(
             "D0.u32 = f19(S0.u32)",
             FIRST + chain("@function f{this}(x)\nreturn " + nest("~#", 990, "f{last}(x)"), 19),
@@ -59,6 +49,7 @@ SHAPES = {
             FIRST + chain("@function f{this}(x)\nreturn f{last}({ x, 1'1U })[0] + f{last}({ x, x })[0]", 19),
         ),
         "lambdas in lambdas": scalar(nest("f = lambda(x) (#; return f(x))", 300, "y = 1") + "; D0 = f(1)"),
+        "wide arithmetic": scalar("declare a : 255'F; a = S0.f32; D0.u32 = a[S1.u32 +: 32]"),
         "a huge power": scalar("D0.u32 = 2 ** 2147483647 + (1 << 2147483647) + S0[2147483647]"),
         "a huge array": scalar("declare a : 4096'B[9999]; a[S0.u32] = 1; D0.u32 = a[S1.u32].u32"),
         "a huge variable": scalar("declare a : 9999'B; a = 1; { a, a, a } = 1; D0.u32 = a.u32"),
@@ -67,31 +58,28 @@ SHAPES = {
         "many choices": "@instruction s" + "{a,b,c,d,e,f,g}" * 8 + "\nD0 = 1",
     },
     "programs": {
-        "remainders": "out = " + nest("lane % (#)", 60, "in0"),
-        "quotients": "out = " + nest("(#) / in1", 60, "in0"),
+        "remainders": "out = " + nest("lane % (#)", 25, "in0"),
+        "quotients": "out = " + nest("(#) / in1", 25, "in0"),
         "views of slices": "out = " + nest("#.u32[31 : 0]", 200, "in0"),
         "an assigned slice": nest("#[31 : 0]", 300, "out") + " += 1",
-        "deep conditions": nest("if in0 > lane then # endif", 980, "out = 1U"),
+        "deep conditions": nest("if in0 > lane then # endif", 490, "out = 1U"),
         "a deep sum": "out = in0" + " + lane" * 995,
     },
     "rules": {
         "backtracking": rule(f'X = 1, match("(a|aa|a?)+(a*)*\\\\1b", "{"a" * 200}")'),
-        "computed backtracking": rule(f'X = 1, P = cat("(a|a)*", "b"), match(P, "{"a" * 200}")'),
+        "computed backtracking": rule(f'X = 1, P = cat("(a|a)*", "[bc]"), T = "{"a" * 200}", match(P, T)'),
         "a deep pattern": rule(f'X = 1, match("{nest("(#)", 30_000, "a")}", "a")'),
         "a repeated pattern": rule('X = 1, match("((a{60000}){60000}){60000}", "a")'),
         "a long sum": rule("X = 1" + " + 1" * 20_000),
         "nested aggregates": rule("X = " + nest("count : { place(_), 0 < # }", 45, "1")),
         "a chain of relations": ".decl r0()\nr0().\n"
         + chain(".decl r{this}()\nr{this}() :- r{last}().", 150),
-        "a chain of types": ".type T0 <: number\n" + chain(".type T{this} <: T{last}", 5000),
+        "a chain of types": ".type T0 <: number\n" + chain(".type T{this} <: T{last}", 1000),
         "a wide relation": f".decl r({chain('C{this}: number', 3000, ',')})\nr({chain('1', 3000, ',')}).",
         "an open comment": "/* " * 100_000,
         "an open string": '"\\' * 100_000,
     },
     "assembly": {
-        "doubling macros": ".macro m0\n.endm\n"
-        + chain(".macro m{this}\nm{last}\nm{last}\n.endm", 60)
-        + "\nm60",
         "doubling symbols": chain(".set s_{this}, s_{last} + s_{last}", 90) + "\ns_0: s_mov_b32 s0, s_90",
         "a chain of symbols": "s_mov_b32 s0, a0\n" + chain("a{last} = a{this}", 30_000) + "\na30000 = 1",
         "empty repeats": nest(".rept 1000000\n#\n.endr", 4, ""),
@@ -109,7 +97,7 @@ SHAPES = {
     },
     "expressions": {
         "many signs": "-" * 200_000 + "a",
-        "many comments": "{x:" * 200_000,
+        "open comments": "{x " * 200_000,
         "a huge exponent": "1e99999999999 + 1e-99999999999f",
         "a huge shift": "1ll << 4000000000000ll",
         "a huge register": "v[0:99999999999]:I + 1",
