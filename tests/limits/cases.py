@@ -181,8 +181,8 @@ CASES = {
     "isa.pseudocode_files._MAX_PATTERN_PARTS": Case(
         "too many parts", lambda n: harnesses.pseudocode(b"@instruction " + b"{a,b}" * n)
     ),
-    "sema.flatten.MAX_ITERATIONS": costly("loops", lambda n: pseudocode(f"for i in 1 : {n} do endfor")),
-    "sema.flatten.MAX_OPEN_ITERATIONS": Case(
+    "sema.flow.MAX_ITERATIONS": costly("loops", lambda n: pseudocode(f"for i in 1 : {n} do endfor")),
+    "sema.flow.MAX_OPEN_ITERATIONS": Case(
         "a loop", lambda n: pseudocode(f"i = 0; while i < {n} && S0.i32 != i do i += 1 endwhile")
     ),
     "sema.flatten.MAX_TERM_DEPTH": Case(
