@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import importlib
-import os
 import sys
 from pathlib import Path
 from typing import Any
 
 import click
 
+from analyzer.cli import streams
 from analyzer.errors import AnalyzerError, did_you_mean
 
 EXIT_FINDINGS = 1
@@ -42,9 +42,12 @@ class _Commands(click.Group):
             click.echo("interrupted", err=True)
             ctx.exit(EXIT_INTERRUPTED)
         except BrokenPipeError:
-            # Python flushes again at exit, and would complain there.
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            streams.discard_output()
             ctx.exit(EXIT_CLOSED_PIPE)
+        except (OSError, MemoryError) as error:  # Such as a full disk under standard output.
+            streams.discard_output()
+            click.echo(f"error: {error if isinstance(error, OSError) else 'out of memory'}", err=True)
+            ctx.exit(EXIT_BAD_INPUT)
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
@@ -54,4 +57,5 @@ def analyze() -> None:
 
 
 def main() -> None:
+    streams.prepare()
     analyze(prog_name="analyze")

@@ -19,6 +19,7 @@ import analyzer
 from analyzer import codegen, expr
 from analyzer.asm.formats import BUNDLE, COMPRESSED_BUNDLE
 from analyzer.asm.reader import Reading, read_assembly, read_data
+from analyzer.batch.baseline import Baseline, Entry
 from analyzer.check import CheckOptions, check_file
 from analyzer.datalog import Database, Program
 from analyzer.datalog.fact_files import read_rows, write_csv, write_facts
@@ -243,6 +244,26 @@ def interpreter(data):
 @harness(lambda: [b"a.npy=f32[4,2]\nu32:7\n1.5\nhex:00ff\nnull", b"@0=f16:1e3\n@8=b.npy=i8[3x2]\n@16=-0x1"])
 def arguments(data):
     TextArguments(text(data).replace("/", "").split("\n"))
+
+
+def baseline_samples():
+    baseline = Baseline("sample.json", CheckOptions(), is_updating=True)
+    baseline.compare(faulty_result())
+    baseline.write()
+    return [Path("sample.json").read_bytes()]
+
+
+def faulty_result():
+    saved("bad.s", b"")
+    finding = dict.fromkeys(Entry._fields, "x") | {"rule": "hazard", "severity": "error"}
+    return {"file": "bad.s", "errors": [], "findings": [finding, {**finding, "context": "y"}]}
+
+
+@harness(baseline_samples)
+def baselines(data):
+    baseline = Baseline(str(saved("baseline.json", data)), CheckOptions(), is_updating=True)
+    baseline.compare(faulty_result())
+    baseline.write()
 
 
 def small_object():

@@ -2,16 +2,13 @@
 
 from __future__ import annotations
 
-import sys
 from collections.abc import Iterator, Sequence
 from typing import Any
 
 import click
 
-from analyzer import files
-from analyzer.cli import EXIT_BAD_INPUT, options
+from analyzer.cli import EXIT_BAD_INPUT, options, streams
 from analyzer.datalog import Database
-from analyzer.errors import InputError, LimitError
 from analyzer.isa.instruction_set import Isa
 from analyzer.isa.search import IsaSearch
 from analyzer.report import tables
@@ -50,12 +47,7 @@ def command(mnemonics: Sequence[str], source: options.IsaOptions, allow_unknown:
 
 
 def _piped() -> list[str]:
-    if sys.stdin is None:
-        raise InputError("there is no standard input to read names from")
-    data = sys.stdin.buffer.read(MAX_INPUT_BYTES + 1)
-    if len(data) > MAX_INPUT_BYTES:
-        raise LimitError(f"standard input is larger than the limit of {MAX_INPUT_BYTES:,} bytes")
-    return files.decode(data, "<stdin>").split()
+    return streams.read_input(MAX_INPUT_BYTES).split()
 
 
 def _as_typed(isa: Isa, names: Sequence[str]) -> Iterator[dict[str, Any]]:

@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import re
-import sys
 from collections.abc import Sequence
 from typing import Any
 
 import click
 
 from analyzer import files
-from analyzer.cli import EXIT_FINDINGS, options
+from analyzer.cli import EXIT_FINDINGS, options, streams
 from analyzer.errors import did_you_mean
 from analyzer.expr import compare, group, parse
 from analyzer.expr.reader import MAX_TEXT_LENGTH, parse_lines
@@ -133,7 +132,7 @@ def _read(path: str) -> tuple[str, str]:
     """The text and the name of a file, or of standard input."""
     limit = 4 * MAX_TEXT_LENGTH
     if path == "-":
-        return files.decode(sys.stdin.buffer.read(limit + 1), "<stdin>"), "<stdin>"
+        return streams.read_input(limit), "<stdin>"
     return files.read_text(path, limit), path
 
 
