@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import codecs
 import os
+from collections.abc import Iterable
 from pathlib import Path
 
 from analyzer.errors import InputError, LimitError, Location
@@ -11,6 +12,19 @@ from analyzer.errors import InputError, LimitError, Location
 PathLike = str | os.PathLike[str]
 
 MAX_FILE_BYTES = 256 * 2**20
+
+
+def listed(paths: PathLike | Iterable[PathLike]) -> list[PathLike]:
+    """One path is not a list of its letters."""
+    return [paths] if isinstance(paths, str | os.PathLike) else list(paths)
+
+
+def real_path(path: PathLike) -> Path:
+    """With its links followed. The file need not exist."""
+    try:
+        return Path(path).resolve()
+    except (OSError, RuntimeError, ValueError) as error:  # RuntimeError is a link that leads to itself.
+        raise InputError(f"cannot follow the path: {_reason(error)}", Location(str(path))) from None
 
 
 def read_bytes(path: PathLike, limit: int = MAX_FILE_BYTES) -> bytes:
@@ -48,7 +62,7 @@ def write_atomically(path: PathLike, content: str | bytes) -> None:
         if Path(path).is_char_device() or Path(path).is_fifo():
             Path(path).write_bytes(data)
             return
-        target = Path(path).resolve()
+        target = real_path(path)
         draft = target.with_name(f".{target.name}.{os.urandom(6).hex()}.tmp")
         try:
             draft.write_bytes(data)

@@ -9,9 +9,10 @@ from typing import Any
 
 from analyzer.asm import model
 from analyzer.asm.reader import Reading, read_module, read_modules
-from analyzer.files import PathLike
+from analyzer.files import PathLike, listed
 from analyzer.isa.targets import Target
 from analyzer.library import Library, open_library
+from analyzer.signatures import checked
 
 __all__ = ["Kernel", "load_kernel", "load_kernels"]
 
@@ -51,11 +52,12 @@ class Kernel:
         return f"<Kernel {names} for {self.target.name} in {self.module.name}>"
 
 
+@checked
 def load_kernel(
     path: PathLike,
     isa: str | None = None,
     name: str | None = None,
-    include: Sequence[PathLike] = (),
+    include: PathLike | Sequence[PathLike] = (),
     define: Mapping[str, int | str] | None = None,
     overlays: Sequence[PathLike] = (),
     *,
@@ -64,14 +66,15 @@ def load_kernel(
 ) -> Kernel:
     """Read a file. The target comes from `isa`, else from the file; `name` chooses one of its kernels."""
     library = open_library(overlays)
-    reading = Reading(isa, include, define or {}, library, tolerant, wave)
+    reading = Reading(isa, listed(include), define or {}, library, tolerant, wave)
     return Kernel(read_module(path, reading, name), library, name)
 
 
+@checked
 def load_kernels(
     path: PathLike,
     isa: str | None = None,
-    include: Sequence[PathLike] = (),
+    include: PathLike | Sequence[PathLike] = (),
     define: Mapping[str, int | str] | None = None,
     overlays: Sequence[PathLike] = (),
     *,
@@ -80,5 +83,5 @@ def load_kernels(
 ) -> Iterator[Kernel]:
     """One Kernel for each code object in a file: a host library can hold many."""
     library = open_library(overlays)
-    for module in read_modules(path, Reading(isa, include, define or {}, library, tolerant, wave)):
+    for module in read_modules(path, Reading(isa, listed(include), define or {}, library, tolerant, wave)):
         yield Kernel(module, library)

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from analyzer.cache import digest
 from analyzer.errors import InputError, Location, did_you_mean
-from analyzer.files import PathLike, read_bytes, read_text
+from analyzer.files import PathLike, listed, read_bytes, read_text
 from analyzer.overlays import TABLE_SUFFIXES, check_overlays, configured_overlays, visible_files
 
 _PACKAGE = Path(__file__).parent
@@ -134,8 +134,12 @@ class Library:
 
 def open_library(overlays: PathLike | Iterable[PathLike] = ()) -> Library:
     """The shipped folders under the overlays that pyproject.toml names, and then under these."""
-    given = [overlays] if isinstance(overlays, str | os.PathLike) else overlays
-    by_place = {os.path.realpath(path): Path(path) for path in (*configured_overlays(), *given)}
+    try:
+        by_place = {
+            os.path.realpath(path): Path(path) for path in (*configured_overlays(), *listed(overlays))
+        }
+    except ValueError as error:
+        raise InputError(f"an overlay's path is not valid: {error}") from None
     roots = tuple(by_place.values())
     if roots:
         check_overlays(roots, Library().tables)

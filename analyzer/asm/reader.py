@@ -118,7 +118,7 @@ def _read_text(text: str, name: str, chosen: Target | None, reading: Reading) ->
 
     def dialect_for(target: Target) -> Dialect:
         if wave and wave not in target.waves:
-            raise InputError(f"{target.name} has no wave{wave}", Location(name))
+            raise InputError(f"{target.name} has no wave{wave!r}", Location(name))
         return Dialect(target, wave or likely_wave(text, target), library)
 
     with collector_paused():

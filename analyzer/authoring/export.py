@@ -12,7 +12,7 @@ from analyzer.cache import digest
 from analyzer.datalog import Program
 from analyzer.datalog.fact_files import write_csv, write_facts
 from analyzer.errors import InputError, Location
-from analyzer.files import read_bytes
+from analyzer.files import read_bytes, real_path
 from analyzer.isa.imported import DECLARATIONS, DERIVED, FORMAT, FORMAT_VERSION, MANIFEST, read_manifest
 from analyzer.isa.instruction_set import Isa
 
@@ -41,7 +41,7 @@ def export_facts(isa: Isa, folder: Path, relations: Sequence[str] = (), format: 
         "files": {name: digest(content) for name, content in contents.items()},
     }
     try:
-        _replace(folder.resolve(), {**contents, MANIFEST: f"{json.dumps(manifest, indent=2)}\n".encode()})
+        _replace(real_path(folder), {**contents, MANIFEST: f"{json.dumps(manifest, indent=2)}\n".encode()})
     except OSError as error:
         raise _unwritable(folder, error) from None
     return names

@@ -92,7 +92,9 @@ class Baseline:
 
     def _name(self, file: str) -> str:
         return Path(
-            os.path.relpath(Path(file).parent.resolve() / Path(file).name, self._folder.resolve())
+            os.path.relpath(
+                Path(os.path.realpath(Path(file).parent), Path(file).name), self._folder.resolve()
+            )
         ).as_posix()
 
     def _was_sought(self, entry: Entry) -> bool:

@@ -17,6 +17,7 @@ from analyzer.errors import InputError, Location, did_you_mean
 from analyzer.files import PathLike
 from analyzer.kernel import Kernel
 from analyzer.library import open_library
+from analyzer.signatures import checked
 
 
 class CheckOptions(NamedTuple):
@@ -47,6 +48,7 @@ class Outcome(NamedTuple):
     waived: int
 
 
+@checked
 def check_kernel(
     kernel: Kernel,
     rules: PathLike | Iterable[PathLike] = (),
@@ -60,6 +62,7 @@ def check_kernel(
     return examine(kernel, options).findings
 
 
+@checked
 def kernel_database(
     kernel: Kernel, rules: PathLike | Iterable[PathLike] = (), engine: str = "native"
 ) -> Database:

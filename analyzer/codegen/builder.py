@@ -164,7 +164,7 @@ class KernelBuilder:
 def checked_wave(target: Target, wave: int | None) -> int:
     if wave is not None and wave not in target.waves:
         sizes = " or ".join(map(str, target.waves))
-        raise InputError(f"{target.name} has no wave size {wave}: its waves have {sizes} lanes")
+        raise InputError(f"{target.name} has no wave size {wave!r}: its waves have {sizes} lanes")
     return wave or target.default_wave
 
 

@@ -12,8 +12,10 @@ from analyzer.codegen.steps import Step, Steps
 from analyzer.errors import LimitError, Location
 from analyzer.files import PathLike
 from analyzer.sema.nodes import Kind
+from analyzer.signatures import checked
 
 
+@checked
 def generate(
     program: Program | str,
     isa: str | None = None,

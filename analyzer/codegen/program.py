@@ -14,6 +14,7 @@ from analyzer.sema.nodes import U32, Kind, Node, cast, identifier, literal
 from analyzer.sema.parser import Source, parse
 from analyzer.sema.printer import to_line
 from analyzer.sema.types import TreeError, condition, convert, type_of
+from analyzer.signatures import checked
 
 MAX_INPUTS = 32
 MAX_CONDITIONALS = 1000
@@ -68,6 +69,7 @@ class Program:
         return [each.test if isinstance(each, Conditional) else each.value for each in self.walk()]
 
 
+@checked
 def parse_program(text: str, name: str = "<program>") -> Program:
     source = Source(text, name)
     reader = _Reader(source)

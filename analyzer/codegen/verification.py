@@ -19,6 +19,7 @@ from analyzer.codegen.trials import Trial, Trials
 from analyzer.errors import InputError, LimitError
 from analyzer.kernel import Kernel
 from analyzer.machine import Paths, RunError, UnsupportedError
+from analyzer.signatures import checked
 
 # A program has no loops, so a kernel that goes on this many times longer than its own length is stuck.
 _STEPS_PER_INSTRUCTION = 200
@@ -59,6 +60,7 @@ class Verdict:
         return not (self.findings or self.witness or self.fault)
 
 
+@checked
 def verify(program: Program | str, kernel: Kernel | str, mode: str = "exec", *, seed: int = 0) -> Verdict:
     """`kernel` may be assembly text. This is testing: it can show a fault, but not that there is none."""
     program = parse_program(program) if isinstance(program, str) else program

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property, partial
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from analyzer import cache
 from analyzer.collector import collector_paused
@@ -13,11 +13,10 @@ from analyzer.errors import InputError, did_you_mean
 from analyzer.expr.diff_text import Change, describe
 from analyzer.expr.explanation import Explainer
 from analyzer.expr.terms import TermGraph
-from analyzer.files import PathLike
+from analyzer.files import PathLike, listed
+from analyzer.isa.instruction_set import Isa
 from analyzer.library import SHIPPED, Library
-
-if TYPE_CHECKING:
-    from analyzer.isa.instruction_set import Isa
+from analyzer.signatures import checked
 
 VERDICTS = ("same", "renamed", "changed", "removed", "added", "unknown")
 
@@ -106,12 +105,15 @@ class Diff:
         return Explainer(self._graph, self.database)
 
 
-def diff_isas(left: Isa, right: Isa, rules: Iterable[PathLike] = (), engine: str = "native") -> Diff:
+@checked
+def diff_isas(
+    left: Isa, right: Isa, rules: PathLike | Iterable[PathLike] = (), engine: str = "native"
+) -> Diff:
     """`rules` are more rule files. Those under `rules/diff/` in either side's overlays join in too."""
     if left.compat or right.compat:
         raise InputError("a diff reads bound trees, which an instruction set loaded with compat lacks")
     library = Library(tuple(dict.fromkeys((*left.library.overlays, *right.library.overlays))))
-    program = Program.load([*rule_files(library), *rules], library)
+    program = Program.load([*rule_files(library), *listed(rules)], library)
     key = cache.digest(
         left.facts.key,
         right.facts.key,

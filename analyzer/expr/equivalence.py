@@ -12,7 +12,7 @@ from analyzer.errors import InputError, did_you_mean
 from analyzer.expr.explanation import Explainer
 from analyzer.expr.nodes import Expr, Operand, as_expr, postorder
 from analyzer.expr.terms import LAWS, TermGraph
-from analyzer.files import PathLike
+from analyzer.files import PathLike, listed
 from analyzer.library import Library, open_library
 
 
@@ -130,7 +130,7 @@ def shipped_program() -> Program:
 
 def _program(rules: Sequence[PathLike], overlays: Sequence[PathLike]) -> Program:
     library = open_library(overlays)
-    return (_load(library) if library.overlays else shipped_program()).extended(rules)
+    return (_load(library) if library.overlays else shipped_program()).extended(listed(rules))
 
 
 def _load(library: Library) -> Program:

@@ -25,6 +25,7 @@ from analyzer.expr.operators import (
     operator_named,
 )
 from analyzer.expr.scanner import NAME, Scanner, whole_number
+from analyzer.signatures import checked
 
 MAX_TEXT_LENGTH = 16 * 2**20
 
@@ -55,6 +56,7 @@ class _Open:
     attributes: dict[str, Attribute] = field(default_factory=dict)
 
 
+@checked
 def parse(text: str, source: str = "<expression>") -> Expr:
     """The expression in `text`. Errors give `source` as the name of the file."""
     _check_length(text, source)

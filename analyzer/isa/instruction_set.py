@@ -16,11 +16,12 @@ from analyzer.datalog.parser import parse_query
 from analyzer.datalog.proof import steps_of
 from analyzer.datalog.syntax import Atom, Source, walk
 from analyzer.errors import AnalyzerError, InputError, did_you_mean
-from analyzer.files import PathLike
+from analyzer.files import PathLike, listed
 from analyzer.isa import spelling
 from analyzer.isa.facts import GROUPS, RELATIONS, SPEC_RELATIONS, Facts, Origin, SpecFacts
 from analyzer.isa.targets import DEFAULT_TARGET, all_targets, find_target
 from analyzer.library import SHIPPED, Library, open_library
+from analyzer.signatures import checked
 
 if TYPE_CHECKING:
     from analyzer.isa.semantics import Semantics
@@ -87,11 +88,13 @@ class Isa:
             rows += [*self.facts.rows("warnings"), *self.facts.rows("tree_warnings")]
         return [text for (text,) in rows]
 
+    @checked
     def query(self, body: str, name: str = "<query>") -> QueryResult:
         """The sorted rows, keyed by variable, for which `body` holds. Errors call the text `name`."""
         isa = self._answering(body, name)
         return isa.database.query(isa._prepared(body, name), name)
 
+    @checked
     def why(self, atom: str, name: str = "<query>") -> Proof | WhyNot:
         """The proof of the first row that matches `atom`, or where each rule for it fails."""
         isa = self._answering(atom, name)
@@ -107,6 +110,7 @@ class Isa:
         isa = self._answering(body, "<query>")
         return spelling.doubts(isa.database, isa._prepared(body, "<query>"), "<query>", self.name, is_empty)
 
+    @checked
     def resolve(self, name: str, aliases: bool = True) -> str | None:
         """The mnemonic that `name` stands for: in any letter case, with a form's suffix, or an alias."""
         known = self.database.rows("instruction")
@@ -140,6 +144,7 @@ class Isa:
         node = self.node(value)
         return to_line(node) if node else None
 
+    @checked
     def with_rules(self, rules: str | Path | Iterable[PathLike], name: str = "<rules>") -> Isa:
         """This instruction set with more rule files, or with a string of rules."""
         rules = rules if isinstance(rules, str) else _paths(rules)
@@ -252,6 +257,7 @@ class Isa:
         return needing
 
 
+@checked
 def load_isa(
     name: str | None = None,
     compat: bool = False,
@@ -302,8 +308,4 @@ def check_rule_files(library: Library) -> list[Path]:
 
 
 def _paths(given: PathLike | Iterable[PathLike]) -> list[Path]:
-    return (
-        [Path(each) for each in given]
-        if isinstance(given, Iterable) and not isinstance(given, str)
-        else [Path(given)]
-    )
+    return [Path(each) for each in listed(given)]

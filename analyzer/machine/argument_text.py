@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from analyzer.errors import InputError, LimitError, Location, did_you_mean
+from analyzer.files import real_path
 from analyzer.machine.arguments import MAX_BUFFER_BYTES
 from analyzer.machine.arrays import Value
 
@@ -62,7 +63,7 @@ class TextArguments:
             raise InputError(f"cannot read the argument {text!r:.80}: expected {_FORMS}") from None
 
     def _file(self, name: str, zeros: tuple[np.dtype[Any], list[int]] | None) -> Value:
-        path = Path(name).resolve()
+        path = real_path(name)
         if path in self.files and zeros:
             raise InputError("the file is already an argument, so it cannot start afresh", Location(name))
         if path not in self.files:
@@ -140,7 +141,7 @@ def _save_together(arrays: Mapping[str, Value]) -> None:
     name = ""
     try:
         for name, array in arrays.items():
-            target = Path(name).resolve()
+            target = real_path(name)
             if target.is_dir():
                 raise InputError("cannot write the file: it is a folder", Location(name))
             target.parent.mkdir(parents=True, exist_ok=True)

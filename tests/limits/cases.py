@@ -8,12 +8,14 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
+import click
 import numpy as np
 
 import analyzer
 from analyzer import codegen, expr
 from analyzer.asm import disassembler
 from analyzer.asm.reader import read_assembly, read_data
+from analyzer.batch.walk import Walk
 from analyzer.cli import analyze
 from analyzer.datalog import Database, Program
 from analyzer.expr.printer import printed
@@ -134,6 +136,20 @@ def starved_proof(_):
     raise analyzer.AnalyzerError(verdict.reason)
 
 
+def crowded_folder(count):
+    saved("crowded/a.s", b"")
+    walk = Walk([])
+    walk._entries = count - 1  # Making that many files would take minutes.
+    walk._descend(Path("crowded"))
+
+
+def check_option(name, value):
+    try:
+        analyze.get_command(None, "check").make_context("check", ["a.s", name, str(value)])
+    except click.UsageError as error:
+        raise analyzer.AnalyzerError(error.message) from None
+
+
 def costly(words, attempt):
     return Case(words, attempt, is_cheap=False)
 
@@ -215,6 +231,9 @@ CASES = {
         "unpacks", lambda n: list(read_data(harnesses.compressed(b"", n), "big.hipfb"))
     ),
     "asm.cfg_jumps.MAX_TARGETS": Case("unresolved-jump", many_targets),
+    "batch.walk.MAX_ENTRIES": Case("files", crowded_folder),
+    "cli.commands.check.MAX_JOBS": Case("range", lambda n: check_option("--jobs", n)),
+    "cli.commands.check.MAX_SECONDS": Case("range", lambda n: check_option("--time-limit", n)),
     "machine.scheduler.MAX_STEPS": costly("1,000,000", lambda _: run_waves(assembly("a: s_branch a"))),
     "machine.geometry.MAX_WORKGROUP_SIZE": Case("work-items", lambda n: launch(block=n)),
     "machine.geometry.MAX_WORK_ITEMS_ON_AN_AXIS": costly("axis", lambda n: launch(n // 2, 2)),
