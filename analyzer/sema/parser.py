@@ -29,7 +29,7 @@ MAX_CHARACTERS = 1_000_000
 MAX_LITERAL_DIGITS = 400
 
 _TOKEN = re.compile(
-    r"""\s*(?:
+    r"""[\s\xa0]*(?:  # Text copied from a manual has no-break spaces.
       (?P<comment>//[^\n]*)
     | (?P<type>[0-9]{1,4}'(?:BF|FP|[BUIF])\b)
     | (?P<number>[0-9](?:'?\w|\.[0-9]|(?<=[0-9]e)[-+][0-9])*)

@@ -85,3 +85,7 @@ def test_every_raw_tree_round_trips(target):
     for mnemonic in semantics.catalog.mnemonics:
         body = semantics.raw(mnemonic).body
         assert parse(to_text(body)) is body, mnemonic
+
+
+def test_no_break_spaces_are_spaces():
+    assert parse("a\u00a0=\u00a01") is parse("a = 1")
