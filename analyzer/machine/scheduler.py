@@ -182,7 +182,10 @@ class Scheduler:
         """Whether the cohort must now wait at the barrier."""
         if name == "trap":
             raise Fault("traps")
-        if any(int(each) & 0xFF != _WORKGROUP_BARRIER for number in arguments for each in number.flat):
+        is_named = any(isinstance(number, str) for number in arguments)
+        if is_named or any(
+            int(each) & 0xFF != _WORKGROUP_BARRIER for number in arguments for each in number.flat
+        ):
             raise UnsupportedError("only the workgroup's barrier, -1, can be run", instruction.location)
         if name != "barrier_wait":
             self.memory.barriers.signal(cohort.waves)

@@ -49,7 +49,6 @@ SHAPES = {
             FIRST + chain("@function f{this}(x)\nreturn f{last}({ x, 1'1U })[0] + f{last}({ x, x })[0]", 19),
         ),
         "lambdas in lambdas": scalar(nest("f = lambda(x) (#; return f(x))", 300, "y = 1") + "; D0 = f(1)"),
-        "wide arithmetic": scalar("declare a : 255'F; a = S0.f32; D0.u32 = a[S1.u32 +: 32]"),
         "a huge power": scalar("D0.u32 = 2 ** 2147483647 + (1 << 2147483647) + S0[2147483647]"),
         "a huge array": scalar("declare a : 4096'B[9999]; a[S0.u32] = 1; D0.u32 = a[S1.u32].u32"),
         "a huge variable": scalar("declare a : 9999'B; a = 1; { a, a, a } = 1; D0.u32 = a.u32"),

@@ -12,7 +12,7 @@ from analyzer.machine.helpers.arithmetic import float_operation
 from analyzer.machine.helpers.conversions import conversion
 from analyzer.machine.helpers.formats import FloatMode, Function, dtype_of
 from analyzer.machine.helpers.integers import integer_operation
-from analyzer.machine.helpers.matrices import matrix_operation
+from analyzer.machine.helpers.matrices import matrix_operation, string_positions
 from analyzer.sema.nodes import Type
 
 __all__ = ["FloatMode", "dtype_of", "implementation"]
@@ -23,7 +23,8 @@ def implementation(
     name: str, argument_types: tuple[Type, ...], result_type: Type, mode: FloatMode
 ) -> Function | None:
     """The function for a built-in helper, or for a node kind whose operands are floats."""
-    if not argument_types:
+    strings = tuple(position for position, type in enumerate(argument_types) if type.base == "S")
+    if not argument_types or strings != string_positions(name):
         return None
     return (
         conversion(name, argument_types, result_type, mode)

@@ -33,8 +33,15 @@ class _Operand(NamedTuple):
         return ((bits ^ sign).astype(np.int64) - sign).astype(np.float64)
 
 
+def string_positions(name: str) -> tuple[int, ...]:
+    """The arguments that are formats and layouts. No other helper with a result takes a string."""
+    return (1, 2, 4, 5, 7, 8) if name in _PRODUCTS else (2, 3) if name == "relaid" else ()
+
+
 def matrix_operation(name: str, types: tuple[Type, ...], mode: FloatMode) -> Function | None:
     bits = types[0].bits
+    if name != "from_lane" and any(type.is_float and type.bits < 32 for type in types):
+        return None  # The others work on whole registers.
     if _PRODUCTS.get(name) == len(types):
         return partial(_multiply, [type.bits for type in types], mode)
     functions: dict[str, Function] = {
