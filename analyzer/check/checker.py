@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from functools import cached_property, lru_cache
-from pathlib import Path
 from typing import NamedTuple
 
 from analyzer.cache import digest
@@ -13,9 +12,9 @@ from analyzer.datalog import MAX_TUPLES, Database, Program
 from analyzer.datalog.syntax import Constant
 from analyzer.errors import InputError, did_you_mean
 from analyzer.files import PathLike, read_bytes
-from analyzer.isa.instruction_set import load_isa
+from analyzer.isa.instruction_set import check_rule_files, load_isa
 from analyzer.kernel import Kernel
-from analyzer.library import SHIPPED, Library
+from analyzer.library import Library
 
 # The limit on derived tuples grows with the file.
 TUPLES_PER_INSTRUCTION = 100
@@ -29,11 +28,6 @@ class Check(NamedTuple):
 class Analysis(NamedTuple):
     database: Database
     facts: KernelFacts
-
-
-def check_rule_files(library: Library) -> list[Path]:
-    """The declarations of a kernel's relations, and the checks."""
-    return [SHIPPED / "facts" / "kernel.dl", *library.files("rules/checks/*.dl")]
 
 
 class Checker:

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import contextlib
-import gc
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -12,6 +10,7 @@ from analyzer.asm.reader import Reading, read_data, read_modules
 from analyzer.check.checker import Analysis, Checker, load_checker
 from analyzer.check.findings import Collector, Finding, waived_rules
 from analyzer.check.identity import Identities
+from analyzer.collector import collector_paused
 from analyzer.datalog import Database
 from analyzer.errors import InputError, Location, did_you_mean
 from analyzer.files import PathLike
@@ -124,7 +123,7 @@ def examine(kernel: Kernel, options: CheckOptions) -> Outcome:
         raise InputError("the file has no instructions", Location(kernel.module.name))
     checker = options.checker(kernel)
     enabled = checker.enabled(options.select, options.ignore, options.notes)
-    with _collector_paused():
+    with collector_paused():
         analysis = checker.analyse(kernel, enabled)
         collector = Collector(analysis)
         findings = collector.findings(options.select, options.ignore, options.notes)
@@ -174,15 +173,3 @@ def _misspelt_waivers(kernel: Kernel, checker: Checker) -> list[str]:
 
 def _listed(given: Any) -> tuple[Any, ...]:
     return tuple(given) if isinstance(given, Iterable) and not isinstance(given, str) else (given,)
-
-
-@contextlib.contextmanager
-def _collector_paused() -> Iterator[None]:
-    """Scanning millions of rows for cycles, which they never hold, would make time superlinear."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
