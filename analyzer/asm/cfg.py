@@ -60,6 +60,8 @@ class ControlFlow:
         self.edges: list[tuple[int, int, str]] = []
         self.calls: list[tuple[int, int]] = []
         self._connect(set(starts))
+        # The blocks that each entry reaches.
+        self.functions = {entry: nx.descendants(self.graph, entry) | {entry} for entry in self.entries}
         self._adopt_orphans()
 
     def name(self, block: int) -> str:
@@ -83,31 +85,27 @@ class ControlFlow:
         return nx.descendants(graph, OUTSIDE)
 
     @cached_property
-    def functions(self) -> dict[int, set[int]]:
-        """The blocks that each entry reaches."""
-        return {entry: nx.descendants(self.graph, entry) | {entry} for entry in self.entries}
-
-    @cached_property
     def reached(self) -> set[int]:
         return set().union(*self.functions.values())
 
     @cached_property
     def dominators(self) -> Dominators:
-        edges = [(source, target) for source, target in self.graph.edges if source in self.reached]
+        edges = [(source, target) for source, target, _ in self.edges if source in self.reached]
         return Dominators(reversed(edges), self.entries)
 
     @cached_property
     def postdominators(self) -> Dominators:
-        edges = [(target, source) for source, target in self.graph.edges if source in self.reached]
-        ends = {block for block in self.reached if not self.graph.succ[block]}
-        backward: nx.DiGraph[int] = nx.DiGraph([*edges, *((OUTSIDE, end) for end in ends)])
-        backward.add_node(OUTSIDE)
-        ending = nx.descendants(backward, OUTSIDE)
+        edges = [(target, source) for source, target, _ in self.edges if source in self.reached]
+        ends = self.reached - {source for _, source in edges}
+        tree = Dominators(edges, ends)
+        ending = set(tree.parent)
+        if len(ending) == len(self.reached):
+            return tree
         # A loop with no way out ends, for this purpose, at its last block.
         for block in sorted(self.reached - ending, reverse=True):
             if block not in ending:
                 ends.add(block)
-                ending |= nx.descendants(backward, block)
+                ending |= nx.ancestors(self.graph, block)
         return Dominators(edges, ends)
 
     @cached_property
@@ -170,7 +168,7 @@ class ControlFlow:
 
     def _adopt_orphans(self) -> None:
         """Code that nothing is seen to reach may still run: after an unresolved jump, or as a routine."""
-        reached = set(self.entries).union(*(nx.descendants(self.graph, entry) for entry in self.entries))
+        reached = set().union(*self.functions.values())
         is_open = bool(self.jumps.unresolved) or any(
             each.operation is None for each in self.module.instructions
         )
@@ -181,6 +179,7 @@ class ControlFlow:
                 reached |= region
                 if is_open or live.isdisjoint(region):
                     self.entries[block] = Entry("indirect", self.labels.get(first, ""))
+                    self.functions[block] = region
 
 
 class Dominators:
