@@ -105,9 +105,7 @@ def main() -> int:
     )
     parser.add_argument("--processor", choices=list(cases.WAVE), action="append")
     processors = parser.parse_args().processor or list(cases.WAVE)
-    print(
-        f"On about {WORK_ITEMS:,} work-items: interpreter, NumPy, ratio, 10^9 lane-instructions a second"
-    )
+    print(f"On about {WORK_ITEMS:,} work-items: interpreter, NumPy, ratio, 10^9 lane-instructions a second")
     ratios = {
         plain: [compare(plain, each) for each in processors] for plain in (hash_loop, collatz, matmul_tiled)
     }

@@ -101,3 +101,9 @@ def test_users_text_stays_text(page, address):
     page.goto(f"{address}#target=constructor&name=<b>__proto__")
     expect(page.locator("#detail")).to_have_text("cdna4 has no instruction <b>__proto__.")
     expect(page.locator("img, b")).to_have_count(0)
+
+
+def test_a_wrong_path_is_refused(tmp_path):
+    result = analyze("explore", "-o", tmp_path / "absent" / "page.html")
+    assert result.returncode == 2
+    assert "a folder that exists" in result.stderr

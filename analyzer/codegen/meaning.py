@@ -105,7 +105,8 @@ def _value(node: Node, values: dict[str, Numbers]) -> Numbers:
 
 
 def _count(count: Numbers) -> Numbers:
-    return np.minimum(count & 0xFFFFFFFF, 32)
+    limited: Numbers = np.minimum(count & 0xFFFFFFFF, 32)
+    return limited
 
 
 def _signed(value: Numbers, bits: Any) -> Numbers:

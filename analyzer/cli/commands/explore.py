@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+from pathlib import Path
+
 import click
 
 from analyzer.cli import options
+from analyzer.errors import InputError, Location
 from analyzer.files import write_atomically
 from analyzer.library import open_library
 
@@ -32,6 +35,9 @@ def command(
     from analyzer.isa.targets import all_targets
     from analyzer.report import explorer
 
+    # The page takes a while, so a wrong path is refused first.
+    if Path(output).is_dir() or not Path(output).parent.is_dir():
+        raise InputError("cannot write the file: it must be in a folder that exists", Location(output))
     source = options.IsaOptions(
         compat=compat, rules=rules, overlays=overlays, semantics=semantics, isa_xml=isa_xml
     )
