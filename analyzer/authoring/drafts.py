@@ -7,7 +7,18 @@ from collections.abc import Iterator
 from analyzer.datalog import Program, Rule
 from analyzer.datalog.functors import COMPARISONS, FUNCTORS
 from analyzer.datalog.parser import parse_file
-from analyzer.datalog.syntax import Aggregate, Atom, Call, Comparison, Constant, Source, Term, Variable, walk
+from analyzer.datalog.syntax import (
+    Aggregate,
+    Atom,
+    Call,
+    Comparison,
+    Constant,
+    Source,
+    Term,
+    Variable,
+    as_written,
+    walk,
+)
 from analyzer.datalog.tokens import DIRECTIVES, END, tokenize
 from analyzer.errors import InputError
 
@@ -36,7 +47,7 @@ def is_definition(text: str, program: Program) -> bool:
     facts = parse_file(Source("", text), errors).rules
     if errors or not all(isinstance(term, Constant) for fact in facts for term in fact.head.arguments):
         return False
-    declared = program.relations.get(tokens[0])
+    declared = program.visible.get(tokens[0])
     return len(facts) > 1 or bool(facts and declared and declared.location.file.startswith("<"))
 
 
@@ -47,9 +58,9 @@ def missing_declarations(text: str, program: Program, wider: Program) -> list[st
     """
     file = parse_file(Source("", text), [])
     heads = {rule.head.relation for rule in file.rules}
-    borrowed = [each for each in wider.relations.values() if each.is_output or each.name not in heads]
-    declared = (*borrowed, *program.relations.values(), *file.declarations)
-    types = {each.name: [column.type for column in each.columns] for each in declared}
+    borrowed = [each for each in wider.visible.values() if each.is_output or each.name not in heads]
+    declared = (*borrowed, *program.visible.values(), *file.declarations)
+    types = {as_written(each.name): [as_written(column.type) for column in each.columns] for each in declared}
     found = []
     for rule in file.rules:
         name, terms = rule.head.relation, rule.head.arguments

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from analyzer.authoring.workspace import RuleSet, Workspace
 from analyzer.datalog import Database, Declaration, Proof, Tag, Value, WhyNot
 from analyzer.datalog.search import matching
-from analyzer.datalog.syntax import quote
+from analyzer.datalog.syntax import TOOL_QUERY, as_written, quote
 from analyzer.errors import AnalyzerError, InputError, Location, did_you_mean
 from analyzer.expr import parse
 from analyzer.expr.equivalence import export
@@ -64,7 +64,7 @@ def lacking_examples(workspace: Workspace) -> Iterator[tuple[Location, str]]:
             is_structure = "Node" in types or ("Term" in types and types != ["Term", "Term"])
             lacks = [f"@{name}" for name in ("holds", "fails") if not each.doc.tagged(name)]
             if is_derived and is_judgement and not is_structure and lacks:
-                yield each.location, f"{each.name} has no {' or '.join(lacks)} example"
+                yield each.location, f"{as_written(each.name)} has no {' or '.join(lacks)} example"
 
 
 def _stray_examples(rule_set: RuleSet) -> Iterator[Outcome]:
@@ -84,7 +84,12 @@ class _Example:
     def __init__(self, workspace: Workspace, rule_set: RuleSet, declaration: Declaration, tag: Tag) -> None:
         self.workspace, self.rule_set, self.declaration = workspace, rule_set, declaration
         self.text, self.should_hold = tag.value, tag.name == "holds"
-        self.outcome = Outcome(tag.location, f"{declaration.name}: @{tag.name} {tag.value}")
+        self.outcome = Outcome(tag.location, f"{as_written(declaration.name)}: @{tag.name} {tag.value}")
+        self.is_shipped = rule_set.program.shipped(declaration.name) is not None
+
+    def _key(self, database: Database) -> str:
+        """The database may have more shipped files than the rule set, and so more names to shadow."""
+        return self.declaration.name if self.is_shipped else database.program.key(self.declaration.name)
 
     def run(self) -> Iterator[Outcome]:
         if self.rule_set.kind == "expr":
@@ -98,7 +103,7 @@ class _Example:
             return
         for target in self._targets(values, words[split:]):
             isa = self.workspace.isa(target, self.rule_set.kind)
-            if not isa.database.program.strata[self.declaration.name].inputs <= isa.inputs.keys():
+            if not isa.database.program.strata[self._key(isa.database)].inputs <= isa.inputs.keys():
                 raise InputError(
                     "this needs a kernel or fact files; mark an assembly file with // expect: RULE"
                 )
@@ -180,7 +185,7 @@ class _Example:
             known: set[str] = set()
             for target in self.workspace.targets:
                 database = self.workspace.isa(target, self.rule_set.kind).database
-                known.update(str(row[index]) for row in database.rows(self.declaration.name))
+                known.update(str(row[index]) for row in database.rows(self._key(database)))
                 if value in known or not (hint := _near_miss(value, known)):
                     break
             else:
@@ -209,13 +214,14 @@ class _Example:
         return self._judge(database, [[*roots] if sides else self._values(words)], "")
 
     def _judge(self, database: Database, patterns: list[list[Value | None]], where: str) -> Outcome:
-        name = self.declaration.name
+        name = self._key(database)
         held = [each for each in patterns if matching(database.relation(name), tuple(each))]
         if bool(held) == self.should_hold:
             return self.outcome
         values = ", ".join("_" if value is None else quote(value) for value in (held or patterns)[0])
         failure = f"it {'holds' if held else 'does not hold'}{where}"
-        return self.outcome._replace(failure=failure, why=database.why(f"{name}({values})"))
+        why = database.why(f"{as_written(name)}({values})", TOOL_QUERY if self.is_shipped else "<query>")
+        return self.outcome._replace(failure=failure, why=why)
 
 
 def _near_miss(value: str, known: set[str]) -> str:

@@ -12,7 +12,7 @@ from analyzer.authoring.kernel_view import describe_position
 from analyzer.authoring.workspace import Workspace
 from analyzer.check.run import CheckOptions, examine
 from analyzer.datalog import Value
-from analyzer.datalog.syntax import Constant, quote
+from analyzer.datalog.syntax import TOOL_QUERY, Constant, quote
 from analyzer.errors import InputError, Location, did_you_mean
 from analyzer.files import read_text
 from analyzer.kernel import Kernel
@@ -73,7 +73,7 @@ def _run(workspace: Workspace, path: Path, marks: set[tuple[int, str]]) -> Itera
         return describe_position(kernel, type, value) or options.checker(kernel).isa.describe(type, value)
 
     def failed(outcome: Outcome, failure: str, rule: str, position: int) -> Outcome:
-        why = analysis.database.why(f"finding({quote(rule)}, _, {position}, _, _, _)")
+        why = analysis.database.why(f"finding({quote(rule)}, _, {position}, _, _, _)", TOOL_QUERY)
         return outcome._replace(failure=failure, why=why, describe=describe)
 
     for line, rule in sorted(marks | found.keys()):

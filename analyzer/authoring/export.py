@@ -11,6 +11,7 @@ from pathlib import Path
 from analyzer.cache import digest
 from analyzer.datalog import Program
 from analyzer.datalog.fact_files import write_csv, write_facts
+from analyzer.datalog.syntax import MARK, as_written
 from analyzer.errors import InputError, Location
 from analyzer.files import read_bytes, real_path
 from analyzer.isa.imported import DECLARATIONS, DERIVED, FORMAT, FORMAT_VERSION, MANIFEST, read_manifest
@@ -22,12 +23,13 @@ def export_facts(isa: Isa, folder: Path, relations: Sequence[str] = (), format: 
     _refuse_to_lose(folder)
     isa = isa.knowing(relations)
     program = isa.database.program
+    relations = list(map(program.key, relations))
     isa.require(*relations)
     names = [program.declaration(name).name for name in dict.fromkeys(relations)] or _default_names(isa)
     files = {DECLARATIONS: _declarations(program, names)}
     for name in names:
         declaration, rows = program.relations[name], isa.database.rows(name)
-        stem = name if name in isa.inputs else f"{DERIVED}/{name}"
+        stem = as_written(name if name in isa.inputs else f"{DERIVED}/{name}")
         if format == "csv" and declaration.columns:
             files[f"{stem}.csv"] = write_csv(declaration, rows)
         else:
@@ -44,7 +46,7 @@ def export_facts(isa: Isa, folder: Path, relations: Sequence[str] = (), format: 
         _replace(real_path(folder), {**contents, MANIFEST: f"{json.dumps(manifest, indent=2)}\n".encode()})
     except OSError as error:
         raise _unwritable(folder, error) from None
-    return names
+    return list(map(as_written, names))
 
 
 def _default_names(isa: Isa) -> list[str]:
@@ -52,6 +54,7 @@ def _default_names(isa: Isa) -> list[str]:
     return [
         name
         for name, declaration in program.relations.items()
+        if name not in program.shadows.relations
         if name in isa.inputs
         or (
             declaration.is_output
@@ -62,12 +65,17 @@ def _default_names(isa: Isa) -> list[str]:
 
 
 def _declarations(program: Program, names: Sequence[str]) -> str:
+    def spelt(type: str) -> str:
+        return type.replace(MARK, "_own")  # The type that it shadows is in the file too.
+
     def lines() -> Iterator[str]:
         yield ".version 1\n"
-        yield from (f".type {each.name} <: {each.parent}" for each in program.types.values())
+        yield from (f".type {spelt(each.name)} <: {spelt(each.parent)}" for each in program.types.values())
         for declaration in (program.relations[name] for name in names):
             doc = f"/** {' '.join(declaration.doc.text.split())} */\n" if declaration.doc.text else ""
-            yield f"\n{doc}.decl {declaration}\n.input {declaration.name}"
+            name = as_written(declaration.name)
+            columns = ", ".join(f"{each.name}: {spelt(each.type)}" for each in declaration.columns)
+            yield f"\n{doc}.decl {name}({columns})\n.input {name}"
 
     return "\n".join(lines()) + "\n"
 

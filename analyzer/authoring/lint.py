@@ -8,7 +8,7 @@ from functools import cache
 
 from analyzer.authoring.workspace import RuleSet, Workspace
 from analyzer.datalog import Declaration, Rule
-from analyzer.datalog.syntax import Atom, Comparison, Constant, Variable, quote, walk
+from analyzer.datalog.syntax import Atom, Comparison, Constant, Variable, as_written, quote, walk
 from analyzer.errors import InputError, did_you_mean
 from analyzer.isa.targets import Target
 
@@ -32,6 +32,7 @@ def warnings(workspace: Workspace) -> list[InputError]:
                 found += vocabulary.unknown_constants(rule, rule_set)
         for declaration in rule_set.declarations():
             found += _declaration_slips(declaration, rule_set, used)
+            found += _public_shadows(declaration, rule_set, workspace)
     return sorted(found, key=lambda each: each.location or ())
 
 
@@ -52,7 +53,8 @@ def read_everything(workspace: Workspace) -> None:
 
 
 def _used(rule_set: RuleSet) -> set[str]:
-    return {each for name, uses in rule_set.program.uses.items() for each in uses if each != name}
+    used = {each for name, uses in rule_set.program.uses.items() for each in uses if each != name}
+    return used.union(map(as_written, used))
 
 
 def _lone_variables(rule: Rule) -> Iterator[InputError]:
@@ -67,15 +69,34 @@ def _lone_variables(rule: Rule) -> Iterator[InputError]:
 
 def _declaration_slips(declaration: Declaration, rule_set: RuleSet, used: set[str]) -> Iterator[InputError]:
     program, name, place = rule_set.program, declaration.name, declaration.location
+    shown = as_written(name)
     # The tool's Python reads some shipped relations, and leaves others for users to fill.
     if not any(source.is_shipped for source in program.sources if source.name == place.file):
         if name not in used and not declaration.is_output:
-            yield InputError(f"no rule uses {name}; if it is for queries, add .output {name}", place)
+            yield InputError(f"no rule uses {shown}; if it is for queries, add .output {shown}", place)
         if not declaration.is_input and not program.spans[name]:
-            yield InputError(f"{name} is always empty: it has no rules, facts or .input", place)
+            yield InputError(f"{shown} is always empty: it has no rules, facts or .input", place)
     for tag in declaration.doc.tags:
         if tag.name not in _TAGS and (hint := did_you_mean(tag.name, _TAGS)):
             yield InputError(f"unknown tag @{tag.name}{hint}", tag.location)
+
+
+def _public_shadows(
+    declaration: Declaration, rule_set: RuleSet, workspace: Workspace
+) -> Iterator[InputError]:
+    if rule_set.program.shipped(declaration.name):
+        return
+    name = as_written(declaration.name)
+    kind = (
+        "checks" if rule_set.kind == "isa" else rule_set.kind
+    )  # Rules about instructions join the checks too.
+    theirs = next(each.program for each in workspace.rule_sets if each.kind == kind).shipped(name)
+    if theirs and (theirs.is_output or theirs.is_input):
+        cause = (
+            f"{name} shadows the public relation of {theirs.location.file}, which your rules and queries "
+            "can then neither read nor add to; to add rows to that one, leave out this .decl"
+        )
+        yield InputError(cause, declaration.location)
 
 
 class _Vocabulary:
@@ -101,7 +122,8 @@ class _Vocabulary:
                 yield rule.source.error(f"{quote(text)} names no {kind}{hint}", constant.at)
             else:
                 heading = rule_set.program.relations[column[0]].columns[column[1]].name
-                cause = f"on no target has {column[0]} a row with {quote(text)} as its {heading}{hint}"
+                name = as_written(column[0])
+                cause = f"on no target has {name} a row with {quote(text)} as its {heading}{hint}"
                 yield rule.source.error(cause, constant.at)
 
     def _read_values(self, target: Target, column: _Column) -> set[str]:

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from analyzer.authoring.expectations import kernels
 from analyzer.authoring.workspace import Workspace
 from analyzer.datalog import Database
+from analyzer.datalog.syntax import as_written
 
 COLUMNS = ("rule", "relation", "ms", "tuples")
 
@@ -16,7 +17,7 @@ def profile(workspace: Workspace) -> list[dict[str, object]]:
     totals: dict[tuple[str, str], tuple[float, int]] = {}
     for database in _evaluated(workspace):
         for cost in database.profile:
-            key = str(cost.rule.location._replace(column=0)), cost.rule.head.relation
+            key = str(cost.rule.location._replace(column=0)), as_written(cost.rule.head.relation)
             seconds, tuples = totals.get(key, (0, 0))
             totals[key] = seconds + cost.seconds, tuples + cost.tuples
     return [

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from analyzer.datalog import Declaration, Program
+from analyzer.datalog.syntax import as_written
 
 if TYPE_CHECKING:
     from analyzer.authoring.workspace import RuleSet
@@ -39,7 +40,7 @@ def is_listed(declaration: Declaration) -> bool:
 def signature(declaration: Declaration, types: bool = True) -> str:
     if types:
         return str(declaration)
-    return f"{declaration.name}({', '.join(column.name for column in declaration.columns)})"
+    return f"{as_written(declaration.name)}({', '.join(column.name for column in declaration.columns)})"
 
 
 def summary(declaration: Declaration) -> str:

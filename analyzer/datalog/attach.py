@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from analyzer.datalog.database import Database
-from analyzer.datalog.syntax import Row
+from analyzer.datalog.syntax import Row, as_written
 
 
 def attach_to_pydatalog(database: Database, names: Iterable[str] | None = None) -> None:
@@ -27,7 +27,8 @@ def attach_to_pydatalog(database: Database, names: Iterable[str] | None = None) 
 
     program = database.program
     if names is None:
-        names = [name for name, declaration in program.relations.items() if declaration.is_output]
-    for declaration in [program.declaration(name) for name in ([names] if isinstance(names, str) else names)]:
-        key = f"{declaration.name}/{len(declaration.columns)}"
+        names = [name for name, declaration in program.visible.items() if declaration.is_output]
+    keys = map(program.key, [names] if isinstance(names, str) else names)
+    for declaration in list(map(program.declaration, keys)):
+        key = f"{as_written(declaration.name)}/{len(declaration.columns)}"
         pyDatalog.pyEngine.Python_resolvers[key] = resolver(declaration.name)

@@ -8,6 +8,7 @@ from analyzer.datalog.clauses import Clause, Conjunction, Range, Reduction, is_h
 from analyzer.datalog.functors import FUNCTORS, STRING_TESTS
 from analyzer.datalog.matching import matcher
 from analyzer.datalog.syntax import (
+    MARK,
     Atom,
     Call,
     Comparison,
@@ -16,6 +17,7 @@ from analyzer.datalog.syntax import (
     Term,
     Variable,
     Wildcard,
+    as_written,
     quote,
     variables,
 )
@@ -55,7 +57,7 @@ class _Checker:
 
     def report(self, cause: str, at: int) -> None:
         if at not in self.errors:
-            self.errors[at] = self.clause.rule.source.error(cause, at)
+            self.errors[at] = self.clause.rule.source.error(as_written(cause), at)
 
     def check(self) -> None:
         head = self.clause.head
@@ -148,7 +150,9 @@ class _Checker:
     def declaration(self, atom: Atom) -> Declaration | None:
         declaration = self.relations.get(atom.relation)
         if declaration is None:
-            hint = did_you_mean(atom.relation, [*self.relations, *STRING_TESTS])
+            hint = did_you_mean(
+                atom.relation, dict.fromkeys([*map(as_written, self.relations), *STRING_TESTS])
+            )
             if atom.relation in FUNCTORS:
                 hint = f"; the functor gives a value, as in X = {atom.relation}(...)"
             elif atom is self.clause.head:
@@ -184,7 +188,7 @@ class _Checker:
         """Types mix if one lies above the other."""
         if found[: len(wanted)] == wanted[: len(found)]:
             return True
-        self.report(f"{_name(term)} has type {found[-1]}, but {user} needs type {wanted[-1]}", term.at)
+        self.report(f"{_name(term)} has type {_type(found)}, but {user} needs type {_type(wanted)}", term.at)
         return False
 
     def comparison(self, comparison: Comparison, types: _Types) -> bool:
@@ -200,7 +204,7 @@ class _Checker:
         else:
             one, other = self.type_of(left, types), self.type_of(right, types)
             if one[: len(other)] != other[: len(one)]:
-                sides = f"{_name(left)} of type {one[-1]} with {_name(right)} of type {other[-1]}"
+                sides = f"{_name(left)} of type {_type(one)} with {_name(right)} of type {_type(other)}"
                 self.report(f"cannot compare {sides}", at)
         return True
 
@@ -246,6 +250,10 @@ class _Checker:
             if parameter != "any":
                 self.require(argument, lineage, same if parameter == "same" else (parameter,), call.functor)
         return same if functor.result == "same" else (functor.result,)
+
+
+def _type(lineage: Lineage) -> str:
+    return lineage[-1].replace(MARK, " (your own)")
 
 
 def _name(term: Term) -> str:

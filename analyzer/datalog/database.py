@@ -15,7 +15,7 @@ from analyzer.datalog.proof import Proof, WhyNot
 from analyzer.datalog.relation import Relation, growing_relation
 from analyzer.datalog.results import QueryResult
 from analyzer.datalog.strata import Stratum
-from analyzer.datalog.syntax import Atom, Row, Rule, Value, variables
+from analyzer.datalog.syntax import Atom, Row, Rule, Value, as_written, variables
 from analyzer.datalog.tables import Target, table_rows
 from analyzer.errors import AnalyzerError, InputError, did_you_mean
 
@@ -153,7 +153,9 @@ class Database:
             elif self._parent and self._parent._has_input(name):
                 return self._parent.given(name)
             else:
-                raise AnalyzerError(f"relation {name} is unavailable here: nothing supplies its rows")
+                raise AnalyzerError(
+                    f"relation {as_written(name)} is unavailable here: nothing supplies its rows"
+                )
         return self._given[name]
 
     def history(self, name: str) -> dict[str, History]:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from analyzer.datalog.clauses import Clause
 from analyzer.datalog.relation import Relation, RowSet
-from analyzer.datalog.syntax import Atom, Constant, Row, Rule
+from analyzer.datalog.syntax import Atom, Constant, Row, Rule, as_written
 from analyzer.errors import LimitError
 
 
@@ -105,7 +105,7 @@ class Fixpoint(NamedTuple):
         return join
 
     def _limit_error(self, rule: Rule) -> Exception:
-        what = f"this rule for {rule.head.relation}" if rule.head.relation else "the query"
+        what = f"this rule for {as_written(rule.head.relation)}" if rule.head.relation else "the query"
         cause = (
             f"{what} passed the limit of {self.max_tuples:,} derived tuples; "
             "look for recursion with no bound, or for atoms that share no variable"

@@ -14,8 +14,10 @@ from analyzer.datalog.checker import Lineage, check
 from analyzer.datalog.clauses import Clause, atoms, clauses_of, is_hidden, terms_of
 from analyzer.datalog.functors import STRING_TESTS
 from analyzer.datalog.parser import MAX_ERRORS, parse_file, parse_query, parse_rule
+from analyzer.datalog.scopes import Shadows
 from analyzer.datalog.strata import Stratum, components, shortest_path
 from analyzer.datalog.syntax import (
+    TOOL_QUERY,
     Atom,
     Declaration,
     Directive,
@@ -25,6 +27,7 @@ from analyzer.datalog.syntax import (
     Source,
     TypeDeclaration,
     Variable,
+    as_written,
     variables,
 )
 from analyzer.errors import InputError, InputErrors, LimitError, Location, did_you_mean
@@ -53,6 +56,8 @@ class Program:
         self.uses: dict[str, list[str]] = {}  # The relations that each relation's rules mention.
         self.sources: list[Source] = []
         self.spans: dict[str, list[_Span]] = {}  # The rules and facts of each relation.
+        self.shadows = Shadows()
+        self._base: Program | None = None  # The shipped files alone, if there are others.
         self._digest = ""
         self._paths: set[Path] = set()
         self._rules: dict[_Span, Rule] = {}
@@ -77,13 +82,15 @@ class Program:
             sources = _read(paths, resolved, errors)
         if not sources and not errors:
             return self
-        program = self
-        # The shipped files go first and alone, so that an edit to a user's file leaves them in the cache.
-        if (shipped := [source for source in sources if source.is_shipped]) and shipped != sources:
+        program, is_redone = self, False
+        # The shipped files go first and alone, even beneath users' files that came earlier. So it is known
+        # what those shadow, and an edit to one leaves the shipped files in the cache.
+        shipped = [source for source in sources if source.is_shipped]
+        if shipped and (own := [*self._own_sources, *(each for each in sources if not each.is_shipped)]):
             with contextlib.suppress(InputError):
-                program = self._with(shipped, [])
-                sources = [source for source in sources if not source.is_shipped]
-        program = program._with(sources, errors)
+                program = (self._base or self)._with(shipped, [])
+                sources, is_redone = own, self._base is not None
+        program = program._with(sources, errors, always_cache=is_redone)
         program._paths = resolved
         return program
 
@@ -91,6 +98,20 @@ class Program:
     def rules(self) -> list[Rule]:
         """Every rule and fact, in the order of the files."""
         return [self._rule(span) for span in sorted(span for spans in self.spans.values() for span in spans)]
+
+    @property
+    def visible(self) -> dict[str, Declaration]:
+        """The relations by the names that users' files and queries know them by."""
+        names = map(as_written, self.relations)
+        return {name: self.relations[self.key(name)] for name in names}
+
+    def key(self, name: str) -> str:
+        """The relation that a user means by `name`. Every other method takes such keys."""
+        return self.shadows.relation(name)
+
+    def shipped(self, name: str) -> Declaration | None:
+        """The declaration of this name in the shipped files, whatever users' files declare."""
+        return (self._base or self).relations.get(name)
 
     def clauses(self, relation: str) -> list[Clause]:
         """A program that comes from the cache parses a rule only now, when it is needed."""
@@ -101,17 +122,21 @@ class Program:
 
     def declaration(self, relation: str) -> Declaration:
         if relation not in self.relations:
-            raise InputError(f"unknown relation {relation}{did_you_mean(relation, self.relations)}")
+            raise InputError(f"unknown relation {relation}{did_you_mean(relation, self.visible)}")
         return self.relations[relation]
 
     def base_types(self, relation: str) -> list[str]:
         """ "symbol" or "number", for each column."""
         return [self.lineages[column.type][0] for column in self.relations[relation].columns]
 
+    def parsed_query(self, text: str, name: str) -> Rule:
+        """A query as an unchecked rule with an empty head, whose atoms hold keys."""
+        source = Source(name, text, is_shipped=name == TOOL_QUERY)
+        return self.shadows.rule(Rule(Atom("", (), False, 0), parse_query(source), source, len(text)))
+
     def query(self, text: str, name: str = "<query>") -> list[Clause]:
         """A query as checked clauses, whose head holds its visible variables in written order."""
-        source = Source(name, text)
-        rule = Rule(Atom("", (), False, 0), parse_query(source), source, len(text))
+        rule = self.parsed_query(text, name)
         uses = [
             variable
             for clause in clauses_of(rule)
@@ -126,19 +151,24 @@ class Program:
         raise_all(check(clauses, self.relations, self.lineages))
         return clauses
 
+    @property
+    def _own_sources(self) -> list[Source]:
+        return self.sources[len(self._base.sources) :] if self._base else []
+
     def _rule(self, span: _Span) -> Rule:
         if span not in self._rules:
-            self._rules[span] = parse_rule(self.sources[span[0]], span[1], span[2])
+            self._rules[span] = self.shadows.rule(parse_rule(self.sources[span[0]], span[1], span[2]))
         return self._rules[span]
 
-    def _with(self, sources: list[Source], errors: list[InputError]) -> Program:
+    def _with(self, sources: list[Source], errors: list[InputError], always_cache: bool = False) -> Program:
         program = copy.copy(self)
         vars(program).update({key: copy.copy(value) for key, value in vars(self).items() if key != "library"})
         program.sources += sources
+        program._base = self._base or (None if all(source.is_shipped for source in sources) else self)
         parts = (part for each in sources for part in (each.name, str(each.is_shipped), each.text))
         program._digest = digest(self._digest, *parts)
         key = None
-        if not errors and sum(len(source.text) for source in sources) >= _WORTH_CACHING:
+        if not errors and (always_cache or sum(len(source.text) for source in sources) >= _WORTH_CACHING):
             key = digest(cache.code_digest("datalog"), "program", program._digest)
             if data := cache.load(key):
                 stored.restore(program, data)
@@ -148,8 +178,15 @@ class Program:
                     if program.spans.get(name) == self.spans.get(name)
                 }
                 return program
+        unread = list(errors)
         files = [parse_file(source, errors) for source in sources]
-        program._add(files, errors)
+        base, own = self._base or self, [file for file in files if not file.source.is_shipped]
+        program.shadows = self.shadows.including(own, base.relations, base.types)
+        if (
+            self._base and program.shadows != self.shadows
+        ):  # The name changes its meaning in earlier files too.
+            return self._base._with([*self._own_sources, *sources], unread)
+        program._add(list(map(program.shadows.file, files)), errors)
         # Each use of a name whose declaration could not be read would only repeat that mistake.
         echoes = {f"unknown {kind} {name}" for file in files for name in file.unreadable for kind in _KINDS}
         raise_all([error for error in errors if error.cause.partition(";")[0] not in echoes])
@@ -159,7 +196,7 @@ class Program:
 
     def _error(self, cause: str, location: Location) -> InputError:
         text = next(source.text for source in reversed(self.sources) if source.name == location.file)
-        return InputError(cause, location, text)
+        return InputError(as_written(cause), location, text)
 
     def _add(self, files: list[RuleFile], errors: list[InputError]) -> None:
         self.docs.update({file.source.name: file.doc for file in files})
@@ -215,7 +252,10 @@ class Program:
     def _unknown_type(self, name: str) -> str:
         if name in self.lineages or name in self.types:
             return ""
-        hint = did_you_mean(name, self.lineages) or "; use symbol, number or a name declared with .type"
+        hint = (
+            did_you_mean(name, dict.fromkeys(map(as_written, self.lineages)))
+            or "; use symbol, number or a name declared with .type"
+        )
         return f"unknown type {name}{hint}"
 
     def _declare(self, declaration: Declaration) -> Iterable[str]:
@@ -235,7 +275,7 @@ class Program:
         """Apply an `.input` or `.output`, and yield what is wrong with it."""
         name = directive.relation
         if (declaration := self.relations.get(name)) is None:
-            yield f"unknown relation {name}{did_you_mean(name, self.relations)}"
+            yield f"unknown relation {name}{did_you_mean(name, self.visible)}"
         elif directive.kind == "output":
             self.relations[name] = declaration._replace(is_output=True)
         elif declaration.is_input and (declaration.table, declaration.each) != (
@@ -266,11 +306,11 @@ class Program:
             inputs = frozenset(each.name for each in declarations if each.is_input and not each.table)
             fingerprint = digest(
                 *(
-                    repr((str(each), each.keep, each.is_input, each.table, each.each))
+                    repr((each.name, str(each), each.keep, each.is_input, each.table, each.each))
                     for each in declarations
                 ),
                 *(self.lineages.get(column.type, "?")[0] for each in declarations for column in each.columns),
-                *sorted({self.sources[number].text[start:end] for number, start, end in spans}),
+                *sorted(set(map(self._identity, spans))),
                 *(self.strata[name].fingerprint for name in lower),
             )
             inputs = inputs.union(*(self.strata[name].inputs for name in lower))
@@ -280,6 +320,11 @@ class Program:
             shipped &= all(self.strata[name].is_shipped for name in lower)
             stratum = Stratum(group, tuple(lower), inputs, tables, fingerprint, is_recursive, shipped)
             self.strata.update(dict.fromkeys(group, stratum))
+
+    def _identity(self, span: _Span) -> str:
+        """The same text can mean other relations in a user's file."""
+        source = self.sources[span[0]]
+        return f"{source.is_shipped:d}{source.text[span[1] : span[2]]}"
 
     def _unstratified(self, group: tuple[str, ...]) -> Iterable[InputError]:
         errors = {}
@@ -292,7 +337,9 @@ class Program:
                         cause = (
                             f"{kind} in a cycle: {cycle}; {atom.relation} must be complete before this use"
                         )
-                        errors[clause.rule.source, atom.at] = clause.rule.source.error(cause, atom.at)
+                        errors[clause.rule.source, atom.at] = clause.rule.source.error(
+                            as_written(cause), atom.at
+                        )
         return errors.values()
 
 

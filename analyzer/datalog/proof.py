@@ -19,6 +19,7 @@ from analyzer.datalog.syntax import (
     Rule,
     Term,
     Variable,
+    as_written,
     quote,
 )
 from analyzer.errors import Location
@@ -104,13 +105,14 @@ def steps_of(answer: Proof | WhyNot) -> Iterator[Proof]:
 
 
 def spell_row(relation: Declaration, values: Row | Pattern) -> str:
-    return f"{relation.name}({', '.join('_' if value is None else quote(value) for value in values)})"
+    cells = ", ".join("_" if value is None else quote(value) for value in values)
+    return f"{as_written(relation.name)}({cells})"
 
 
 def spell(literal: Atom | Comparison | Range | Reduction, binding: Binding) -> str:
     """A condition much as it was written. An expression that was moved out of it shows as its value."""
     if isinstance(literal, Atom):
-        return f"{'!' * literal.negated}{literal.relation}({_terms(literal.arguments, binding)})"
+        return f"{'!' * literal.negated}{as_written(literal.relation)}({_terms(literal.arguments, binding)})"
     if isinstance(literal, Comparison):
         if literal.operator in STRING_TESTS:
             return (

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from analyzer.datalog.scopes import Shadows
 from analyzer.datalog.strata import Stratum
 from analyzer.datalog.syntax import Column, Declaration, Doc, Tag, TypeDeclaration
 from analyzer.errors import Location
@@ -28,6 +29,7 @@ def changes(program: Program, base: Program) -> dict[str, Any]:
         "uses": new(program.uses, base.uses),
         "spans": new(program.spans, base.spans),
         "strata": [[*each[:2], sorted(each.inputs), sorted(each.tables), *each[4:]] for each in strata],
+        "shadows": list(map(sorted, program.shadows)),
         "order": list(program.strata),
     }
 
@@ -42,6 +44,7 @@ def restore(program: Program, data: dict[str, Any]) -> None:
         program.types[name] = TypeDeclaration(name, parent, _doc(doc), Location._make(location))
     program.docs.update({name: _doc(doc) for name, doc in data["docs"].items()})
     program.lineages.update({name: tuple(lineage) for name, lineage in data["lineages"].items()})
+    program.shadows = Shadows(*map(frozenset, data["shadows"]))
     program.uses.update(data["uses"])
     program.spans.update({name: list(map(tuple, spans)) for name, spans in data["spans"].items()})
     for relations, uses, inputs, tables, *rest in data["strata"]:

@@ -14,6 +14,14 @@ from analyzer.errors import InputError, Location
 Value = int | str
 Row = tuple[Value, ...]
 
+MARK = "\N{PRIME}"  # Ends the key of a user's relation or type that shadows a shipped one.
+TOOL_QUERY = "<analyzer>"  # The name of a query of the tool's own, which means the shipped relations.
+
+
+def as_written(text: str) -> str:
+    """A key, or a message that has keys in it, as the user spells it."""
+    return text.replace(MARK, "")
+
 
 class Source:
     """A rule file or a typed query."""
@@ -151,7 +159,8 @@ class Declaration(NamedTuple):
     each: tuple[str, ...] = ()  # The columns whose cells in the table are lists of words.
 
     def __str__(self) -> str:
-        return f"{self.name}({', '.join(f'{column.name}: {column.type}' for column in self.columns)})"
+        columns = ", ".join(f"{column.name}: {column.type}" for column in self.columns)
+        return as_written(f"{self.name}({columns})")
 
 
 class Directive(NamedTuple):

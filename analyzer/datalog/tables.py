@@ -8,7 +8,7 @@ from typing import Protocol
 
 from analyzer import library
 from analyzer.datalog.program import Program
-from analyzer.datalog.syntax import Row, Value
+from analyzer.datalog.syntax import Row, Value, as_written
 from analyzer.errors import InputError, LimitError, did_you_mean
 
 MAX_ROWS_OF_A_LINE = 100_000
@@ -29,7 +29,7 @@ def table_rows(program: Program, relation: str, target: Target | None) -> dict[R
     declaration = program.relations[relation]
     assert declaration.table
     if not program.library.table_files(declaration.table):
-        cause = f"there is no table {declaration.table}.tsv under facts/ for {relation}"
+        cause = f"there is no table {declaration.table}.tsv under facts/ for {as_written(relation)}"
         hint = did_you_mean(declaration.table, program.library.tables)
         raise InputError(cause + hint, declaration.location)
     headings = [column.name.lower() for column in declaration.columns]

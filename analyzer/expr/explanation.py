@@ -35,7 +35,7 @@ class Explainer:
 
     def __init__(self, graph: TermGraph, database: Database, compat: bool = False) -> None:
         def view(relation: str) -> set[Row]:
-            if compat and f"compat_{relation}" not in database.program.relations:
+            if compat and not database.program.shipped(f"compat_{relation}"):
                 return set()
             rows = database.rows(f"compat_{relation}" if compat else relation)
             return {row[1:] for row in rows if row[0] == "equivalent"}

@@ -139,12 +139,12 @@ class ImportedIsa(Isa):
                 raise InputError(f"{earlier} already gives the rows of {path.stem}", Location(str(path)))
 
     def _relation_of(self, path: Path) -> str:
-        relations, name = self.database.program.relations, path.stem
-        inputs = [each.name for each in relations.values() if each.is_input and not each.table]
+        relations, name = self.database.program.visible, path.stem
+        inputs = [known for known, each in relations.items() if each.is_input and not each.table]
         if path.suffix.lower() not in SUFFIXES:
             cause = "a fact file is named RELATION.facts (tabs, no header) or RELATION.csv (with a header)"
         elif name in inputs:
-            return name
+            return relations[name].name
         elif name in relations:
             how = "comes from a table" if relations[name].table else "is derived by rules"
             cause = f"{name} {how}, so a fact file cannot give it; an overlay can add to it"

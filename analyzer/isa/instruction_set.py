@@ -12,15 +12,17 @@ from typing import TYPE_CHECKING
 from analyzer.cache import digest
 from analyzer.datalog import Database, Program, Proof, QueryResult, Value, WhyNot, attach_to_pydatalog
 from analyzer.datalog.database import Rows
-from analyzer.datalog.parser import parse_query
+from analyzer.datalog.parser import parse_file, parse_query
+from analyzer.datalog.program import MAX_RULE_FILE_BYTES
 from analyzer.datalog.proof import steps_of
-from analyzer.datalog.syntax import Atom, Source, walk
+from analyzer.datalog.strata import Stratum
+from analyzer.datalog.syntax import Atom, Source, as_written, walk
 from analyzer.errors import AnalyzerError, InputError, did_you_mean
-from analyzer.files import PathLike, listed
+from analyzer.files import PathLike, listed, read_text
 from analyzer.isa import spelling
 from analyzer.isa.facts import GROUPS, RELATIONS, SPEC_RELATIONS, Facts, Origin, SpecFacts
 from analyzer.isa.targets import DEFAULT_TARGET, all_targets, find_target
-from analyzer.library import SHIPPED, Library, open_library
+from analyzer.library import SHIPPED, Library, is_shipped, open_library
 from analyzer.signatures import checked
 
 if TYPE_CHECKING:
@@ -168,12 +170,19 @@ class Isa:
     def attach_to_pydatalog(self, *relations: str) -> None:
         """Let pyDatalog's own queries and clauses use these relations; by default, every public one."""
         isa = self.knowing(relations)
-        isa.require(*relations)
+        isa.require(*map(isa.database.program.key, relations))
         attach_to_pydatalog(isa.database, relations or None)
 
     def unavailable(self, relation: str) -> str | None:
         """Why a relation cannot be derived from what was loaded, if it cannot."""
-        stratum = self.database.program.strata.get(relation)
+        return self._obstacle(relation, self.database.program.strata.get(relation))
+
+    def lacks(self, relation: str) -> str | None:
+        """The same of a shipped relation. Where that is not loaded, a user's of its name is no substitute."""
+        program = self.database.program
+        return self._obstacle(relation, program.strata[relation] if program.shipped(relation) else None)
+
+    def _obstacle(self, relation: str, stratum: Stratum | None) -> str | None:
         if stratum is None and relation in SPEC_RELATIONS:
             return "it comes from AMD's machine-readable ISA; give that file with --isa-xml"
         if stratum is None:
@@ -186,18 +195,18 @@ class Isa:
         for missing in sorted(stratum.inputs - self.inputs.keys()) if stratum else ():
             if self.database.program.relations[missing].location.file == "facts/kernel.dl":
                 return "it is about a kernel; name one with --asm"
-            return f"nothing gives the rows of {missing}; name a file of them with --facts"
+            return f"nothing gives the rows of {as_written(missing)}; name a file of them with --facts"
         if self.compat and relation == "variant_tree":
             return "upstream judges raw trees only; leave out --compat"
         if not self.has_forms and relation in self._needing_forms:
             return "it needs forms, which a semantics file lacks; name the target that has them with --isa"
         return None
 
-    def require(self, *relations: str) -> None:
+    def require(self, *relations: str, shipped: bool = False) -> None:
         """Raise `UnavailableError` unless each relation can be derived."""
         for relation in relations:
-            if reason := self.unavailable(relation):
-                raise UnavailableError(f"{relation} is unavailable: {reason}")
+            if reason := self.lacks(relation) if shipped else self.unavailable(relation):
+                raise UnavailableError(f"{as_written(relation)} is unavailable: {reason}")
 
     def knowing(self, relations: Iterable[str]) -> Isa:
         """This instruction set, with the checks if they are needed for these relations or for a hint."""
@@ -205,7 +214,7 @@ class Isa:
         if self._checks_declare(unknown):
             return self.with_checks
         if unknown and self.has_forms and not self.compat:
-            with contextlib.suppress(InputError):  # A user's relation may have the name of one of theirs.
+            with contextlib.suppress(InputError):  # A mistake in an overlay's checks is not this query's.
                 return self.with_checks
         return self
 
@@ -215,7 +224,7 @@ class Isa:
 
     def _checks_declare(self, names: Sequence[str]) -> bool:
         """Whether the checks are not loaded yet, and declare one of these relations or types."""
-        if not names or self.compat or not self.has_forms or "finding" in self.database.program.relations:
+        if not names or self.compat or not self.has_forms or self.database.program.shipped("finding"):
             return False
         program = Program.load(rule_files(self.library), self.library).extended(
             check_rule_files(self.library)
@@ -223,7 +232,7 @@ class Isa:
         return any(name in program.relations or name in program.types for name in names)
 
     def _prepared(self, text: str, name: str) -> str:
-        parts = walk(*parse_query(Source(name, text)))
+        parts = walk(*self.database.program.parsed_query(text, name).body)
         self.require(*(part.relation for part in parts if isinstance(part, Atom)))
         self.database.program.query(text, name)
         return spelling.respell(self.database, text, name, self.resolve)
@@ -290,7 +299,19 @@ def load_isa(
     if spec:
         paths.append(SHIPPED / "facts" / "isa_xml.dl")
     isa = Isa(given, Program.load(paths, library), engine, spec)
+    if library.overlays and has_forms and not compat and _checks_shadow(isa.database.program):
+        isa = isa.with_checks
     return isa.with_rules(added) if (added := _paths(rules)) else isa
+
+
+def _checks_shadow(program: Program) -> bool:
+    """Whether an overlay's checks give a name of this program another meaning, and so cannot wait."""
+    paths = [path for path in check_rule_files(program.library) if not is_shipped(path)]
+    files = []
+    for path in paths:
+        with contextlib.suppress(InputError):  # It is reported when the checks are loaded.
+            files.append(parse_file(Source(str(path), read_text(path, MAX_RULE_FILE_BYTES)), []))
+    return program.shadows.including(files, program.relations, program.types) != program.shadows
 
 
 def rule_files(library: Library, compat: bool = False, has_trees: bool = True) -> list[Path]:

@@ -6,8 +6,7 @@ import re
 from collections.abc import Callable, Iterator
 
 from analyzer.datalog import Database
-from analyzer.datalog.parser import parse_query
-from analyzer.datalog.syntax import Atom, Comparison, Constant, Source, Variable, quote, walk
+from analyzer.datalog.syntax import Atom, Comparison, Constant, Variable, as_written, quote, walk
 from analyzer.errors import did_you_mean
 
 _STRING = re.compile(r'"(?:[^"\\]|\\.)*"')
@@ -43,7 +42,7 @@ def doubts(database: Database, text: str, name: str, isa: str, is_empty: bool) -
             found.append(f"{isa} has no instruction {quote(typed)}{hint}")
         elif hint or relation in _LABELLED:
             heading = database.program.relations[relation].columns[column].name
-            found.append(f"no row of {relation} has {quote(typed)} as its {heading}{hint}")
+            found.append(f"no row of {as_written(relation)} has {quote(typed)} as its {heading}{hint}")
     return list(dict.fromkeys(found))
 
 
@@ -56,7 +55,7 @@ def _strings(database: Database, text: str, name: str) -> Iterator[tuple[Constan
     if '"' not in text:
         return
     program = database.program
-    parts = list(walk(*parse_query(Source(name, text))))
+    parts = list(walk(*program.parsed_query(text, name).body))
     homes: dict[str, tuple[str, int]] = {}
     for atom in (part for part in parts if isinstance(part, Atom)):
         columns = program.relations[atom.relation].columns

@@ -30,7 +30,7 @@ def describe(isa: Isa, mnemonic: str, variant_name: str | None = None) -> dict[s
 
     def values(relation: str, column: int = 0) -> list[Any]:
         """The other columns of the rows that are about this instruction."""
-        if reason := isa.unavailable(relation):
+        if reason := isa.lacks(relation):
             unavailable[relation] = reason
             return []
         rows = isa.database.relation(relation).lookup((column,), (mnemonic,))
@@ -45,9 +45,7 @@ def describe(isa: Isa, mnemonic: str, variant_name: str | None = None) -> dict[s
         "isa": isa.name,
         "derived_from": isa.target.base if isa.has_forms else None,
         "aliases": values("alias", 1),
-        "description": "".join(values("description"))
-        if "description" in isa.database.program.relations
-        else "",
+        "description": "".join(values("description")) if isa.database.program.shipped("description") else "",
         "properties": values("property"),
         "coexec": " ".join(values("coexec")) or None,
         "classes": values("opcode_class"),

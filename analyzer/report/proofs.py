@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from analyzer.datalog import Absence, Attempt, Condition, Declaration, Proof, Row, Value, WhyNot
 from analyzer.datalog.proof import spell_row
-from analyzer.datalog.syntax import quote
+from analyzer.datalog.syntax import as_written, quote
 from analyzer.errors import Location
 
 # Given a column's type and a value, what the value stands for, or None.
@@ -104,7 +104,7 @@ def _step(node: _Node, describe: Describe) -> dict[str, Any]:
     step: dict[str, Any] = {
         "kind": {Absence: "absent", WhyNot: "missing", _Match: "matched"}.get(type(node)),
         "text": spell_row(node.relation, node.values),
-        "relation": node.relation.name,
+        "relation": as_written(node.relation.name),
         "values": list(node.values),
         "described": _descriptions(node.relation, node.values, describe),
     }
@@ -233,7 +233,7 @@ class _Tree:
         last = 1 if self.is_brief(start) else _CHAIN_ENDS
         self.on_chain.update(chain[:_CHAIN_ENDS], chain[-last:])
         if len(hidden := chain[_CHAIN_ENDS:-last]) >= last:
-            relations = tuple(dict.fromkeys(step.relation.name for step in hidden))
+            relations = tuple(dict.fromkeys(as_written(step.relation.name) for step in hidden))
             self.folds[chain[_CHAIN_ENDS - 1]] = _Fold(relations, len(hidden), chain[-last])
 
     def why_not(self, answer: WhyNot) -> tuple[list[str], list[_Node]]:

@@ -6,6 +6,7 @@ import textwrap
 from collections import Counter
 from typing import TYPE_CHECKING, Any
 
+from analyzer.datalog.syntax import TOOL_QUERY
 from analyzer.report import tables
 
 if TYPE_CHECKING:
@@ -25,17 +26,17 @@ def summarise(isa: Isa) -> dict[str, Any]:
     """JSON-ready data. A count that cannot be derived is empty, and `unavailable` says why."""
     rows = isa.database.rows
     summary: dict[str, Any] = {"isa": isa.name, "instructions": len(isa.mnemonics)}
-    unavailable = {key: reason for key, relation, _ in _COUNTS if (reason := isa.unavailable(relation))}
+    unavailable = {key: reason for key, relation, _ in _COUNTS if (reason := isa.lacks(relation))}
     for key, relation, _ in _COUNTS:
         counts: Counter[str] = Counter()
         if key not in unavailable:
             counts.update(str(value) for _, value in rows(relation))
             if key == "properties":
                 names = sorted(str(name) for (name,) in rows("reported_property"))
-                unavailable.update({name: reason for name in names if (reason := isa.unavailable(name))})
+                unavailable.update({name: reason for name in names if (reason := isa.lacks(name))})
                 counts.update({name: 0 for name in names if name not in unavailable})
         summary[key] = dict(sorted(counts.items()))
-    lacking = [] if isa.unavailable("no_tree") else sorted(rows("no_tree"))
+    lacking = [] if isa.lacks("no_tree") else sorted(rows("no_tree"))
     placed = set(isa.mnemonics) if "coexec" in unavailable else {mnemonic for mnemonic, _ in rows("coexec")}
     return {
         **summary,
@@ -50,9 +51,9 @@ def summarise(isa: Isa) -> dict[str, Any]:
 
 def _runnable(isa: Isa) -> dict[str, Any] | None:
     """How many of the compute opcodes the interpreter runs."""
-    if isa.unavailable("is_compute") or not (compute := isa.database.rows("is_compute")):
+    if isa.lacks("is_compute") or not (compute := isa.database.rows("is_compute")):
         return None
-    refused = isa.query("cannot_run(mnemonic, reason), is_compute(mnemonic)")
+    refused = isa.query("cannot_run(mnemonic, reason), is_compute(mnemonic)", TOOL_QUERY)
     runs = len(compute) - len({row["mnemonic"] for row in refused})
     return {"compute": len(compute), "runs": runs, "share": runs / len(compute), "refused": list(refused)}
 

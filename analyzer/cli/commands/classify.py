@@ -67,7 +67,7 @@ def _judged(search: IsaSearch, name: str) -> dict[str, Any]:
             "error": search.complaint(name),
         }
     isa, mnemonic = found
-    isa.require("coexec", "opcode_class")
+    isa.require("coexec", "opcode_class", shipped=True)
     return {**_row(isa.database, mnemonic, f"no rule gives {mnemonic} a category"), "isa": isa.name}
 
 

@@ -21,8 +21,10 @@ def command(source: options.IsaOptions, differences: bool, format: str) -> None:
     isa = source.load()
     rows = []
     if differences:
+        from analyzer.datalog.syntax import TOOL_QUERY
+
         both = source._replace(compat=False).load() if source.compat else isa
-        found = both.query("upstream_differs(Inst, Aspect, Default, Upstream)")
+        found = both.query("upstream_differs(Inst, Aspect, Default, Upstream)", TOOL_QUERY)
         rows = [dict(zip(_DIFFERENCE_COLUMNS, row.values(), strict=True)) for row in found]
     if format == "json":
         extra = {"differences": rows} if differences else {}

@@ -113,12 +113,13 @@ def test(profile: bool, format: str, **chosen: Any) -> None:
 def list_relations(everything: bool, format: str, **chosen: Any) -> None:
     """List the public relations, or those that some files declare."""
     from analyzer.authoring import reference
+    from analyzer.datalog.syntax import as_written
 
     workspace = _workspace(**chosen, shipped=not chosen["files"])
     rows = [
         {
-            "relation": each.name,
-            "columns": [f"{column.name}:{column.type}" for column in each.columns],
+            "relation": as_written(each.name),
+            "columns": [f"{column.name}:{as_written(column.type)}" for column in each.columns],
             **_place(each.location),
             "meaning": reference.summary(each),
             "declaration": reference.signature(each, False),

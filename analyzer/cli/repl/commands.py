@@ -79,7 +79,7 @@ class Shell:
             method: Callable[[str], None] = getattr(self, f"do_{name}")
             method(argument)
         elif (word := _COMMAND.fullmatch(text)) and text[0] != "." and "(" not in text and "=" not in text:
-            declaration = self.session.program.relations.get(word[1])
+            declaration = self.session.program.visible.get(word[1])
             hint = f"; to list it, write {reference.signature(declaration, False)}" if declaration else ""
             raise InputError(
                 f"no such command: {word[1]}{hint or did_you_mean(word[1], COMMANDS) or '; try help'}"
@@ -124,7 +124,7 @@ class Shell:
         click.echo(instruction.render(instruction.describe(isa, isa.mnemonic(name.strip('"')))))
 
     def do_list(self, text: str) -> None:
-        relations = self.session.program.relations.values()
+        relations = self.session.program.visible.values()
         click.echo(
             reference.listing(
                 each
@@ -140,7 +140,7 @@ class Shell:
 
     def do_doc(self, name: str) -> None:
         program = self.session.program
-        click.echo(reference.entry(program, program.declaration(name)))
+        click.echo(reference.entry(program, program.declaration(program.key(name))))
 
     def do_isa(self, name: str) -> None:
         if name:

@@ -43,7 +43,7 @@ class Names(Completer):
     def _choices(self, text: str) -> tuple[str, Iterable[tuple[str, str]]]:
         """The word under the cursor, and what may stand there, each with a hint."""
         isa = self._session.isa
-        relations = self._session.program.relations
+        relations = self._session.program.visible
         if found := _WORD_ARGUMENT.fullmatch(text):
             names: Iterable[str] = isa.mnemonics if found[1] == "show" else relations
             if found[1] == "isa":
@@ -61,7 +61,7 @@ class Names(Completer):
         """The values of the column that is being typed; elsewhere, mnemonics."""
         isa = self._session.isa
         found = _OPEN_ATOM.search(re.sub(r'"[^"]*"', "_", before))
-        declaration = isa.database.program.relations.get(found[1]) if found else None
+        declaration = isa.database.program.visible.get(found[1]) if found else None
         if found and declaration and (index := found[2].count(",")) < len(declaration.columns):
             lineage = isa.database.program.lineages[declaration.columns[index].type]
             if lineage[0] == "symbol" and "Instruction" not in lineage:

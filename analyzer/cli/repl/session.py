@@ -44,7 +44,7 @@ class Session:
 
     @property
     def program(self) -> Program:
-        """All that can be asked about: the checks too, unless a name of the user's is also theirs."""
+        """All that can be asked about: the checks too, unless they cannot be loaded."""
         try:
             return self.isa.with_checks.database.program if self.isa.has_forms else self.isa.database.program
         except AnalyzerError:

@@ -12,6 +12,7 @@ from itertools import combinations
 from string import Template
 from typing import TYPE_CHECKING, Any
 
+from analyzer.datalog.syntax import TOOL_QUERY
 from analyzer.expr.diff import diff_isas
 from analyzer.report import proofs
 from analyzer.report.instruction import describe, operand_text, outline
@@ -67,7 +68,7 @@ def _instruction(isa: Isa, mnemonic: str, keep: Callable[[str], int]) -> dict[st
 
     def proof(relation: str, *rest: str) -> int:
         atom = f"{relation}({', '.join(map(_quoted, (mnemonic, *rest)))})"
-        return keep(proofs.render(isa.database.why(atom), isa.describe))
+        return keep(proofs.render(isa.database.why(atom, TOOL_QUERY), isa.describe))
 
     return {
         **{key: data[key] for key in ("aliases", "description", "classes", "coexec", "no_tree", "note")},
