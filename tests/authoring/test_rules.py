@@ -70,7 +70,7 @@ def test_check_warns_of_slips(run, write, text, warning):
 @pytest.mark.parametrize(
     "text",
     [
-        '.decl block(I: Instruction) .output block block("s_barrier_wait").',
+        '.decl distance(I: Instruction) .output distance distance("s_barrier_wait").',
         SLEEP_CHECK,
         'commutative_operator("Subtract").',
     ],
