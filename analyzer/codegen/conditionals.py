@@ -38,7 +38,7 @@ class Conditionals:
         false, bottom = f"ConditionalFalse_{base}", f"ConditionalBottom_{base}"
         yield f"{LOCK} Branch"
         if not truth.is_mask and not truth.name.startswith("cmp_"):
-            truth = Steps({}).step("cmp_ne_u32", truth, 0)
+            truth = Step("cmp_ne_u32", (truth, Step("constant")))
         yield from self._emitter.compute(truth, self._emitter.vcc if truth.is_mask else "scc")
         yield from self._jump("s_cbranch_vccz" if truth.is_mask else "s_cbranch_scc0", false)
         yield from then()

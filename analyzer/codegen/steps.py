@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import operator
 import struct
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 from analyzer.sema.nodes import COMPARISONS, Kind, Node, Type
@@ -16,6 +17,19 @@ _RECIPROCAL_SCALE = 0x4F7FFFFE
 
 _PLAIN = {Kind.ADD: "add", Kind.SUB: "sub", Kind.MUL: "mul", Kind.AND: "and", Kind.OR: "or", Kind.XOR: "xor"}
 _TESTS = {Kind.EQ: "eq", Kind.NE: "ne", Kind.LT: "lt", Kind.LE: "le", Kind.GT: "gt", Kind.GE: "ge"}
+
+_FOLDED: dict[str, Callable[[int, int], int]] = {
+    "add": operator.add,
+    "sub": operator.sub,
+    "mul": operator.mul,
+    "mul_high": lambda left, right: left * right >> 32,
+    "and": operator.and_,
+    "or": operator.or_,
+    "xor": operator.xor,
+    "shl": lambda value, count: value << count % 32,
+    "shr": lambda value, count: value >> count % 32,
+    "sar": lambda value, count: _signed(value) >> count % 32,
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,6 +55,8 @@ class Steps:
 
     def step(self, name: str, *operands: Operand, varying: bool = False) -> Step:
         parts = tuple(map(self.operand, operands))
+        if not varying and all(part.name == "constant" for part in parts):
+            return self.operand(_folded(name, *(int(part.value) for part in parts)))
         varying = varying or any(part.varying for part in parts)
         is_mask = varying and name.startswith(("cmp_", "mask_"))
         return self._made.setdefault((name, parts, varying), Step(name, parts, varying, is_mask))
@@ -54,6 +70,8 @@ class Steps:
         return truth if truth.is_mask else self.step("cmp_ne_u32", truth, 0, varying=True)
 
     def select(self, truth: Step, chosen: Operand, other: Operand) -> Step:
+        if truth.name == "constant":
+            return self.operand(chosen if truth.value else other)
         if any(self.operand(value).varying for value in (chosen, other)):
             truth = self.mask(truth)
         return self.step("select", truth, chosen, other)
@@ -220,3 +238,15 @@ class Steps:
             quotient = self.step("or", quotient, self.step("shl", fits, bit))
             remainder = self.step("sub", remainder, self.step("mul", fits, self.step("shl", divisor, bit)))
         return quotient, remainder
+
+
+def _signed(bits: int) -> int:
+    return bits - (bits >> 31 << 32)
+
+
+def _folded(name: str, left: int, right: int) -> int:
+    if not name.startswith("cmp_"):
+        return _FOLDED[name](left, right)
+    _, test, type = name.split("_")
+    pair = (_signed(left), _signed(right)) if type == "i32" else (left, right)
+    return int(getattr(operator, test)(*pair))

@@ -6,7 +6,7 @@ import pytest
 
 from analyzer.codegen import generate
 from analyzer.errors import InputError, LimitError
-from tests.codegen.programs import CONFIGURATIONS, MODES
+from tests.codegen.programs import CONFIGURATIONS, MODES, random_case
 from tests.codegen.support import assemble, kernel_of, mnemonics, run, try_random_program
 
 EDGES = [
@@ -150,3 +150,18 @@ def test_limits():
         generate("; ".join(f"x{n} = lane" for n in range(300)))
     with pytest.raises(LimitError, match="1,000 conditionals"):
         generate("; ".join([EVEN] * 1001))
+
+
+def test_constants_are_worked_out_in_advance():
+    text = generate("out = 32'U(32'I(4000000000U >> 1U) / -7) % (3U ** 5U) + 32'U(-1 < 0)", "rdna4")
+    assert run(text)[0] == -(2 * 10**9 // 7) % 2**32 % 243 + 1
+    assert mnemonics(text) == mnemonics(generate("out = 100U", "rdna4"))
+
+
+@pytest.mark.parametrize("seed", [47, 223])
+def test_the_default_has_no_more_waits_than_compat(seed):
+    case = random_case(seed)
+    texts = [
+        generate(case.text, case.target, case.mode, wave=case.wave, compat=each) for each in (False, True)
+    ]
+    assert waits(texts[0]) <= waits(texts[1])
