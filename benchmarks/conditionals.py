@@ -59,7 +59,7 @@ def speed():
         for target in ("cdna4", "rdna4"):
             for mode in MODES:
                 command = ("-m", "analyzer", "gen", program, "--isa", target, "--mode", mode)
-                seconds = min(process(*command, "--verify")[0] for _ in range(3))
+                seconds = min(process(*command, "--verify", "--format", "json")[0] for _ in range(3))
                 rows.append((target, mode, seconds, seconds / yardstick))
     print(tabulate(rows, ("target", "mode", "CPU seconds", f"times {YARDSTICK}"), floatfmt=".2f"), "\n")
 
