@@ -6,8 +6,9 @@ from collections import Counter
 from collections.abc import Iterator
 
 from analyzer.codegen.registers import RegisterFile
-from analyzer.codegen.steps import ONES, Step
+from analyzer.codegen.steps import Step, as_signed
 from analyzer.errors import InputError, did_you_mean
+from analyzer.graphs import children_first
 from analyzer.isa.catalog import load_catalog
 from analyzer.isa.targets import Target
 from analyzer.library import Library
@@ -78,7 +79,7 @@ class Emitter:
 
     def compute(self, root: Step, result: str) -> Iterator[str]:
         """Put a step's value in `result`: a register, or "scc" for a comparison that does not vary."""
-        order = list(_in_order(root))
+        order = list(children_first([root], lambda step: step.operands))
         uses = Counter(operand for step in order for operand in step.operands)
         places: dict[Step, str] = {}
         is_direct = bool(root.operands) and (root.varying and not root.is_mask) == _is_vgpr(result)
@@ -149,18 +150,5 @@ def _is_vgpr(register: str) -> bool:
 
 
 def _constant(bits: int) -> str:
-    signed = bits - ONES - 1 if bits >> 31 else bits
+    signed = as_signed(bits)
     return str(signed) if signed in _INLINE else hex(bits)
-
-
-def _in_order(root: Step) -> Iterator[Step]:
-    """Each step once, after its operands."""
-    seen: set[Step] = set()
-    pending = [(root, False)]
-    while pending:
-        step, is_ready = pending.pop()
-        if is_ready:
-            yield step
-        elif step not in seen:
-            seen.add(step)
-            pending += [(step, True), *((operand, False) for operand in reversed(step.operands))]

@@ -28,7 +28,7 @@ _FOLDED: dict[str, Callable[[int, int], int]] = {
     "xor": operator.xor,
     "shl": lambda value, count: value << count % 32,
     "shr": lambda value, count: value >> count % 32,
-    "sar": lambda value, count: _signed(value) >> count % 32,
+    "sar": lambda value, count: as_signed(value) >> count % 32,
 }
 
 
@@ -240,7 +240,7 @@ class Steps:
         return quotient, remainder
 
 
-def _signed(bits: int) -> int:
+def as_signed(bits: int) -> int:
     return bits - (bits >> 31 << 32)
 
 
@@ -248,5 +248,5 @@ def _folded(name: str, left: int, right: int) -> int:
     if not name.startswith("cmp_"):
         return _FOLDED[name](left, right)
     _, test, type = name.split("_")
-    pair = (_signed(left), _signed(right)) if type == "i32" else (left, right)
+    pair = (as_signed(left), as_signed(right)) if type == "i32" else (left, right)
     return int(getattr(operator, test)(*pair))

@@ -10,6 +10,7 @@ from analyzer.expr import numbers
 from analyzer.expr.datatypes import DataType, RegisterType, ResultType, data_type
 from analyzer.expr.inference import infer
 from analyzer.expr.operators import Attribute, Operator, operator_named, operators
+from analyzer.graphs import children_first
 
 MAX_DEPTH = 50_000
 DEFAULT_WAVE = 64
@@ -180,13 +181,4 @@ def build(operator: Operator, operands: Sequence[Expr], attributes: Mapping[str,
 
 def postorder(*roots: Expr) -> Iterator[Expr]:
     """Each part once, after its operands, from left to right."""
-    seen: set[Expr] = set()
-    pending = [(root, False) for root in reversed(roots)]
-    while pending:
-        part, expanded = pending.pop()
-        if expanded:
-            yield part
-        elif part not in seen:
-            seen.add(part)
-            pending.append((part, True))
-            pending.extend([(operand, False) for operand in reversed(part.operands)])
+    return children_first(roots, lambda part: part.operands)

@@ -104,17 +104,6 @@ class Semantics:
         """A given tree with its operands left generic."""
         return Bound(None, self._bind(mnemonic, None), self._given[mnemonic].block.model == "vector")
 
-    def unused_entries(self) -> list[InputError]:
-        """Entries that spell out a name which is no instruction of the target."""
-        return [
-            InputError(
-                f"{name} is not an instruction{did_you_mean(name, self.catalog.mnemonics)}", entry.location
-            )
-            for entry in self._instructions
-            for name in entry.exact_names()
-            if name not in self.catalog
-        ]
-
     def _find_text(self, mnemonic: str, flavour: str, depth: int) -> Text:
         if flavour:
             flavoured = (entry for entry in self._instructions if entry.tags.get("flavour") == flavour)

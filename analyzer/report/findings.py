@@ -62,15 +62,15 @@ def render(finding: Data) -> str:
 
 def summary(results: Sequence[Data]) -> str:
     found = Counter(finding["severity"] for result in results for finding in result["findings"])
-    parts = [_counted(found[severity], severity) for severity in _COLOURS if found[severity]]
+    parts = [counted(found[severity], severity) for severity in _COLOURS if found[severity]]
     text = ", ".join(parts) or "no findings"
-    text += f" in {_counted(sum(result['instructions'] for result in results), 'instruction')}"
+    text += f" in {counted(sum(result['instructions'] for result in results), 'instruction')}"
     if len(results) > 1:
         text += f" of {len(results):,} files"
     if waived := sum(result["waived"] for result in results):
         text += f"; {waived:,} waived"
     if failed := sum(bool(result["errors"]) for result in results):
-        text += f"; {_counted(failed, 'file')} could not be checked"
+        text += f"; {counted(failed, 'file')} could not be checked"
     return text
 
 
@@ -84,7 +84,7 @@ def _margin(step: Data, finding: Data) -> str:
     return str(step["line"]) if step["file"] == finding["file"] else _plain(location_of(step))
 
 
-def _counted(count: int, noun: str) -> str:
+def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'s' * (count != 1)}"
 
 

@@ -99,7 +99,7 @@ def _step(node: _Node, describe: Describe) -> dict[str, Any]:
         return {"kind": "condition", "text": node.text, "bindings": node.binding}
     if isinstance(node, Attempt):
         place = node.rule.location
-        return {"kind": "attempt", "text": node.rule.text, "bindings": node.binding, **_place_data(place)}
+        return {"kind": "attempt", "text": node.rule.text, "bindings": node.binding, **place_data(place)}
     assert not isinstance(node, _Fold | _Lemma | _Failure)
     step: dict[str, Any] = {
         "kind": {Absence: "absent", WhyNot: "missing", _Match: "matched"}.get(type(node)),
@@ -112,11 +112,11 @@ def _step(node: _Node, describe: Describe) -> dict[str, Any]:
         step["near"] = [list(row) for row in node.near]
     if isinstance(node, Proof):
         step.update(kind=node.kind, meaning=_meaning(node.relation, node.values, describe))
-        step.update(_place_data(node.location), source=node.source, bindings=node.binding)
+        step.update(place_data(node.location), source=node.source, bindings=node.binding)
     return step
 
 
-def _place_data(location: Location | None) -> dict[str, Any]:
+def place_data(location: Location | None) -> dict[str, Any]:
     return {"file": location and location.file, "line": location and location.line}
 
 

@@ -12,6 +12,7 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 from weakref import WeakValueDictionary
 
+from analyzer.graphs import children_first
 from analyzer.sema.nodes import BOOL, Type
 
 
@@ -135,17 +136,7 @@ LANE = Term(Op.LANE, unsigned(32), varying=True)
 
 def in_order(roots: Iterable[Term], stop: Callable[[Term], bool] | None = None) -> Iterator[Term]:
     """Each term once, after its arguments. Those of a term at which `stop` holds are not visited."""
-    seen: set[Term] = set()
-    pending = [(root, False) for root in reversed(list(roots))]
-    while pending:
-        term, is_ready = pending.pop()
-        if is_ready:
-            yield term
-        elif term not in seen:
-            seen.add(term)
-            pending.append((term, True))
-            if not (stop and stop(term)):
-                pending.extend([(argument, False) for argument in reversed(term.args)])
+    return children_first(roots, lambda term: () if stop and stop(term) else term.args)
 
 
 @lru_cache(maxsize=16384)  # A chain of wide selects shares its arms, and would be walked once for each path.

@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from analyzer.cli import EXIT_FINDINGS, options
-from analyzer.errors import Location
 from analyzer.files import write_atomically
-from analyzer.report import tables
+from analyzer.report import proofs, tables
+from analyzer.report.findings import counted
 
 if TYPE_CHECKING:
     from analyzer.authoring.workspace import Workspace
@@ -63,10 +63,10 @@ def check(profile: bool, format: str, **chosen: Any) -> None:
     warnings = lint.warnings(workspace)
     data = {
         "files": count,
-        "warnings": [{**_place(each.location), "message": each.cause} for each in warnings],
+        "warnings": [{**proofs.place_data(each.location), "message": each.cause} for each in warnings],
     }
     lines = [f"warning: {each}" for each in warnings]
-    lines.append(f"{_counted(count, 'rule file')}: no errors, {_counted(len(warnings), 'warning')}")
+    lines.append(f"{counted(count, 'rule file')}: no errors, {counted(len(warnings), 'warning')}")
     _finish(workspace, data, lines, format, profile, bool(warnings))
 
 
@@ -84,7 +84,6 @@ def test(profile: bool, format: str, **chosen: Any) -> None:
     """
     from analyzer.authoring.examples import lacking_examples, run_examples
     from analyzer.authoring.expectations import lacking_expectations, run_expectations
-    from analyzer.report import proofs
 
     workspace = _workspace(**chosen)
     outcomes = [*run_examples(workspace), *run_expectations(workspace)]
@@ -92,7 +91,9 @@ def test(profile: bool, format: str, **chosen: Any) -> None:
     failures, lines = [], []
     for each in (each for each in outcomes if each.failure):
         why = proofs.render(each.why, each.describe) if each.why else ""
-        failures.append({**_place(each.location), "example": each.text, "message": each.failure, "why": why})
+        failures.append(
+            {**proofs.place_data(each.location), "example": each.text, "message": each.failure, "why": why}
+        )
         lines.append(f"failed: {each.location._replace(column=0)}: {each.text}")
         lines.append(textwrap.indent(f"{each.failure}\n{why}".rstrip(), "    ") + "\n")
     for location, message in lacking:
@@ -101,7 +102,7 @@ def test(profile: bool, format: str, **chosen: Any) -> None:
     lines.append(
         f"{passed:,} passed, {len(failures):,} failed" if outcomes else "there are no examples to run"
     )
-    untested = [{**_place(location), "message": message} for location, message in lacking]
+    untested = [{**proofs.place_data(location), "message": message} for location, message in lacking]
     data = {"passed": passed, "failures": failures, "untested": untested}
     _finish(workspace, data, lines, format, profile, bool(failures or not outcomes))
 
@@ -120,7 +121,7 @@ def list_relations(everything: bool, format: str, **chosen: Any) -> None:
         {
             "relation": as_written(each.name),
             "columns": [f"{column.name}:{as_written(column.type)}" for column in each.columns],
-            **_place(each.location),
+            **proofs.place_data(each.location),
             "meaning": reference.summary(each),
             "declaration": reference.signature(each, False),
         }
@@ -169,11 +170,3 @@ def _finish(
     click.echo(json.dumps(data, indent=2) if format == "json" else "\n".join(lines))
     if has_failed:
         click.get_current_context().exit(EXIT_FINDINGS)
-
-
-def _place(location: Location | None) -> dict[str, Any]:
-    return {"file": location and location.file, "line": location and location.line}
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"

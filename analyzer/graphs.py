@@ -1,0 +1,20 @@
+"""Walking a graph whose parts are shared, without recursion."""
+
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from typing import TypeVar
+
+Part = TypeVar("Part", bound=Hashable)
+
+
+def children_first(roots: Iterable[Part], children: Callable[[Part], Sequence[Part]]) -> Iterator[Part]:
+    """Each part once, after its children, from left to right."""
+    seen: set[Part] = set()
+    pending = [(root, False) for root in reversed(list(roots))]
+    while pending:
+        part, is_ready = pending.pop()
+        if is_ready:
+            yield part
+        elif part not in seen:
+            seen.add(part)
+            pending.append((part, True))
+            pending.extend([(child, False) for child in reversed(children(part))])
