@@ -23,6 +23,7 @@ from tests.asm.support import (
     texts,
 )
 from tests.asm.test_source import GENERATED
+from tests.support import tool
 
 CALLS = """
 constant int table[4] = {3, 1, 4, 1};
@@ -179,6 +180,7 @@ def test_a_word_that_is_no_instruction_is_never_passed_over(tmp_path):
 
 @pytest.mark.parametrize("options", [[], ["--offload-compress"]])
 def test_a_host_library(tmp_path, options):
+    tool("clang-offload-bundler-22")  # clang runs it.
     targets = ["--offload-arch=gfx90a", "--offload-arch=gfx942", "--offload-arch=gfx1201"]
     (tmp_path / "k.hip").write_text(HIP)
     for name in ("one", "two"):
