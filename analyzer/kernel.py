@@ -9,10 +9,10 @@ from typing import Any
 
 from analyzer.asm import model
 from analyzer.asm.reader import Reading, read_module, read_modules
-from analyzer.files import PathLike, listed
 from analyzer.isa.targets import Target
-from analyzer.library import Library, open_library
-from analyzer.signatures import checked
+from analyzer.knowledge.folders import Library, open_library
+from analyzer.support.files import PathLike, listed
+from analyzer.support.signatures import checked
 
 __all__ = ["Kernel", "load_kernel", "load_kernels"]
 

@@ -4,8 +4,8 @@ import sys
 
 import pytest
 
-from analyzer import cache
 from analyzer.errors import InputError
+from analyzer.support import cache
 from tests.support import ROOT
 
 WRITER = """

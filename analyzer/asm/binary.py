@@ -20,7 +20,7 @@ from analyzer.asm.model import Instruction, Module, Section, record
 from analyzer.asm.problems import Problems
 from analyzer.errors import InputError, Location
 from analyzer.isa.targets import Target, all_targets
-from analyzer.library import Library
+from analyzer.knowledge.folders import Library
 
 # A larger object whose kernels call nothing is read a few kernels at a time, to bound memory.
 SLICE_BYTES = 2**20

@@ -11,7 +11,7 @@ import networkx as nx
 
 from analyzer.asm.cfg_jumps import CALLS, STOPS, find_jumps
 from analyzer.asm.model import Module
-from analyzer.library import Library
+from analyzer.knowledge.folders import Library
 
 # The node before every entry, or after every end.
 OUTSIDE = -1

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from analyzer.asm.model import Constant, Label, Module, Operation, Register, Value
-from analyzer.library import Library
+from analyzer.knowledge.folders import Library
 
 MAX_TARGETS = 256
 INDIRECT = ("indirect_jump", "indirect_call")

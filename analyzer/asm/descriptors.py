@@ -10,7 +10,7 @@ from typing import NamedTuple
 from analyzer.asm.model import Kernel, Register
 from analyzer.errors import InputError
 from analyzer.isa.targets import Target
-from analyzer.library import Library, Row
+from analyzer.knowledge.folders import Library, Row
 
 DESCRIPTOR_BYTES = 64
 

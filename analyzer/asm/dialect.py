@@ -11,7 +11,7 @@ from analyzer.asm.tables import SyntaxTables, syntax_tables
 from analyzer.errors import InputError, Location
 from analyzer.isa.catalog import load_catalog
 from analyzer.isa.targets import Target, find_target
-from analyzer.library import Library
+from analyzer.knowledge.folders import Library
 
 NO_TARGET = "the file does not name its target; give --isa, or add a comment such as `// isa: gfx942`"
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Sequence
 
-from analyzer.files import read_bytes
+from analyzer.support.files import read_bytes
 
 # Given the paths to try, in order: the first that is a file, and its content.
 Finder = Callable[[Sequence[str]], tuple[str, bytes] | None]

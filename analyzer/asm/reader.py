@@ -15,11 +15,11 @@ from analyzer.asm.includes import Finder, find_on_disk
 from analyzer.asm.listing import is_listing, read_listing
 from analyzer.asm.model import Module
 from analyzer.asm.source import Preprocessor, source_lines
-from analyzer.collector import collector_paused
 from analyzer.errors import InputError, LimitError, Location
-from analyzer.files import PathLike, decode, read_bytes
 from analyzer.isa.targets import DEFAULT_TARGET, Target, find_target
-from analyzer.library import Library
+from analyzer.knowledge.folders import Library
+from analyzer.support.collector import collector_paused
+from analyzer.support.files import PathLike, decode, read_bytes
 
 __all__ = ["Reading", "parse_definitions", "read_assembly", "read_data", "read_module", "read_modules"]
 

@@ -15,7 +15,7 @@ from analyzer.asm.includes import Finder
 from analyzer.asm.macros import MAX_LINE_LENGTH, Line, Macro, define_macro, split_arguments, substitute
 from analyzer.asm.model import record
 from analyzer.errors import InputError, LimitError, Location
-from analyzer.files import decode
+from analyzer.support.files import decode
 
 MAX_NESTING = 100
 MAX_MACRO_CALLS = 250_000

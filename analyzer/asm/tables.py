@@ -8,7 +8,7 @@ from typing import NamedTuple
 from analyzer.asm.model import Register
 from analyzer.isa.patterns import expand_braces, matcher, pattern_words
 from analyzer.isa.targets import Target
-from analyzer.library import Library, Row
+from analyzer.knowledge.folders import Library, Row
 
 
 class ModifierField(NamedTuple):

@@ -16,7 +16,7 @@ from analyzer.expr.equivalence import export
 from analyzer.expr.terms import LAWS
 from analyzer.isa.instruction_set import Isa
 from analyzer.isa.targets import Target, find_target
-from analyzer.library import Row
+from analyzer.knowledge.folders import Row
 
 _WORD = re.compile(r'"(?:[^"\\]|\\.)*"|\(.*|[^\s,"(]+|"')
 _NUMBER = re.compile(r"-?(\d+|0x[0-9a-fA-F]+)")

@@ -14,9 +14,9 @@ from analyzer.check.run import CheckOptions, examine
 from analyzer.datalog import Value
 from analyzer.datalog.syntax import TOOL_QUERY, Constant, quote
 from analyzer.errors import InputError, Location, did_you_mean
-from analyzer.files import read_text
 from analyzer.kernel import Kernel
-from analyzer.library import display_path
+from analyzer.knowledge.folders import display_path
+from analyzer.support.files import read_text
 
 _MARK = re.compile(r"(?://|;|/\*).*?\bexpect(?:s|ed)?\s*:\s*([\w-]*(?:\s*,\s*[\w-]+)*)", re.IGNORECASE)
 _CLEAN = "none"

@@ -8,14 +8,14 @@ import shutil
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from analyzer.cache import digest
 from analyzer.datalog import Program
 from analyzer.datalog.fact_files import write_csv, write_facts
 from analyzer.datalog.syntax import MARK, as_written
 from analyzer.errors import InputError, Location
-from analyzer.files import read_bytes, real_path
 from analyzer.isa.imported import DECLARATIONS, DERIVED, FORMAT, FORMAT_VERSION, MANIFEST, read_manifest
 from analyzer.isa.instruction_set import Isa
+from analyzer.support.cache import digest
+from analyzer.support.files import read_bytes, real_path
 
 
 def export_facts(isa: Isa, folder: Path, relations: Sequence[str] = (), format: str = "facts") -> list[str]:

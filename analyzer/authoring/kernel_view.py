@@ -9,9 +9,9 @@ from analyzer.check.checker import TUPLES_PER_INSTRUCTION
 from analyzer.check.export import KernelFacts
 from analyzer.datalog import MAX_TUPLES, Database, Value
 from analyzer.errors import InputError, Location
-from analyzer.files import PathLike
 from analyzer.isa.instruction_set import Isa, check_rule_files
 from analyzer.kernel import Kernel
+from analyzer.support.files import PathLike
 
 
 class KernelView(Isa):

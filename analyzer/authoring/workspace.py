@@ -14,8 +14,8 @@ from analyzer.expr.diff import diff_isas
 from analyzer.expr.diff import rule_files as diff_rule_files
 from analyzer.isa.instruction_set import Isa, check_rule_files, load_isa, rule_files
 from analyzer.isa.targets import DEFAULT_TARGET, Target, all_targets, find_target
-from analyzer.library import SHIPPED, display_path, open_library
-from analyzer.overlays import ASSEMBLY_SUFFIXES, visible_files
+from analyzer.knowledge.folders import SHIPPED, display_path, open_library
+from analyzer.knowledge.overlays import ASSEMBLY_SUFFIXES, visible_files
 
 _EXPRESSION_FILES = ("facts/expr/*.dl", "rules/expr/*.dl", "rules/compat/expr*.dl")
 

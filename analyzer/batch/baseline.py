@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from analyzer.batch.task import Result
 from analyzer.check import CheckOptions
 from analyzer.errors import InputError, Location
-from analyzer.files import read_text, write_atomically
+from analyzer.support.files import read_text, write_atomically
 
 FORMAT = "isa-analyzer-baseline"
 VERSION = 1

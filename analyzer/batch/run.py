@@ -10,14 +10,14 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack
 from pathlib import Path
 
-from analyzer import cache
 from analyzer.asm.includes import find_on_disk
 from analyzer.batch.pool import Pool, can_run_here, run_here
 from analyzer.batch.settings import Settings, disassembler_identity, stamp
 from analyzer.batch.task import Reply, Result, Task, failed_result, include_digest
 from analyzer.check import CheckOptions
 from analyzer.errors import InputError
-from analyzer.files import read_bytes
+from analyzer.support import cache
+from analyzer.support.files import read_bytes
 
 # A larger file is not sent anywhere: a worker on this machine maps it.
 MAX_SENT_BYTES = 64 * 2**20

@@ -9,13 +9,13 @@ from pathlib import Path
 from typing import Any
 
 from analyzer.asm.disassembler import find_disassembler
-from analyzer.cache import code_digest, digest
 from analyzer.check import CheckOptions
 from analyzer.errors import InputError
-from analyzer.files import read_bytes
 from analyzer.isa.targets import find_target
-from analyzer.library import Library, display_path, open_library
-from analyzer.overlays import visible_files
+from analyzer.knowledge.folders import Library, display_path, open_library
+from analyzer.knowledge.overlays import visible_files
+from analyzer.support.cache import code_digest, digest
+from analyzer.support.files import read_bytes
 
 
 @cache

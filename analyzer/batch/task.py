@@ -6,10 +6,10 @@ from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from analyzer.asm.includes import find_on_disk
-from analyzer.cache import digest
 from analyzer.check import CheckOptions, check_file
 from analyzer.check.run import empty_result
 from analyzer.errors import AnalyzerError, InputError, Location
+from analyzer.support.cache import digest
 
 Result = dict[str, Any]  # As `check_file` gives it.
 

@@ -6,15 +6,15 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
-from analyzer.cache import digest
 from analyzer.check.export import KernelFacts
 from analyzer.datalog import MAX_TUPLES, Database, Program
 from analyzer.datalog.syntax import Constant
 from analyzer.errors import InputError, did_you_mean
-from analyzer.files import PathLike, read_bytes
 from analyzer.isa.instruction_set import check_rule_files, load_isa
 from analyzer.kernel import Kernel
-from analyzer.library import Library
+from analyzer.knowledge.folders import Library
+from analyzer.support.cache import digest
+from analyzer.support.files import PathLike, read_bytes
 
 # The limit on derived tuples grows with the file.
 TUPLES_PER_INSTRUCTION = 100

@@ -6,8 +6,8 @@ import re
 from bisect import bisect_right
 
 from analyzer.asm.model import Module
-from analyzer.cache import digest
 from analyzer.check.findings import Finding
+from analyzer.support.cache import digest
 
 _NEIGHBOURS = 3
 # A branch's target is a distance or a numbered label, and a long literal in a scalar sum is often a distance.

@@ -10,13 +10,13 @@ from analyzer.asm.reader import Reading, read_data, read_modules
 from analyzer.check.checker import Analysis, Checker, load_checker
 from analyzer.check.findings import Collector, Finding, waived_rules
 from analyzer.check.identity import Identities
-from analyzer.collector import collector_paused
 from analyzer.datalog import Database
 from analyzer.errors import InputError, Location, did_you_mean
-from analyzer.files import PathLike
 from analyzer.kernel import Kernel
-from analyzer.library import open_library
-from analyzer.signatures import checked
+from analyzer.knowledge.folders import open_library
+from analyzer.support.collector import collector_paused
+from analyzer.support.files import PathLike
+from analyzer.support.signatures import checked
 
 
 class CheckOptions(NamedTuple):

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import click
 
-from analyzer.library import open_library
+from analyzer.knowledge.folders import open_library
 from analyzer.report.tables import FORMATS
 
 if TYPE_CHECKING:

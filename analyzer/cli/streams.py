@@ -8,7 +8,7 @@ import os
 import sys
 
 from analyzer.errors import LimitError, Location
-from analyzer.files import MAX_FILE_BYTES, decode
+from analyzer.support.files import MAX_FILE_BYTES, decode
 
 _PLAINER = {"│": "|", "├": "+", "└": "`", "─": "-", "…": "..."}
 

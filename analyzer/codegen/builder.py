@@ -16,11 +16,11 @@ from analyzer.codegen.steps import Steps
 from analyzer.errors import InputError
 from analyzer.expr import Expr, register
 from analyzer.expr.nodes import as_expr
-from analyzer.files import PathLike
 from analyzer.isa.targets import DEFAULT_TARGET, Target, find_target
-from analyzer.library import open_library
+from analyzer.knowledge.folders import open_library
 from analyzer.sema.nodes import allow_deep_trees
 from analyzer.sema.types import condition as as_condition
+from analyzer.support.files import PathLike
 
 
 class KernelBuilder:

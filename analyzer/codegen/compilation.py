@@ -10,9 +10,9 @@ from analyzer.codegen.modes import mode_named
 from analyzer.codegen.program import Assignment, Program, Statement, parse_program
 from analyzer.codegen.steps import Step, Steps
 from analyzer.errors import LimitError, Location
-from analyzer.files import PathLike
 from analyzer.sema.nodes import Kind
-from analyzer.signatures import checked
+from analyzer.support.files import PathLike
+from analyzer.support.signatures import checked
 
 
 @checked

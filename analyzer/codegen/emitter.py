@@ -8,10 +8,10 @@ from collections.abc import Iterator
 from analyzer.codegen.registers import RegisterFile
 from analyzer.codegen.steps import Step, as_signed
 from analyzer.errors import InputError, did_you_mean
-from analyzer.graphs import children_first
 from analyzer.isa.catalog import load_catalog
 from analyzer.isa.targets import Target
-from analyzer.library import Library
+from analyzer.knowledge.folders import Library
+from analyzer.support.graphs import children_first
 
 # Under CDNA's names, which the catalog respells. {0} is the result.
 _VECTOR = {

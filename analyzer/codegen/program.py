@@ -14,7 +14,7 @@ from analyzer.sema.nodes import U32, Kind, Node, cast, identifier, literal
 from analyzer.sema.parser import Source, parse
 from analyzer.sema.printer import to_line
 from analyzer.sema.types import TreeError, condition, convert, type_of
-from analyzer.signatures import checked
+from analyzer.support.signatures import checked
 
 MAX_INPUTS = 32
 MAX_CONDITIONALS = 1000

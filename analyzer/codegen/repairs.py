@@ -11,7 +11,7 @@ from analyzer.check import Finding, check_kernel
 from analyzer.codegen.conditionals import LOCK, UNLOCK
 from analyzer.errors import InputError, LimitError
 from analyzer.kernel import Kernel
-from analyzer.library import Library
+from analyzer.knowledge.folders import Library
 
 _RULES = ("wait-missing", "hazard")
 _MAX_ROUNDS = 100

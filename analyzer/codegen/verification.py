@@ -19,7 +19,7 @@ from analyzer.codegen.trials import Trial, Trials
 from analyzer.errors import InputError, LimitError
 from analyzer.kernel import Kernel
 from analyzer.machine import Paths, RunError, UnsupportedError
-from analyzer.signatures import checked
+from analyzer.support.signatures import checked
 
 # A program has no loops, so a kernel that goes on this many times longer than its own length is stuck.
 _STEPS_PER_INSTRUCTION = 200

@@ -6,8 +6,6 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from operator import itemgetter
 from typing import Any, NamedTuple
 
-from analyzer import cache
-from analyzer.collector import collector_paused
 from analyzer.datalog.clauses import Clause, atoms
 from analyzer.datalog.fixpoint import Engine, Fixpoint, RuleProfile
 from analyzer.datalog.program import Program
@@ -18,6 +16,8 @@ from analyzer.datalog.strata import Stratum
 from analyzer.datalog.syntax import Atom, Row, Rule, Value, as_written, variables
 from analyzer.datalog.tables import Target, table_rows
 from analyzer.errors import AnalyzerError, InputError, did_you_mean
+from analyzer.support import cache
+from analyzer.support.collector import collector_paused
 
 ENGINES = ("native", "pydatalog")
 MAX_TUPLES = 5_000_000

@@ -14,7 +14,7 @@ from analyzer.datalog.search import Partial, Search, matching
 from analyzer.datalog.syntax import Atom, Call, Comparison, Constant, Row, Rule
 from analyzer.datalog.tables import table_rows
 from analyzer.errors import InputError
-from analyzer.library import Row as TableRow
+from analyzer.knowledge.folders import Row as TableRow
 
 if TYPE_CHECKING:
     from analyzer.datalog.database import Database

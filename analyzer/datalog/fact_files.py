@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from analyzer.datalog.functors import MAX_INTEGER_BITS
 from analyzer.datalog.syntax import Declaration, Row, Value
 from analyzer.errors import InputError, LimitError, Location, did_you_mean
-from analyzer.library import csv_records
+from analyzer.knowledge.folders import csv_records
 
 _ESCAPES = str.maketrans({"\\": r"\\", "\t": r"\t", "\n": r"\n", "\r": r"\r"})
 _ESCAPED = {"\\": "\\", "t": "\t", "n": "\n", "r": "\r", "e": ""}

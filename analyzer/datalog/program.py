@@ -7,8 +7,6 @@ import copy
 from collections.abc import Iterable
 from pathlib import Path
 
-from analyzer import cache
-from analyzer.cache import digest
 from analyzer.datalog import stored
 from analyzer.datalog.checker import Lineage, check
 from analyzer.datalog.clauses import Clause, atoms, clauses_of, is_hidden, terms_of
@@ -31,8 +29,10 @@ from analyzer.datalog.syntax import (
     variables,
 )
 from analyzer.errors import InputError, InputErrors, LimitError, Location, did_you_mean
-from analyzer.files import PathLike, read_text
-from analyzer.library import Library, display_path, is_shipped
+from analyzer.knowledge.folders import Library, display_path, is_shipped
+from analyzer.support import cache
+from analyzer.support.cache import digest
+from analyzer.support.files import PathLike, read_text
 
 MAX_RULE_FILE_BYTES = 16 * 2**20
 

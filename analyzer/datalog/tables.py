@@ -6,10 +6,10 @@ from itertools import product
 from math import prod
 from typing import Protocol
 
-from analyzer import library
 from analyzer.datalog.program import Program
 from analyzer.datalog.syntax import Row, Value, as_written
 from analyzer.errors import InputError, LimitError, did_you_mean
+from analyzer.knowledge import folders as library
 
 MAX_ROWS_OF_A_LINE = 100_000
 

@@ -8,7 +8,7 @@ from functools import cache
 from typing import NamedTuple
 
 from analyzer.errors import InputError, did_you_mean
-from analyzer.library import Library
+from analyzer.knowledge.folders import Library
 
 
 @dataclass(frozen=True, repr=False)

@@ -6,17 +6,17 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property, partial
 from typing import Any, NamedTuple
 
-from analyzer import cache
-from analyzer.collector import collector_paused
 from analyzer.datalog import Database, Program, Proof, QueryResult, Row, WhyNot
 from analyzer.errors import InputError, did_you_mean
 from analyzer.expr.diff_text import Change, describe
 from analyzer.expr.explanation import Explainer
 from analyzer.expr.terms import TermGraph
-from analyzer.files import PathLike, listed
 from analyzer.isa.instruction_set import Isa
-from analyzer.library import SHIPPED, Library
-from analyzer.signatures import checked
+from analyzer.knowledge.folders import SHIPPED, Library
+from analyzer.support import cache
+from analyzer.support.collector import collector_paused
+from analyzer.support.files import PathLike, listed
+from analyzer.support.signatures import checked
 
 VERDICTS = ("same", "renamed", "changed", "removed", "added", "unknown")
 

@@ -6,14 +6,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, cached_property
 from typing import NamedTuple
 
-from analyzer.collector import collector_paused
 from analyzer.datalog import Database, Program, Value
 from analyzer.errors import InputError, did_you_mean
 from analyzer.expr.explanation import Explainer
 from analyzer.expr.nodes import Expr, Operand, as_expr, postorder
 from analyzer.expr.terms import LAWS, TermGraph
-from analyzer.files import PathLike, listed
-from analyzer.library import Library, open_library
+from analyzer.knowledge.folders import Library, open_library
+from analyzer.support.collector import collector_paused
+from analyzer.support.files import PathLike, listed
 
 
 class Step(NamedTuple):

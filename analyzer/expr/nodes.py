@@ -10,7 +10,7 @@ from analyzer.expr import numbers
 from analyzer.expr.datatypes import DataType, RegisterType, ResultType, data_type
 from analyzer.expr.inference import infer
 from analyzer.expr.operators import Attribute, Operator, operator_named, operators
-from analyzer.graphs import children_first
+from analyzer.support.graphs import children_first
 
 MAX_DEPTH = 50_000
 DEFAULT_WAVE = 64

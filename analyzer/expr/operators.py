@@ -8,7 +8,7 @@ from functools import cache
 
 from analyzer.errors import InputError, did_you_mean
 from analyzer.expr.datatypes import DataType, data_type
-from analyzer.library import Library
+from analyzer.knowledge.folders import Library
 
 Attribute = int | float | str | DataType | None
 

@@ -25,7 +25,7 @@ from analyzer.expr.operators import (
     operator_named,
 )
 from analyzer.expr.scanner import NAME, Scanner, whole_number
-from analyzer.signatures import checked
+from analyzer.support.signatures import checked
 
 MAX_TEXT_LENGTH = 16 * 2**20
 

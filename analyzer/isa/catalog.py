@@ -12,7 +12,7 @@ from analyzer.isa.targets import Target
 from analyzer.isa.tinygrad_source import Field, Listed, load_source
 from analyzer.isa.variant_tables import Opcode, VariantTables, format_bits
 from analyzer.isa.variants import Variant
-from analyzer.library import Library, Row
+from analyzer.knowledge.folders import Library, Row
 
 # What the assembler takes after a mnemonic to choose a form, the longest first.
 SUFFIXES = ("_e64_dpp", "_e32", "_e64", "_dpp", "_sdwa")

@@ -7,13 +7,13 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from analyzer import cache
-from analyzer.collector import collector_paused
 from analyzer.errors import InputError
-from analyzer.files import read_bytes
 from analyzer.isa import tinygrad_source
 from analyzer.isa.targets import Target
-from analyzer.library import Library
+from analyzer.knowledge.folders import Library
+from analyzer.support import cache
+from analyzer.support.collector import collector_paused
+from analyzer.support.files import read_bytes
 
 if TYPE_CHECKING:
     from analyzer.isa.export import Exporter

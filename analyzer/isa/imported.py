@@ -9,13 +9,13 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from analyzer import cache
 from analyzer.datalog import Database, Proof, Row, WhyNot
 from analyzer.datalog.fact_files import read_rows
 from analyzer.datalog.proof import steps_of
 from analyzer.errors import InputError, Location, did_you_mean
-from analyzer.files import PathLike, read_text
 from analyzer.isa.instruction_set import Isa, UnavailableError
+from analyzer.support import cache
+from analyzer.support.files import PathLike, read_text
 
 if TYPE_CHECKING:
     from analyzer.isa.semantics import Semantics

@@ -9,7 +9,6 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from analyzer.cache import digest
 from analyzer.datalog import Database, Program, Proof, QueryResult, Value, WhyNot, attach_to_pydatalog
 from analyzer.datalog.database import Rows
 from analyzer.datalog.parser import parse_file, parse_query
@@ -18,12 +17,13 @@ from analyzer.datalog.proof import steps_of
 from analyzer.datalog.strata import Stratum
 from analyzer.datalog.syntax import Atom, Source, as_written, walk
 from analyzer.errors import AnalyzerError, InputError, did_you_mean
-from analyzer.files import PathLike, listed, read_text
 from analyzer.isa import spelling
 from analyzer.isa.facts import GROUPS, RELATIONS, SPEC_RELATIONS, Facts, Origin, SpecFacts
 from analyzer.isa.targets import DEFAULT_TARGET, all_targets, find_target
-from analyzer.library import SHIPPED, Library, is_shipped, open_library
-from analyzer.signatures import checked
+from analyzer.knowledge.folders import SHIPPED, Library, is_shipped, open_library
+from analyzer.support.cache import digest
+from analyzer.support.files import PathLike, listed, read_text
+from analyzer.support.signatures import checked
 
 if TYPE_CHECKING:
     from analyzer.isa.semantics import Semantics

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from analyzer.isa.patterns import matcher
 from analyzer.isa.targets import Target
 from analyzer.isa.variants import Variant
-from analyzer.library import Library
+from analyzer.knowledge.folders import Library
 from analyzer.sema.nodes import Kind, Node
 from analyzer.sema.parser import Source, parse_expression
 

@@ -10,7 +10,7 @@ from analyzer.errors import InputError, Location, did_you_mean
 from analyzer.isa.catalog import Catalog, load_catalog
 from analyzer.isa.pseudocode_files import Entry
 from analyzer.isa.targets import all_targets
-from analyzer.library import Library, Row, display_path, is_shipped
+from analyzer.knowledge.folders import Library, Row, display_path, is_shipped
 
 if TYPE_CHECKING:
     from analyzer.isa.instruction_set import Isa

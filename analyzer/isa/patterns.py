@@ -7,7 +7,7 @@ from collections.abc import Callable
 from functools import lru_cache
 
 from analyzer.errors import LimitError
-from analyzer.library import Row
+from analyzer.knowledge.folders import Row
 
 MAX_CHOICES = 4096
 MAX_STARS = 3

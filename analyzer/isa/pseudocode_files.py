@@ -9,11 +9,11 @@ from functools import cached_property
 from pathlib import Path
 
 from analyzer.errors import InputError, LimitError, Location, did_you_mean
-from analyzer.files import read_text
 from analyzer.isa.patterns import expand_braces
 from analyzer.isa.targets import Target
-from analyzer.library import Library, Row, display_path
+from analyzer.knowledge.folders import Library, Row, display_path
 from analyzer.sema.parser import Source
+from analyzer.support.files import read_text
 
 FORMAT_VERSION = 1
 

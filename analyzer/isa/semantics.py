@@ -16,7 +16,7 @@ from analyzer.isa.pseudocode_files import Entry, read_entries
 from analyzer.isa.targets import Target
 from analyzer.isa.variants import Variant
 from analyzer.isa.vocabulary import Vocabulary
-from analyzer.library import Library
+from analyzer.knowledge.folders import Library
 from analyzer.sema.desugar import desugar
 from analyzer.sema.nodes import ASSIGNMENTS, Block, Node, allow_deep_trees
 from analyzer.sema.parser import Source, parse

@@ -7,8 +7,8 @@ from collections import defaultdict
 from typing import Any
 
 from analyzer.errors import InputError, Location
-from analyzer.files import PathLike
-from analyzer.xmlfiles import Element, XmlFile
+from analyzer.support.files import PathLike
+from analyzer.support.xmlfiles import Element, XmlFile
 
 NEWEST_SCHEMA = (1, 2)
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 
 from analyzer.errors import InputError, did_you_mean
-from analyzer.library import Library, Row
+from analyzer.knowledge.folders import Library, Row
 
 DEFAULT_TARGET = "cdna4"
 

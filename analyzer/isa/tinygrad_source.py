@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from analyzer.errors import AnalyzerError, InputError
-from analyzer.files import read_text
+from analyzer.support.files import read_text
 
 _CLASS = re.compile(r"^class (\w+)Op\(\w+\):\n((?:  .*\n)*)", re.MULTILINE)
 _MEMBER = re.compile(r"^  (\w+) = (\d+)$", re.MULTILINE)

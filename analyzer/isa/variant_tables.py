@@ -11,7 +11,7 @@ from analyzer.isa.patterns import matcher
 from analyzer.isa.targets import Target
 from analyzer.isa.tinygrad_source import Field
 from analyzer.isa.variants import DIRECTIONS, FLAVOURS, KINDS, Operand, Variant
-from analyzer.library import Library, Row
+from analyzer.knowledge.folders import Library, Row
 
 _EXTENSION_BYTES = {"dpp": 4, "dpp8": 4, "sdwa": 4}
 _ORDER_WORD = re.compile(r"(\w+)(?:=(\w+))?(\?)?")

@@ -10,7 +10,7 @@ from analyzer.isa.names import Names
 from analyzer.isa.patterns import expand_braces
 from analyzer.isa.pseudocode_files import Entry
 from analyzer.isa.targets import Target
-from analyzer.library import Library, Row
+from analyzer.knowledge.folders import Library, Row
 from analyzer.sema.desugar import desugar
 from analyzer.sema.dialect import named_type
 from analyzer.sema.expressions import Helper

@@ -12,9 +12,9 @@ from typing import Any
 import numpy as np
 
 from analyzer.errors import InputError, LimitError, Location, did_you_mean
-from analyzer.files import real_path
 from analyzer.machine.arguments import MAX_BUFFER_BYTES
 from analyzer.machine.arrays import Value
+from analyzer.support.files import real_path
 
 _SHORT = {"u": "uint", "i": "int", "f": "float"}
 TYPES = {

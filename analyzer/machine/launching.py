@@ -13,7 +13,7 @@ from analyzer.asm import model
 from analyzer.asm.descriptors import entry_registers
 from analyzer.errors import InputError, LimitError
 from analyzer.isa.semantics import Semantics, load_semantics
-from analyzer.library import Library
+from analyzer.knowledge.folders import Library
 from analyzer.machine.arguments import Arguments
 from analyzer.machine.geometry import Extent, Geometry, checked_geometry
 from analyzer.machine.memory import Memory

@@ -14,7 +14,7 @@ from analyzer.errors import InputError, LimitError, Location, did_you_mean
 from analyzer.isa.instruction_set import Isa, load_isa
 from analyzer.isa.semantics import Semantics
 from analyzer.isa.targets import DEFAULT_TARGET
-from analyzer.library import Library
+from analyzer.knowledge.folders import Library
 from analyzer.machine.faults import RunError
 from analyzer.machine.waves import is_vector_register
 from analyzer.prove.composition import Composition, initial

@@ -6,7 +6,7 @@ from dataclasses import replace
 from fnmatch import fnmatchcase
 from functools import lru_cache
 
-from analyzer.library import Library
+from analyzer.knowledge.folders import Library
 from analyzer.sema.nodes import Block, Kind, Node, allow_deep_trees, identifier, literal
 
 _RESULT_MODIFIERS = ("omod", "clamp")  # The innermost first.

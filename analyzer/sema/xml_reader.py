@@ -7,11 +7,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from analyzer.errors import InputError, InputErrors, LimitError, Location, did_you_mean
-from analyzer.files import PathLike
 from analyzer.sema import dialect
 from analyzer.sema.nodes import ASSIGNMENTS, MAX_DEPTH, Block, Kind, Node, Type, allow_deep_trees, sequence
 from analyzer.sema.xml_types import read_type
-from analyzer.xmlfiles import Element, XmlFile
+from analyzer.support.files import PathLike
+from analyzer.support.xmlfiles import Element, XmlFile
 
 MAX_ERRORS = 10
 MAX_WARNINGS = 100

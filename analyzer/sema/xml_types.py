@@ -8,7 +8,7 @@ from lxml import etree
 
 from analyzer.errors import did_you_mean
 from analyzer.sema.nodes import Type
-from analyzer.xmlfiles import Element, XmlFile
+from analyzer.support.xmlfiles import Element, XmlFile
 
 _BASES = ("B", "U", "I", "F", "BF", "FP", "S")
 _COUNT = re.compile(r"[0-9]{1,6}")

@@ -9,7 +9,7 @@ from lxml import etree
 from analyzer.errors import InputError
 from analyzer.sema.nodes import STRING, Block, Kind, Node, allow_deep_trees, literal, sequence
 from analyzer.sema.xml_types import write_type
-from analyzer.xmlfiles import Element
+from analyzer.support.xmlfiles import Element
 
 SCHEMA_VERSION = "1.0.0"
 

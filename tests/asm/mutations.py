@@ -9,7 +9,7 @@ from analyzer.asm.expressions import Symbols
 from analyzer.errors import InputError
 from analyzer.isa.catalog import load_catalog
 from analyzer.isa.targets import find_target
-from analyzer.library import Library
+from analyzer.knowledge.folders import Library
 from tests.llvm import registers, sample_line, sample_operands
 
 NUMBERS = re.findall(

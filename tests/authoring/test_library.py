@@ -7,7 +7,7 @@ import pytest
 from analyzer.datalog import Database, Program
 from analyzer.errors import InputError
 from analyzer.isa.targets import find_target
-from analyzer.library import open_library
+from analyzer.knowledge.folders import open_library
 
 RULES = '.decl gap(Unit: symbol, States: number) .input gap(table="gaps", each="Unit")'
 SHIPPED_GAPS = "# key: unit\ntargets\tunit\tstates\ncdna\tvalu\t2\nall\tlds smem\t1\nrdna4\tvalu\t0\n"
@@ -17,8 +17,8 @@ SHIPPED_GAPS = "# key: unit\ntargets\tunit\tstates\ncdna\tvalu\t2\nall\tlds smem
 def shipped_gaps(write, monkeypatch):
     """The overlay `base` plays the shipped folders."""
     write({"base/facts/gaps.tsv": SHIPPED_GAPS, "base/rules/isa/gaps.dl": RULES})
-    monkeypatch.setattr("analyzer.library.is_shipped", lambda path: path.parts[0] in ("base", "/"))
-    monkeypatch.setattr("analyzer.library.display_path", str)
+    monkeypatch.setattr("analyzer.knowledge.folders.is_shipped", lambda path: path.parts[0] in ("base", "/"))
+    monkeypatch.setattr("analyzer.knowledge.folders.display_path", str)
 
 
 def gaps(target, *overlays):

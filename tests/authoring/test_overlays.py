@@ -10,7 +10,7 @@ import analyzer
 from analyzer.errors import InputError
 from analyzer.isa.semantics import load_semantics
 from analyzer.isa.targets import find_target
-from analyzer.library import open_library
+from analyzer.knowledge.folders import open_library
 from tests.support import ROOT
 
 SAXPY = ROOT / "examples/kernels/gfx950/saxpy.s"

@@ -10,7 +10,7 @@ from analyzer.datalog import Database, Program, program
 from analyzer.datalog.syntax import MARK
 from analyzer.errors import InputError
 from analyzer.isa.instruction_set import check_rule_files, rule_files
-from analyzer.library import Library
+from analyzer.knowledge.folders import Library
 
 SCC = """
 /** `Inner` is what remains of `Expr` without its casts. */

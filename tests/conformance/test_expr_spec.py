@@ -6,7 +6,7 @@ import pytest
 
 from analyzer.expr import compare, parse, register
 from analyzer.expr.datatypes import data_type
-from analyzer.library import Library
+from analyzer.knowledge.folders import Library
 from tests.support import shared
 
 NAMES = {

@@ -12,7 +12,7 @@ from functools import cache
 import pytest
 
 from analyzer import load_isa
-from analyzer.library import Library
+from analyzer.knowledge.folders import Library
 from analyzer.sema.nodes import F32, U32, Block, Kind, Node, assign, call, cast, identifier, literal, sequence
 from analyzer.sema.upstream_enrich import enrich_as_upstream
 from analyzer.sema.xml_writer import semantics_to_xml

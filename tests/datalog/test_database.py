@@ -7,7 +7,7 @@ from pyDatalog import pyDatalog
 
 from analyzer.datalog import Database, Program, attach_to_pydatalog
 from analyzer.errors import AnalyzerError, InputError
-from analyzer.library import Library
+from analyzer.knowledge.folders import Library
 
 RULES = """
 .decl edge(From: number, To: number) .input edge

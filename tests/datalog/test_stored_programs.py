@@ -4,7 +4,7 @@ import pytest
 
 from analyzer.datalog import Database, Program, program
 from analyzer.errors import InputError
-from analyzer.library import Library
+from analyzer.knowledge.folders import Library
 from tests.datalog.test_database import EDGES, PATHS, RULES, cache_folder, never  # noqa: F401
 
 PADDING = "// Only long files are worth caching.\n" * 200

@@ -67,7 +67,7 @@ def fuzz(name, seconds, folder):
         (corpus / f"sample{number}").write_bytes(sample)
     with contextlib.suppress(Exception):
         harness.feed(samples[0])
-    sys.modules["analyzer.cache"].write_atomically = lambda *_: None
+    sys.modules["analyzer.support.cache"].write_atomically = lambda *_: None
     resource.setrlimit(resource.RLIMIT_AS, (MEMORY, MEMORY))
     deadline = cpu_time() + seconds
 

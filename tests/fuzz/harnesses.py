@@ -25,18 +25,18 @@ from analyzer.datalog import Database, Program
 from analyzer.datalog.fact_files import read_rows, write_csv, write_facts
 from analyzer.errors import AnalyzerError
 from analyzer.expr.printer import printed
-from analyzer.files import decode
 from analyzer.isa import pseudocode_files
 from analyzer.isa.semantics import Given, load_semantics
 from analyzer.isa.spec_reader import read_spec
 from analyzer.isa.targets import find_target
-from analyzer.library import Library, open_library
+from analyzer.knowledge.folders import Library, open_library
 from analyzer.machine.argument_text import TextArguments
 from analyzer.machine.waves import run_waves
 from analyzer.report import proofs
 from analyzer.sema.printer import to_text
 from analyzer.sema.xml_reader import read_semantics
 from analyzer.sema.xml_writer import semantics_to_xml
+from analyzer.support.files import decode
 from tests.asm.support import assemble_file, run
 from tests.llvm import sample_line
 from tests.support import ROOT

@@ -18,7 +18,7 @@ def test_mutations_give_a_result_or_an_error(name, tmp_path, monkeypatch):
     harness, chance = HARNESSES[name], random.Random(name)
     samples = harness.samples()
     harness.feed(samples[0])
-    monkeypatch.setattr("analyzer.cache.write_atomically", lambda *_: None)
+    monkeypatch.setattr("analyzer.support.cache.write_atomically", lambda *_: None)
     accepted, count = 0, SLOW.get(name, 150)
     for tried in range(5 * count):
         if tried >= count and accepted:

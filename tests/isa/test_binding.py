@@ -4,7 +4,7 @@ import analyzer
 from analyzer.errors import InputError
 from analyzer.isa.semantics import load_semantics
 from analyzer.isa.targets import all_targets, find_target
-from analyzer.library import Library
+from analyzer.knowledge.folders import Library
 from analyzer.sema.nodes import Block, Kind
 from analyzer.sema.parser import parse
 from analyzer.sema.xml_writer import semantics_to_xml

@@ -3,7 +3,7 @@ import pytest
 from analyzer.errors import InputError
 from analyzer.isa.catalog import load_catalog
 from analyzer.isa.targets import all_targets, find_target
-from analyzer.library import Library
+from analyzer.knowledge.folders import Library
 
 
 def variant(target, name, library=None):

@@ -21,7 +21,7 @@ from analyzer.datalog import Database, Program
 from analyzer.expr.printer import printed
 from analyzer.isa.catalog import load_catalog
 from analyzer.isa.targets import find_target
-from analyzer.library import Library, open_library
+from analyzer.knowledge.folders import Library, open_library
 from analyzer.machine.argument_text import TextArguments
 from analyzer.machine.waves import run_waves
 from analyzer.prove.expressions import prove

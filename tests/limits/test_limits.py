@@ -28,7 +28,7 @@ def warm(tmp_path_factory):
 @pytest.fixture(autouse=True)
 def own_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("analyzer.cache.write_atomically", lambda *_: None)
+    monkeypatch.setattr("analyzer.support.cache.write_atomically", lambda *_: None)
 
 
 def test_every_row_of_the_page_is_tried():

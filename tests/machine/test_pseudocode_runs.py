@@ -5,7 +5,7 @@ import pytest
 
 from analyzer.asm.reader import read_assembly
 from analyzer.isa.semantics import load_semantics
-from analyzer.library import Library
+from analyzer.knowledge.folders import Library
 from analyzer.machine import UnsupportedError
 from analyzer.machine.waves import run_waves
 

@@ -4,13 +4,14 @@ import codecs
 
 import pytest
 
-from analyzer import AnalyzerError, load_isa, xmlfiles
+from analyzer import AnalyzerError, load_isa
 from analyzer.errors import InputError, LimitError
 from analyzer.sema.nodes import MAX_DEPTH, Block, Kind, sequence
 from analyzer.sema.parser import parse
 from analyzer.sema.printer import to_text
 from analyzer.sema.xml_reader import read_semantics
 from analyzer.sema.xml_writer import semantics_to_xml
+from analyzer.support import xmlfiles
 from tests.support import ROOT
 
 EXAMPLE = ROOT / "examples/xml/semantics.xml"

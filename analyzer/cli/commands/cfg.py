@@ -11,10 +11,10 @@ from analyzer.check import CheckOptions
 from analyzer.check.run import examine
 from analyzer.cli.check_options import check_options
 from analyzer.errors import InputError, Location
-from analyzer.files import write_atomically
 from analyzer.kernel import Kernel
 from analyzer.report.graph import as_dot, picture_of
 from analyzer.report.graph_svg import as_svg
+from analyzer.support.files import write_atomically
 
 _SUFFIXES = {".svg": "svg", ".dot": "dot", ".gv": "dot"}
 

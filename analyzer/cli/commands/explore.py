@@ -8,8 +8,8 @@ import click
 
 from analyzer.cli import options
 from analyzer.errors import InputError, Location
-from analyzer.files import write_atomically
-from analyzer.library import open_library
+from analyzer.knowledge.folders import open_library
+from analyzer.support.files import write_atomically
 
 
 @click.command()

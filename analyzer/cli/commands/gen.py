@@ -9,7 +9,7 @@ import click
 
 from analyzer.cli import options, streams
 from analyzer.errors import InputError, Location
-from analyzer.files import read_text, write_atomically
+from analyzer.support.files import read_text, write_atomically
 
 
 @click.command()
@@ -51,7 +51,7 @@ def command(
     from analyzer import codegen
     from analyzer.asm.reader import read_assembly
     from analyzer.kernel import Kernel, load_kernel
-    from analyzer.library import open_library
+    from analyzer.knowledge.folders import open_library
     from analyzer.report import verdicts
 
     if asm and (not verify or output or compat):

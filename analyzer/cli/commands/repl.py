@@ -9,7 +9,7 @@ import click
 
 from analyzer.cli import EXIT_BAD_INPUT, options
 from analyzer.errors import AnalyzerError
-from analyzer.files import decode
+from analyzer.support.files import decode
 
 
 @click.command()

@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from analyzer.cli import EXIT_FINDINGS, options
-from analyzer.files import write_atomically
 from analyzer.report import proofs, tables
 from analyzer.report.findings import counted
+from analyzer.support.files import write_atomically
 
 if TYPE_CHECKING:
     from analyzer.authoring.workspace import Workspace

@@ -12,12 +12,12 @@ from prompt_toolkit.document import Document
 from prompt_toolkit.history import FileHistory, History, InMemoryHistory
 from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
 
-from analyzer import cache
 from analyzer.authoring.reference import signature
 from analyzer.cli.repl.commands import COMMANDS, is_complete
 from analyzer.cli.repl.session import Session
 from analyzer.errors import AnalyzerError
 from analyzer.isa.targets import all_targets
+from analyzer.support import cache
 
 _FILE_ARGUMENT = re.compile(r"\s*:?(?:load|unload|save|kernel)\s+(.*)")
 _WORD_ARGUMENT = re.compile(r"\s*:?(show|isa|doc|forget)\s+(\S*)")

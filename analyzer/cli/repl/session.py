@@ -12,8 +12,8 @@ from analyzer.datalog import Program
 from analyzer.datalog.parser import parse_file
 from analyzer.datalog.syntax import Source
 from analyzer.errors import AnalyzerError, InputError, Location, did_you_mean
-from analyzer.files import write_atomically
 from analyzer.isa.instruction_set import Isa
+from analyzer.support.files import write_atomically
 
 
 class Entry(NamedTuple):

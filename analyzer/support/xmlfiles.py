@@ -12,7 +12,7 @@ from xml.parsers import expat
 from lxml import etree
 
 from analyzer.errors import InputError, LimitError, Location, did_you_mean
-from analyzer.files import PathLike, decode, read_bytes
+from analyzer.support.files import PathLike, decode, read_bytes
 
 Element: TypeAlias = etree._Element
 

@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from analyzer.errors import InputError
-from analyzer.files import write_atomically
+from analyzer.support.files import write_atomically
 
 T = TypeVar("T")
 
@@ -47,7 +47,7 @@ def digest(*parts: str | bytes) -> str:
 @cache
 def code_digest(*packages: str) -> str:
     """Changes whenever the source of these subpackages does, so that an upgrade leaves nothing stale."""
-    root = Path(__file__).parent
+    root = Path(__file__).parents[1]
     sources = sorted([*root.glob("*.py"), *(p for name in packages for p in (root / name).rglob("*.py"))])
     return digest(*(source.read_bytes() for source in sources))
 

@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 
 from analyzer.errors import InputError, InputErrors, LimitError, Location, did_you_mean
-from analyzer.files import read_text
+from analyzer.support.files import read_text
 
 MAX_OVERLAY_FILES = 20_000
 TABLE_SUFFIXES = (".tsv", ".csv")

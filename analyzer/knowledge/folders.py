@@ -10,12 +10,12 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from analyzer.cache import digest
 from analyzer.errors import InputError, Location, did_you_mean
-from analyzer.files import PathLike, listed, read_bytes, read_text
-from analyzer.overlays import TABLE_SUFFIXES, check_overlays, configured_overlays, visible_files
+from analyzer.knowledge.overlays import TABLE_SUFFIXES, check_overlays, configured_overlays, visible_files
+from analyzer.support.cache import digest
+from analyzer.support.files import PathLike, listed, read_bytes, read_text
 
-_PACKAGE = Path(__file__).parent
+_PACKAGE = Path(__file__).parents[1]
 # A wheel carries rules/ and facts/ inside the package; a checkout has them beside it.
 SHIPPED = _PACKAGE / "shipped" if (_PACKAGE / "shipped").is_dir() else _PACKAGE.parent
 
