@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from analyzer.datalog import Program, Rule
-from analyzer.datalog.functors import COMPARISONS, FUNCTORS
-from analyzer.datalog.parser import parse_file
-from analyzer.datalog.syntax import (
+from analyzer.datalog.language.functors import COMPARISONS, FUNCTORS
+from analyzer.datalog.language.parser import parse_file
+from analyzer.datalog.language.syntax import (
     Aggregate,
     Atom,
     Call,
@@ -19,7 +19,7 @@ from analyzer.datalog.syntax import (
     as_written,
     walk,
 )
-from analyzer.datalog.tokens import DIRECTIVES, END, tokenize
+from analyzer.datalog.language.tokens import DIRECTIVES, END, tokenize
 from analyzer.errors import InputError
 
 

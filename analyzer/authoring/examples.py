@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from analyzer.authoring.workspace import RuleSet, Workspace
 from analyzer.datalog import Database, Declaration, Proof, Tag, Value, WhyNot
-from analyzer.datalog.search import matching
-from analyzer.datalog.syntax import TOOL_QUERY, as_written, quote
+from analyzer.datalog.engine.search import matching
+from analyzer.datalog.language.syntax import TOOL_QUERY, as_written, quote
 from analyzer.errors import AnalyzerError, InputError, Location, did_you_mean
 from analyzer.expr import parse
 from analyzer.expr.equivalence import export

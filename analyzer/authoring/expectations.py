@@ -12,7 +12,7 @@ from analyzer.authoring.kernel_view import describe_position
 from analyzer.authoring.workspace import Workspace
 from analyzer.check.run import CheckOptions, examine
 from analyzer.datalog import Value
-from analyzer.datalog.syntax import TOOL_QUERY, Constant, quote
+from analyzer.datalog.language.syntax import TOOL_QUERY, Constant, quote
 from analyzer.errors import InputError, Location, did_you_mean
 from analyzer.kernel import Kernel
 from analyzer.knowledge.folders import display_path

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from analyzer.datalog import Program
 from analyzer.datalog.fact_files import write_csv, write_facts
-from analyzer.datalog.syntax import MARK, as_written
+from analyzer.datalog.language.syntax import MARK, as_written
 from analyzer.errors import InputError, Location
 from analyzer.isa.imported import DECLARATIONS, DERIVED, FORMAT, FORMAT_VERSION, MANIFEST, read_manifest
 from analyzer.isa.instruction_set import Isa

@@ -8,7 +8,7 @@ from functools import cache
 
 from analyzer.authoring.workspace import RuleSet, Workspace
 from analyzer.datalog import Declaration, Rule
-from analyzer.datalog.syntax import Atom, Comparison, Constant, Variable, as_written, quote, walk
+from analyzer.datalog.language.syntax import Atom, Comparison, Constant, Variable, as_written, quote, walk
 from analyzer.errors import InputError, did_you_mean
 from analyzer.isa.targets import Target
 

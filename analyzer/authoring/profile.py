@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from analyzer.authoring.expectations import kernels
 from analyzer.authoring.workspace import Workspace
 from analyzer.datalog import Database
-from analyzer.datalog.syntax import as_written
+from analyzer.datalog.language.syntax import as_written
 
 COLUMNS = ("rule", "relation", "ms", "tuples")
 

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from analyzer.datalog import Declaration, Program
-from analyzer.datalog.syntax import as_written
+from analyzer.datalog.language.syntax import as_written
 
 if TYPE_CHECKING:
     from analyzer.authoring.workspace import RuleSet

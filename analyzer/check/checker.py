@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from analyzer.check.export import KernelFacts
 from analyzer.datalog import MAX_TUPLES, Database, Program
-from analyzer.datalog.syntax import Constant
+from analyzer.datalog.language.syntax import Constant
 from analyzer.errors import InputError, did_you_mean
 from analyzer.isa.instruction_set import check_rule_files, load_isa
 from analyzer.kernel import Kernel

@@ -2,10 +2,10 @@
 
 from analyzer.datalog.attach import attach_to_pydatalog
 from analyzer.datalog.database import ENGINES, MAX_TUPLES, Database
-from analyzer.datalog.program import Program
-from analyzer.datalog.proof import Absence, Attempt, Condition, Proof, WhyNot
+from analyzer.datalog.explain.proof import Absence, Attempt, Condition, Proof, WhyNot
+from analyzer.datalog.language.program import Program
+from analyzer.datalog.language.syntax import Column, Declaration, Doc, Row, Rule, Tag, Value
 from analyzer.datalog.results import QueryResult
-from analyzer.datalog.syntax import Column, Declaration, Doc, Row, Rule, Tag, Value
 
 __all__ = [
     "ENGINES",

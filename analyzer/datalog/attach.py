@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from analyzer.datalog.database import Database
-from analyzer.datalog.syntax import Row, as_written
+from analyzer.datalog.language.syntax import Row, as_written
 
 
 def attach_to_pydatalog(database: Database, names: Iterable[str] | None = None) -> None:
@@ -17,7 +17,7 @@ def attach_to_pydatalog(database: Database, names: Iterable[str] | None = None) 
     """
     from pyDatalog import pyDatalog
 
-    from analyzer.datalog.stepped import resolve
+    from analyzer.datalog.engine.stepped import resolve
 
     def resolver(name: str) -> Callable[..., Iterable[Row]]:
         def rows(*terms: Any) -> Iterable[Row]:

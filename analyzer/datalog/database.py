@@ -6,15 +6,15 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from operator import itemgetter
 from typing import Any, NamedTuple
 
-from analyzer.datalog.clauses import Clause, atoms
-from analyzer.datalog.fixpoint import Engine, Fixpoint, RuleProfile
-from analyzer.datalog.program import Program
-from analyzer.datalog.proof import Proof, WhyNot
-from analyzer.datalog.relation import Relation, growing_relation
+from analyzer.datalog.engine.fixpoint import Engine, Fixpoint, RuleProfile
+from analyzer.datalog.engine.relation import Relation, growing_relation
+from analyzer.datalog.engine.table_inputs import Target, table_rows
+from analyzer.datalog.explain.proof import Proof, WhyNot
+from analyzer.datalog.language.clauses import Clause, atoms
+from analyzer.datalog.language.program import Program
+from analyzer.datalog.language.strata import Stratum
+from analyzer.datalog.language.syntax import Atom, Row, Rule, Value, as_written, variables
 from analyzer.datalog.results import QueryResult
-from analyzer.datalog.strata import Stratum
-from analyzer.datalog.syntax import Atom, Row, Rule, Value, as_written, variables
-from analyzer.datalog.tables import Target, table_rows
 from analyzer.errors import AnalyzerError, InputError, did_you_mean
 from analyzer.support import cache
 from analyzer.support.collector import collector_paused
@@ -115,7 +115,7 @@ class Database:
 
     def why(self, atom: str, name: str = "<query>") -> Proof | WhyNot:
         """The proof of the first row that matches `atom`, or where each rule for it fails."""
-        from analyzer.datalog.explain import Explainer
+        from analyzer.datalog.explain.explainer import Explainer
 
         with collector_paused():
             return Explainer(self).why(atom, name)
@@ -306,9 +306,9 @@ class Database:
 def _engine(name: str) -> Engine:
     """Imported late, since a cached answer needs neither."""
     if name == "pydatalog":
-        from analyzer.datalog import stepped
+        from analyzer.datalog.engine import stepped
 
         return stepped.prepare
-    from analyzer.datalog import native
+    from analyzer.datalog.engine import native
 
     return native.prepare

@@ -7,8 +7,8 @@ import io
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
-from analyzer.datalog.functors import MAX_INTEGER_BITS
-from analyzer.datalog.syntax import Declaration, Row, Value
+from analyzer.datalog.language.functors import MAX_INTEGER_BITS
+from analyzer.datalog.language.syntax import Declaration, Row, Value
 from analyzer.errors import InputError, LimitError, Location, did_you_mean
 from analyzer.knowledge.folders import csv_records
 

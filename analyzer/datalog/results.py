@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from analyzer.datalog.syntax import Row, Value
+from analyzer.datalog.language.syntax import Row, Value
 
 _SHOWN_IN_NOTEBOOK = 1000
 

@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from analyzer.datalog import Database, Proof, Row, WhyNot
+from analyzer.datalog.explain.proof import steps_of
 from analyzer.datalog.fact_files import read_rows
-from analyzer.datalog.proof import steps_of
 from analyzer.errors import InputError, Location, did_you_mean
 from analyzer.isa.instruction_set import Isa, UnavailableError
 from analyzer.support import cache

@@ -11,11 +11,11 @@ from typing import TYPE_CHECKING
 
 from analyzer.datalog import Database, Program, Proof, QueryResult, Value, WhyNot, attach_to_pydatalog
 from analyzer.datalog.database import Rows
-from analyzer.datalog.parser import parse_file, parse_query
-from analyzer.datalog.program import MAX_RULE_FILE_BYTES
-from analyzer.datalog.proof import steps_of
-from analyzer.datalog.strata import Stratum
-from analyzer.datalog.syntax import Atom, Source, as_written, walk
+from analyzer.datalog.explain.proof import steps_of
+from analyzer.datalog.language.parser import parse_file, parse_query
+from analyzer.datalog.language.program import MAX_RULE_FILE_BYTES
+from analyzer.datalog.language.strata import Stratum
+from analyzer.datalog.language.syntax import Atom, Source, as_written, walk
 from analyzer.errors import AnalyzerError, InputError, did_you_mean
 from analyzer.isa import spelling
 from analyzer.isa.facts import GROUPS, RELATIONS, SPEC_RELATIONS, Facts, Origin, SpecFacts

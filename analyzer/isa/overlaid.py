@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
-from analyzer.datalog.proof import Proof
+from analyzer.datalog.explain.proof import Proof
 from analyzer.errors import InputError, Location, did_you_mean
 from analyzer.isa.catalog import Catalog, load_catalog
 from analyzer.isa.pseudocode_files import Entry

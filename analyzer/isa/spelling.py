@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Iterator
 
 from analyzer.datalog import Database
-from analyzer.datalog.syntax import Atom, Comparison, Constant, Variable, as_written, quote, walk
+from analyzer.datalog.language.syntax import Atom, Comparison, Constant, Variable, as_written, quote, walk
 from analyzer.errors import did_you_mean
 
 _STRING = re.compile(r'"(?:[^"\\]|\\.)*"')

@@ -7,8 +7,8 @@ from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from analyzer.datalog import Absence, Attempt, Condition, Declaration, Proof, Row, Value, WhyNot
-from analyzer.datalog.proof import spell_row
-from analyzer.datalog.syntax import as_written, quote
+from analyzer.datalog.explain.proof import spell_row
+from analyzer.datalog.language.syntax import as_written, quote
 from analyzer.errors import Location
 
 # Given a column's type and a value, what the value stands for, or None.

@@ -6,7 +6,7 @@ import textwrap
 from collections import Counter
 from typing import TYPE_CHECKING, Any
 
-from analyzer.datalog.syntax import TOOL_QUERY
+from analyzer.datalog.language.syntax import TOOL_QUERY
 from analyzer.report import tables
 
 if TYPE_CHECKING:

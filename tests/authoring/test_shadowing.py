@@ -6,8 +6,9 @@ from pathlib import Path
 import pytest
 
 from analyzer import load_isa
-from analyzer.datalog import Database, Program, program
-from analyzer.datalog.syntax import MARK
+from analyzer.datalog import Database, Program
+from analyzer.datalog.language import program
+from analyzer.datalog.language.syntax import MARK
 from analyzer.errors import InputError
 from analyzer.isa.instruction_set import check_rule_files, rule_files
 from analyzer.knowledge.folders import Library

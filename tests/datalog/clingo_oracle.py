@@ -14,9 +14,18 @@ from fractions import Fraction
 
 import clingo
 
-from analyzer.datalog.functors import FUNCTORS
-from analyzer.datalog.syntax import Aggregate, Atom, Call, Constant, Disjunction, Variable, Wildcard, walk
-from analyzer.datalog.tables import table_rows
+from analyzer.datalog.engine.table_inputs import table_rows
+from analyzer.datalog.language.functors import FUNCTORS
+from analyzer.datalog.language.syntax import (
+    Aggregate,
+    Atom,
+    Call,
+    Constant,
+    Disjunction,
+    Variable,
+    Wildcard,
+    walk,
+)
 
 CLINGO_OPERATORS = {"+": "+", "-": "-", "*": "*", "/": "/", "%": "\\", "band": "&", "bor": "?", "bxor": "^"}
 

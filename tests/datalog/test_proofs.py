@@ -5,7 +5,7 @@ import json
 import pytest
 
 from analyzer.datalog import Absence, Database, Program, Proof, WhyNot
-from analyzer.datalog.proof import spell_row
+from analyzer.datalog.explain.proof import spell_row
 from analyzer.errors import InputError
 from analyzer.report import proofs
 from tests.datalog.random_programs import random_program

@@ -2,7 +2,8 @@
 
 import pytest
 
-from analyzer.datalog import Database, Program, program
+from analyzer.datalog import Database, Program
+from analyzer.datalog.language import program
 from analyzer.errors import InputError
 from analyzer.knowledge.folders import Library
 from tests.datalog.test_database import EDGES, PATHS, RULES, cache_folder, never  # noqa: F401

@@ -21,7 +21,7 @@ def command(source: options.IsaOptions, differences: bool, format: str) -> None:
     isa = source.load()
     rows = []
     if differences:
-        from analyzer.datalog.syntax import TOOL_QUERY
+        from analyzer.datalog.language.syntax import TOOL_QUERY
 
         both = source._replace(compat=False).load() if source.compat else isa
         found = both.query("upstream_differs(Inst, Aspect, Default, Upstream)", TOOL_QUERY)

@@ -114,7 +114,7 @@ def test(profile: bool, format: str, **chosen: Any) -> None:
 def list_relations(everything: bool, format: str, **chosen: Any) -> None:
     """List the public relations, or those that some files declare."""
     from analyzer.authoring import reference
-    from analyzer.datalog.syntax import as_written
+    from analyzer.datalog.language.syntax import as_written
 
     workspace = _workspace(**chosen, shipped=not chosen["files"])
     rows = [

@@ -34,7 +34,7 @@ def command(
     # Upstream's view has the raw trees alone, so nothing is bound.
     loaded = options.IsaOptions(isa, compat=True, overlays=overlays, semantics=semantics).load()
     names = dict.fromkeys(map(loaded.mnemonic, mnemonics)) or loaded.mnemonics
-    from analyzer.datalog.syntax import TOOL_QUERY
+    from analyzer.datalog.language.syntax import TOOL_QUERY
 
     found = {row["I"]: row for row in loaded.query("tree(I, Root), model(I, Model)", TOOL_QUERY)}
     blocks = []

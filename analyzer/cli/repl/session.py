@@ -9,8 +9,8 @@ from typing import NamedTuple
 from analyzer.authoring.drafts import missing_declarations
 from analyzer.cli.options import IsaOptions
 from analyzer.datalog import Program
-from analyzer.datalog.parser import parse_file
-from analyzer.datalog.syntax import Source
+from analyzer.datalog.language.parser import parse_file
+from analyzer.datalog.language.syntax import Source
 from analyzer.errors import AnalyzerError, InputError, Location, did_you_mean
 from analyzer.isa.instruction_set import Isa
 from analyzer.support.files import write_atomically

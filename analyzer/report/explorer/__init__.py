@@ -12,7 +12,7 @@ from itertools import combinations
 from string import Template
 from typing import TYPE_CHECKING, Any
 
-from analyzer.datalog.syntax import TOOL_QUERY
+from analyzer.datalog.language.syntax import TOOL_QUERY
 from analyzer.expr.diff import diff_isas
 from analyzer.report import proofs
 from analyzer.report.instruction import describe, operand_text, outline

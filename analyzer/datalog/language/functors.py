@@ -8,8 +8,8 @@ from collections.abc import Callable, Iterable
 from hashlib import blake2b
 from typing import Any, NamedTuple
 
-from analyzer.datalog.matching import matcher
-from analyzer.datalog.syntax import Source, Value, quote
+from analyzer.datalog.language.regexes import matcher
+from analyzer.datalog.language.syntax import Source, Value, quote
 from analyzer.errors import InputError, LimitError
 
 MAX_INTEGER_BITS = 8192

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from analyzer.datalog.syntax import (
+from analyzer.datalog.language.syntax import (
     Aggregate,
     Atom,
     Body,

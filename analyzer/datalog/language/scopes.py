@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any, NamedTuple, TypeVar, cast
 
-from analyzer.datalog.syntax import MARK, Atom, Column, Declaration, Rule, RuleFile, TypeDeclaration
+from analyzer.datalog.language.syntax import MARK, Atom, Column, Declaration, Rule, RuleFile, TypeDeclaration
 
 T = TypeVar("T")
 

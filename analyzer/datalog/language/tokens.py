@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from analyzer.datalog.syntax import Doc, Source, Tag
+from analyzer.datalog.language.syntax import Doc, Source, Tag
 
 END = ""
 DIRECTIVES = (".decl", ".type", ".input", ".output", ".version")

@@ -4,11 +4,21 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
 
-from analyzer.datalog.clauses import Conjunction, Range, Reduction
-from analyzer.datalog.fixpoint import NoRoomError
-from analyzer.datalog.functors import AGGREGATES, FUNCTORS, TESTS, Site
-from analyzer.datalog.plan import Assignment
-from analyzer.datalog.syntax import Atom, Call, Comparison, Constant, Row, Source, Term, Value, Variable
+from analyzer.datalog.engine.fixpoint import NoRoomError
+from analyzer.datalog.engine.plan import Assignment
+from analyzer.datalog.language.clauses import Conjunction, Range, Reduction
+from analyzer.datalog.language.functors import AGGREGATES, FUNCTORS, TESTS, Site
+from analyzer.datalog.language.syntax import (
+    Atom,
+    Call,
+    Comparison,
+    Constant,
+    Row,
+    Source,
+    Term,
+    Value,
+    Variable,
+)
 
 Binding = dict[str, Value]
 # A row in which None stands for any value.

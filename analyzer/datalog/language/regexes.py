@@ -8,7 +8,7 @@ import warnings
 from collections.abc import Callable
 from functools import lru_cache
 
-from analyzer.datalog.syntax import Source, quote
+from analyzer.datalog.language.syntax import Source, quote
 from analyzer.errors import LimitError
 
 MAX_MATCH_SECONDS = 1

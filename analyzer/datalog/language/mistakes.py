@@ -4,10 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 
-from analyzer.datalog.clauses import Clause, Conjunction, Range, Reduction, is_hidden, names, terms_of
-from analyzer.datalog.functors import FUNCTORS, STRING_TESTS
-from analyzer.datalog.matching import matcher
-from analyzer.datalog.syntax import (
+from analyzer.datalog.language.clauses import (
+    Clause,
+    Conjunction,
+    Range,
+    Reduction,
+    is_hidden,
+    names,
+    terms_of,
+)
+from analyzer.datalog.language.functors import FUNCTORS, STRING_TESTS
+from analyzer.datalog.language.regexes import matcher
+from analyzer.datalog.language.syntax import (
     MARK,
     Atom,
     Call,

@@ -14,13 +14,13 @@ from typing import Any
 from pyDatalog import pyEngine
 from pyDatalog.Logic import Logic
 
-from analyzer.datalog.bindings import Binding, aggregate, extend, pattern_of, value_of
-from analyzer.datalog.clauses import Conjunction, Reduction, names
-from analyzer.datalog.fixpoint import Join, NoRoomError, Task
-from analyzer.datalog.plan import Step, plan
-from analyzer.datalog.relation import Relation
-from analyzer.datalog.search import matching
-from analyzer.datalog.syntax import Atom, Constant, Row, Value, Variable, Wildcard
+from analyzer.datalog.engine.bindings import Binding, aggregate, extend, pattern_of, value_of
+from analyzer.datalog.engine.fixpoint import Join, NoRoomError, Task
+from analyzer.datalog.engine.plan import Step, plan
+from analyzer.datalog.engine.relation import Relation
+from analyzer.datalog.engine.search import matching
+from analyzer.datalog.language.clauses import Conjunction, Reduction, names
+from analyzer.datalog.language.syntax import Atom, Constant, Row, Value, Variable, Wildcard
 
 # The most pairs of a binding and a row that one question to pyDatalog may have to consider.
 _BATCH = 500

@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection, Iterable
 from itertools import islice
 from typing import Any
 
-from analyzer.datalog.syntax import Declaration, Row
+from analyzer.datalog.language.syntax import Declaration, Row
 
 # Rows in the order of their making. Reading them so, and not in a set's order, spares the processor's caches.
 RowSet = dict[Row, None]

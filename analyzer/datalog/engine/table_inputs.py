@@ -6,8 +6,8 @@ from itertools import product
 from math import prod
 from typing import Protocol
 
-from analyzer.datalog.program import Program
-from analyzer.datalog.syntax import Row, Value, as_written
+from analyzer.datalog.language.program import Program
+from analyzer.datalog.language.syntax import Row, Value, as_written
 from analyzer.errors import InputError, LimitError, did_you_mean
 from analyzer.knowledge import folders as library
 

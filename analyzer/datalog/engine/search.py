@@ -6,11 +6,11 @@ import sys
 from collections.abc import Callable, Collection, Iterator
 from typing import NamedTuple
 
-from analyzer.datalog.bindings import Binding, Pattern, aggregate, extend, pattern_of, unify
-from analyzer.datalog.clauses import Conjunction, Literal, Reduction, names, terms_of
-from analyzer.datalog.plan import Assignment, runnable, waits_its_turn
-from analyzer.datalog.relation import Relation
-from analyzer.datalog.syntax import Atom, Row, Source, Value
+from analyzer.datalog.engine.bindings import Binding, Pattern, aggregate, extend, pattern_of, unify
+from analyzer.datalog.engine.plan import Assignment, runnable, waits_its_turn
+from analyzer.datalog.engine.relation import Relation
+from analyzer.datalog.language.clauses import Conjunction, Literal, Reduction, names, terms_of
+from analyzer.datalog.language.syntax import Atom, Row, Source, Value
 
 
 class Partial(NamedTuple):

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import ClassVar, NamedTuple
 
-from analyzer.datalog.bindings import Binding, Pattern
-from analyzer.datalog.clauses import Range, Reduction, is_hidden
-from analyzer.datalog.functors import PRECEDENCE, STRING_TESTS
-from analyzer.datalog.syntax import (
+from analyzer.datalog.engine.bindings import Binding, Pattern
+from analyzer.datalog.language.clauses import Range, Reduction, is_hidden
+from analyzer.datalog.language.functors import PRECEDENCE, STRING_TESTS
+from analyzer.datalog.language.syntax import (
     Atom,
     Call,
     Comparison,

@@ -7,14 +7,14 @@ import copy
 from collections.abc import Iterable
 from pathlib import Path
 
-from analyzer.datalog import stored
-from analyzer.datalog.checker import Lineage, check
-from analyzer.datalog.clauses import Clause, atoms, clauses_of, is_hidden, terms_of
-from analyzer.datalog.functors import STRING_TESTS
-from analyzer.datalog.parser import MAX_ERRORS, parse_file, parse_query, parse_rule
-from analyzer.datalog.scopes import Shadows
-from analyzer.datalog.strata import Stratum, components, shortest_path
-from analyzer.datalog.syntax import (
+from analyzer.datalog.language import stored
+from analyzer.datalog.language.clauses import Clause, atoms, clauses_of, is_hidden, terms_of
+from analyzer.datalog.language.functors import STRING_TESTS
+from analyzer.datalog.language.mistakes import Lineage, check
+from analyzer.datalog.language.parser import MAX_ERRORS, parse_file, parse_query, parse_rule
+from analyzer.datalog.language.scopes import Shadows
+from analyzer.datalog.language.strata import Stratum, components, shortest_path
+from analyzer.datalog.language.syntax import (
     TOOL_QUERY,
     Atom,
     Declaration,

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from analyzer.datalog.clauses import Conjunction, Literal, Range, Reduction, names, terms_of
-from analyzer.datalog.syntax import Atom, Call, Comparison, Constant, Term, Variable, walk
+from analyzer.datalog.language.clauses import Conjunction, Literal, Range, Reduction, names, terms_of
+from analyzer.datalog.language.syntax import Atom, Call, Comparison, Constant, Term, Variable, walk
 
 
 class Assignment(NamedTuple):

@@ -7,9 +7,9 @@ from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from analyzer.datalog.clauses import Clause
-from analyzer.datalog.relation import Relation, RowSet
-from analyzer.datalog.syntax import Atom, Constant, Row, Rule, as_written
+from analyzer.datalog.engine.relation import Relation, RowSet
+from analyzer.datalog.language.clauses import Clause
+from analyzer.datalog.language.syntax import Atom, Constant, Row, Rule, as_written
 from analyzer.errors import LimitError
 
 

@@ -6,13 +6,13 @@ import contextlib
 from itertools import islice
 from typing import TYPE_CHECKING
 
-from analyzer.datalog.bindings import Binding, Pattern, pattern_of, unify, value_of
-from analyzer.datalog.clauses import Clause, Range, Reduction, is_hidden, names, terms_of
-from analyzer.datalog.proof import Absence, Attempt, Condition, Proof, WhyNot, spell
-from analyzer.datalog.relation import Relation
-from analyzer.datalog.search import Partial, Search, matching
-from analyzer.datalog.syntax import Atom, Call, Comparison, Constant, Row, Rule
-from analyzer.datalog.tables import table_rows
+from analyzer.datalog.engine.bindings import Binding, Pattern, pattern_of, unify, value_of
+from analyzer.datalog.engine.relation import Relation
+from analyzer.datalog.engine.search import Partial, Search, matching
+from analyzer.datalog.engine.table_inputs import table_rows
+from analyzer.datalog.explain.proof import Absence, Attempt, Condition, Proof, WhyNot, spell
+from analyzer.datalog.language.clauses import Clause, Range, Reduction, is_hidden, names, terms_of
+from analyzer.datalog.language.syntax import Atom, Call, Comparison, Constant, Row, Rule
 from analyzer.errors import InputError
 from analyzer.knowledge.folders import Row as TableRow
 

@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from analyzer.datalog.scopes import Shadows
-from analyzer.datalog.strata import Stratum
-from analyzer.datalog.syntax import Column, Declaration, Doc, Tag, TypeDeclaration
+from analyzer.datalog.language.scopes import Shadows
+from analyzer.datalog.language.strata import Stratum
+from analyzer.datalog.language.syntax import Column, Declaration, Doc, Tag, TypeDeclaration
 from analyzer.errors import Location
 
 if TYPE_CHECKING:
-    from analyzer.datalog.program import Program
+    from analyzer.datalog.language.program import Program
 
 T = TypeVar("T")
 

@@ -6,8 +6,8 @@ import re
 from collections.abc import Callable
 from typing import TypeVar
 
-from analyzer.datalog.functors import COMPARISONS, PRECEDENCE, STRING_TESTS, Site, to_number
-from analyzer.datalog.syntax import (
+from analyzer.datalog.language.functors import COMPARISONS, PRECEDENCE, STRING_TESTS, Site, to_number
+from analyzer.datalog.language.syntax import (
     Aggregate,
     Atom,
     Body,
@@ -27,7 +27,7 @@ from analyzer.datalog.syntax import (
     Variable,
     Wildcard,
 )
-from analyzer.datalog.tokens import DIRECTIVES, END, read_doc, tokenize
+from analyzer.datalog.language.tokens import DIRECTIVES, END, read_doc, tokenize
 from analyzer.errors import InputError, LimitError, did_you_mean
 
 T = TypeVar("T")

@@ -9,12 +9,12 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
 from typing import Any
 
-from analyzer.datalog.clauses import Clause, Range, Reduction, names
-from analyzer.datalog.fixpoint import Join, NoRoomError, Task
-from analyzer.datalog.functors import AGGREGATES, FUNCTORS, TESTS, Site
-from analyzer.datalog.matching import matcher
-from analyzer.datalog.plan import Assignment, Step, can_fail, key_columns, plan, waits_its_turn
-from analyzer.datalog.syntax import Atom, Call, Comparison, Constant, Term, Variable
+from analyzer.datalog.engine.fixpoint import Join, NoRoomError, Task
+from analyzer.datalog.engine.plan import Assignment, Step, can_fail, key_columns, plan, waits_its_turn
+from analyzer.datalog.language.clauses import Clause, Range, Reduction, names
+from analyzer.datalog.language.functors import AGGREGATES, FUNCTORS, TESTS, Site
+from analyzer.datalog.language.regexes import matcher
+from analyzer.datalog.language.syntax import Atom, Call, Comparison, Constant, Term, Variable
 
 # Python allows 20 nested loops in a function.
 _MAX_LOOPS = 16

@@ -1,0 +1,1 @@
+"""Derives the rows of a checked program's relations."""
