@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from analyzer.errors import AnalyzerError
 
 if TYPE_CHECKING:
-    from analyzer.expr.diff import diff_isas
+    from analyzer.diff.isa_diff import diff_isas
     from analyzer.isa.instruction_set import Isa, load_isa
     from analyzer.kernel import Kernel, load_kernel, load_kernels
 
@@ -14,7 +14,7 @@ __all__ = ["AnalyzerError", "Isa", "Kernel", "diff_isas", "load_isa", "load_kern
 
 # Imported on first use, so that each command loads only what it needs.
 _MODULES = {
-    "diff_isas": "analyzer.expr.diff",
+    "diff_isas": "analyzer.diff.isa_diff",
     "Isa": "analyzer.isa.instruction_set",
     "load_isa": "analyzer.isa.instruction_set",
     "Kernel": "analyzer.kernel",

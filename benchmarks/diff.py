@@ -19,7 +19,7 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 from analyzer import Isa, load_isa
-from analyzer.expr.diff import diff_isas
+from analyzer.diff.isa_diff import diff_isas
 
 
 def timed(label: str, work: Callable[[], object]) -> float:

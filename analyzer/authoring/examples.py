@@ -13,10 +13,10 @@ from analyzer.datalog.language.syntax import TOOL_QUERY, as_written, quote
 from analyzer.errors import AnalyzerError, InputError, Location, did_you_mean
 from analyzer.expr import parse
 from analyzer.expr.equivalence import export
-from analyzer.expr.terms import LAWS
 from analyzer.isa.instruction_set import Isa
 from analyzer.isa.targets import Target, find_target
 from analyzer.knowledge.folders import Row
+from analyzer.terms.equivalence_graph import LAWS
 
 _WORD = re.compile(r'"(?:[^"\\]|\\.)*"|\(.*|[^\s,"(]+|"')
 _NUMBER = re.compile(r"-?(\d+|0x[0-9a-fA-F]+)")

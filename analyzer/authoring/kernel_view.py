@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from analyzer.check.checker import TUPLES_PER_INSTRUCTION
-from analyzer.check.export import KernelFacts
+from analyzer.check.kernel_facts import KernelFacts
 from analyzer.datalog import MAX_TUPLES, Database, Value
 from analyzer.errors import InputError, Location
 from analyzer.isa.instruction_set import Isa, check_rule_files

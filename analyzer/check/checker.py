@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
-from analyzer.check.export import KernelFacts
+from analyzer.check.kernel_facts import KernelFacts
 from analyzer.datalog import MAX_TUPLES, Database, Program
 from analyzer.datalog.language.syntax import Constant
 from analyzer.errors import InputError, did_you_mean

@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 from analyzer.datalog import Database, Program, Value
 from analyzer.errors import InputError, did_you_mean
-from analyzer.expr.explanation import Explainer
 from analyzer.expr.nodes import Expr, Operand, as_expr, postorder
-from analyzer.expr.terms import LAWS, TermGraph
 from analyzer.knowledge.folders import Library, open_library
 from analyzer.support.collector import collector_paused
 from analyzer.support.files import PathLike, listed
+from analyzer.terms.equivalence_graph import LAWS, TermGraph
+from analyzer.terms.equivalence_reasons import Explainer
 
 
 class Step(NamedTuple):

@@ -10,8 +10,8 @@ from analyzer.errors import AnalyzerError, InputError
 from analyzer.isa.catalog import load_catalog
 from analyzer.isa.facts import GROUPS, Origin
 from analyzer.isa.variants import Variant
-from analyzer.sema.export import TreeFacts
 from analyzer.sema.nodes import Node
+from analyzer.sema.tree_facts import TreeFacts
 
 if TYPE_CHECKING:
     from analyzer.isa.semantics import Semantics

@@ -9,10 +9,10 @@ import numpy as np
 from analyzer.machine.atomics import Update
 from analyzer.machine.memory import SPACES, Access
 from analyzer.machine.source import Source
-from analyzer.sema import terms as t
-from analyzer.sema.flatten import Store
-from analyzer.sema.term_operators import FlattenError
-from analyzer.sema.terms import TRUE, Op, Term
+from analyzer.terms import term as t
+from analyzer.terms.flatten import Store
+from analyzer.terms.operators import FlattenError
+from analyzer.terms.term import TRUE, Op, Term
 
 FILES = ("VGPR", "SGPR")
 _WIDEST_SPAN = 1 << 16

@@ -10,12 +10,12 @@ from analyzer.machine.arrays import Value
 from analyzer.machine.cohort import Cohort
 from analyzer.machine.helpers import FloatMode
 from analyzer.machine.memory import SPACES, Memory
-from analyzer.machine.narrowing import narrowed
 from analyzer.machine.source import RUNTIME, Source
-from analyzer.sema import terms as t
-from analyzer.sema.flatten import Effect, Flat, Store
-from analyzer.sema.term_operators import FlattenError, pieces
-from analyzer.sema.terms import TRUE, Op, Term
+from analyzer.terms import term as t
+from analyzer.terms.flatten import Effect, Flat, Store
+from analyzer.terms.narrowing import narrowed
+from analyzer.terms.operators import FlattenError, pieces
+from analyzer.terms.term import TRUE, Op, Term
 
 _CONTROL_EFFECTS = frozenset({"end_program", "trap", "barrier", "barrier_signal", "barrier_wait"})
 # Timing and caching are not modelled, and no message has a receiver.

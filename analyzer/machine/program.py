@@ -9,6 +9,7 @@ from functools import lru_cache
 import numpy as np
 
 from analyzer.asm.model import Instruction, Module, Operation, Register
+from analyzer.flow.operations import Form, flatten_form, forms_of
 from analyzer.isa.semantics import NoSemanticsError, Semantics
 from analyzer.machine.arrays import Value
 from analyzer.machine.cohort import VECTOR_REGISTERS, Cohort
@@ -16,9 +17,8 @@ from analyzer.machine.compiler import Outcome, Step, Template, compile_bodies
 from analyzer.machine.faults import UnsupportedError
 from analyzer.machine.helpers import FloatMode
 from analyzer.machine.memory import Memory
-from analyzer.machine.operations import Form, flatten_form, forms_of
-from analyzer.sema.term_operators import FlattenError
-from analyzer.sema.terms import Op
+from analyzer.terms.operators import FlattenError
+from analyzer.terms.term import Op
 
 # Two bits of CDNA's MODE change how instructions are issued.
 # Source: the CDNA manuals, "VGPR Indexing" and s_setvskip.

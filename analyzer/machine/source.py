@@ -16,10 +16,10 @@ import numpy as np
 
 from analyzer.machine import arrays
 from analyzer.machine.helpers import FloatMode, dtype_of, implementation
-from analyzer.sema import terms as t
 from analyzer.sema.nodes import Kind, Type
-from analyzer.sema.term_operators import FlattenError
-from analyzer.sema.terms import Op, Signature, Term
+from analyzer.terms import term as t
+from analyzer.terms.operators import FlattenError
+from analyzer.terms.term import Op, Signature, Term
 
 _SYMBOLS = {
     Op.ADD: "+",

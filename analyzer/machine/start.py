@@ -7,11 +7,11 @@ from collections.abc import Mapping
 import numpy as np
 
 from analyzer.asm.descriptors import EntryValue
+from analyzer.flow.operations import word_names
 from analyzer.machine.arguments import ARGUMENTS_ADDRESS, DISPATCH_ADDRESS, QUEUE_ADDRESS
 from analyzer.machine.arrays import Value, ballot
 from analyzer.machine.cohort import Cohort, Registers
 from analyzer.machine.geometry import Geometry, coordinates
-from analyzer.machine.operations import word_names
 
 # Where each field of the descriptor goes in MODE. Source: the manuals' "Mode register".
 _MODE_BITS = {

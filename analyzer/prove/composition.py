@@ -7,17 +7,17 @@ from typing import NamedTuple
 
 from analyzer.asm.model import Instruction, Module
 from analyzer.errors import InputError
-from analyzer.expr.normal import roots
+from analyzer.flow.operations import flatten_operation
 from analyzer.isa.semantics import NoSemanticsError, Semantics
 from analyzer.machine.compiler import state_words
 from analyzer.machine.faults import Fault
-from analyzer.machine.operations import flatten_operation
 from analyzer.machine.waves import DEFAULT_MODE, is_vector_register
 from analyzer.prove.solver import Undecided
-from analyzer.sema import terms as t
-from analyzer.sema.flatten import Flat, Store
-from analyzer.sema.term_operators import FlattenError, pieces
-from analyzer.sema.terms import Op, Term
+from analyzer.terms import term as t
+from analyzer.terms.flatten import Flat, Store
+from analyzer.terms.normal import roots
+from analyzer.terms.operators import FlattenError, pieces
+from analyzer.terms.term import Op, Term
 
 # They change when things happen, and nothing else.
 _TIMING = ("nop", "wait_counter")

@@ -11,8 +11,8 @@ import z3
 from analyzer.prove.composition import reads_other_lanes
 from analyzer.prove.helper_formulas import as_bit, exact_formula
 from analyzer.prove.solver import Deadline, Formula
-from analyzer.sema import terms as t
-from analyzer.sema.terms import Op, Term
+from analyzer.terms import term as t
+from analyzer.terms.term import Op, Term
 
 
 def _unless_zero(divide: Callable[[Formula, Formula], Formula]) -> Callable[[Formula, Formula], Formula]:

@@ -12,7 +12,7 @@ import z3
 
 from analyzer.prove.solver import Formula
 from analyzer.sema.nodes import Type
-from analyzer.sema.terms import Signature
+from analyzer.terms.term import Signature
 
 _EXPONENT_BITS = {"f16": 5, "bf16": 8, "f32": 8, "f64": 11}
 _CONVERSION = re.compile(r"([iu](?:4|8|16|32)|b?f16|f32|f64)_to_([iu](?:8|16|32)|b?f16|f32|f64)(_rtz|_rne)?")

@@ -20,9 +20,9 @@ from analyzer.machine.waves import is_vector_register
 from analyzer.prove.composition import Composition, initial
 from analyzer.prove.replay import MEMORY, Replayer, State, trials
 from analyzer.prove.solver import DEFAULT_SECONDS, Deadline, Undecided, find_model, require_z3
-from analyzer.sema import terms as t
-from analyzer.sema.flatten import Store
-from analyzer.sema.terms import Term
+from analyzer.terms import term as t
+from analyzer.terms.flatten import Store
+from analyzer.terms.term import Term
 
 MAX_INSTRUCTIONS = 1000
 

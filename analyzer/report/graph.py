@@ -9,8 +9,8 @@ from itertools import pairwise
 from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
-    from analyzer.asm.cfg import ControlFlow
     from analyzer.check import Finding
+    from analyzer.flow.cfg import ControlFlow
 
 # A long block shows this many instructions at each end, and those that a finding points at.
 SHOWN_AT_EACH_END = 12

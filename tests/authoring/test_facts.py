@@ -9,7 +9,7 @@ import pytest
 from pyDatalog import pyDatalog
 
 import analyzer
-from analyzer.authoring.export import export_facts
+from analyzer.authoring.fact_folder import export_facts
 from analyzer.datalog import Program
 from analyzer.datalog.fact_files import read_rows, write_csv, write_facts
 from analyzer.errors import InputError

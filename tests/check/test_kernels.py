@@ -6,7 +6,7 @@ import pytest
 
 from analyzer import load_kernel
 from analyzer.check.checker import load_checker
-from analyzer.check.export import KernelFacts
+from analyzer.check.kernel_facts import KernelFacts
 from analyzer.datalog import Database
 from tests.check.support import kernel
 from tests.hazards.compiled import SOURCES, compile_kernel

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from analyzer import diff_isas, load_isa
-from analyzer.expr.diff import Entry
+from analyzer.diff.isa_diff import Entry
 from analyzer.machine import RunError
 from analyzer.machine.waves import run_waves
 from tests.expr.commands import analyze

@@ -8,9 +8,9 @@ import pytest
 from analyzer.machine.cohort import Cohort, Registers
 from analyzer.machine.compiler import compile_bodies
 from analyzer.machine.helpers import FloatMode
-from analyzer.sema import terms as t
-from analyzer.sema.flatten import Flat, Write
-from analyzer.sema.terms import Op
+from analyzer.terms import term as t
+from analyzer.terms.flatten import Flat, Write
+from analyzer.terms.term import Op
 
 WIDTHS = (1, 3, 8, 13, 16, 24, 32, 32, 33, 48, 64, 64, 64)
 EDGES = (0, 1, 2, 31, 32, 64, 0xFFFF, 0x7FFF_FFFF, 0x8000_0000, 0xFFFF_FFFF, 1 << 32, -1, -2)

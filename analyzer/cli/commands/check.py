@@ -18,7 +18,8 @@ from analyzer.check import CheckOptions
 from analyzer.cli import EXIT_BAD_INPUT, EXIT_FINDINGS, options
 from analyzer.cli.check_options import check_options
 from analyzer.cli.check_progress import Progress
-from analyzer.report import findings, library
+from analyzer.report import batch_summary as library
+from analyzer.report import findings
 
 MAX_JOBS = 1024
 MAX_SECONDS = 10**6

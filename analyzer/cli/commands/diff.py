@@ -11,8 +11,8 @@ from typing import Any
 import click
 
 from analyzer.cli import EXIT_FINDINGS, options
+from analyzer.diff.isa_diff import VERDICTS, Diff, Entry, diff_isas
 from analyzer.errors import did_you_mean
-from analyzer.expr.diff import VERDICTS, Diff, Entry, diff_isas
 from analyzer.report import proofs, tables
 
 _DETAIL_WIDTH = 100

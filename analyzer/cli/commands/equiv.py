@@ -12,12 +12,12 @@ from analyzer.cli import EXIT_FINDINGS, options, streams
 from analyzer.errors import did_you_mean
 from analyzer.expr import compare, group, parse
 from analyzer.expr.reader import MAX_TEXT_LENGTH, parse_lines
-from analyzer.expr.terms import LAWS
 from analyzer.knowledge.folders import open_library
 from analyzer.prove import prove
 from analyzer.prove.solver import DEFAULT_SECONDS
 from analyzer.report import equivalence, tables
 from analyzer.support import files
+from analyzer.terms.equivalence_graph import LAWS
 
 # A name such as s_mov_b32 with an operand straight after it is no expression.
 _INSTRUCTION = re.compile(r"^[ \t]*[A-Za-z]+_\w+[ \t]+[\w\[]", re.MULTILINE)

@@ -24,7 +24,7 @@ def export(folder: str, relation: tuple[str, ...], source: options.IsaOptions, f
 
     DIR must be new, empty, or an earlier export that has not been edited.
     """
-    from analyzer.authoring.export import export_facts
+    from analyzer.authoring.fact_folder import export_facts
 
     isa = source.load()
     names = export_facts(isa, Path(folder), relation, format)

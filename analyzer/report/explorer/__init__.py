@@ -13,7 +13,7 @@ from string import Template
 from typing import TYPE_CHECKING, Any
 
 from analyzer.datalog.language.syntax import TOOL_QUERY
-from analyzer.expr.diff import diff_isas
+from analyzer.diff.isa_diff import diff_isas
 from analyzer.report import proofs
 from analyzer.report.instruction import describe, operand_text, outline
 from analyzer.report.origins import phrase

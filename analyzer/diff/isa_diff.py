@@ -7,16 +7,16 @@ from functools import cached_property, partial
 from typing import Any, NamedTuple
 
 from analyzer.datalog import Database, Program, Proof, QueryResult, Row, WhyNot
+from analyzer.diff.wording import Change, describe
 from analyzer.errors import InputError, did_you_mean
-from analyzer.expr.diff_text import Change, describe
-from analyzer.expr.explanation import Explainer
-from analyzer.expr.terms import TermGraph
 from analyzer.isa.instruction_set import Isa
 from analyzer.knowledge.folders import SHIPPED, Library
 from analyzer.support import cache
 from analyzer.support.collector import collector_paused
 from analyzer.support.files import PathLike, listed
 from analyzer.support.signatures import checked
+from analyzer.terms.equivalence_graph import TermGraph
+from analyzer.terms.equivalence_reasons import Explainer
 
 VERDICTS = ("same", "renamed", "changed", "removed", "added", "unknown")
 
@@ -127,7 +127,7 @@ def diff_isas(
         if not made:
             if (columns := cache.load(cache.digest(key, name))) is not None:
                 return zip(*columns, strict=True)
-            from analyzer.expr.diff_facts import export
+            from analyzer.diff.side_facts import export
 
             with collector_paused():
                 made.update(export(program, left, right))

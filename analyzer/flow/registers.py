@@ -7,9 +7,9 @@ from functools import lru_cache
 
 import networkx as nx
 
-from analyzer.asm.cfg import ControlFlow
-from analyzer.asm.cfg_jumps import CALLS
 from analyzer.asm.model import Register
+from analyzer.flow.cfg import ControlFlow
+from analyzer.flow.jumps import CALLS
 
 _NAMED = re.compile(r"\b([vas])(?:(\d{1,3})\b|\[\s*(\d{1,3})\s*(?::\s*(\d{1,3})\s*)?\])|\b(vcc|m0)")
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
 
-from analyzer.asm.cfg import OUTSIDE, ControlFlow
+from analyzer.flow.cfg import OUTSIDE, ControlFlow
 
 Registers = Collection[str]
 

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from functools import lru_cache
 
-from analyzer.sema import terms as t
-from analyzer.sema.terms import Op, Term
+from analyzer.terms import term as t
+from analyzer.terms.term import Op, Term
 
 _Halves = tuple[Term, Term]
 

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from analyzer.datalog import Database, Row, Value
-from analyzer.expr.terms import TermGraph
+from analyzer.terms.equivalence_graph import TermGraph
 
 Pair = tuple[int, int]
 

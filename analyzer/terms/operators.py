@@ -6,9 +6,9 @@ import math
 import struct
 
 from analyzer.errors import AnalyzerError
-from analyzer.sema import terms as t
 from analyzer.sema.nodes import F64, Kind, Node, Type
-from analyzer.sema.terms import Op, Signature, Term
+from analyzer.terms import term as t
+from analyzer.terms.term import Op, Signature, Term
 
 _PLAIN = {
     Kind.ADD: Op.ADD,

@@ -6,8 +6,8 @@ import struct
 from collections import Counter
 from typing import NamedTuple
 
-from analyzer.expr.explanation import Explainer
-from analyzer.expr.terms import Term, TermGraph
+from analyzer.terms.equivalence_graph import Term, TermGraph
+from analyzer.terms.equivalence_reasons import Explainer
 
 _WIDTH = 110
 _MAX_DEPTH = 12

@@ -6,13 +6,13 @@ from collections.abc import Callable, Iterable, Mapping
 from functools import lru_cache
 
 from analyzer.asm.model import Constant, Module, Operation, Register
-from analyzer.check.registers import register_names
 from analyzer.errors import AnalyzerError
+from analyzer.flow.registers import register_names
 from analyzer.isa.semantics import Semantics
 from analyzer.isa.variants import Variant
-from analyzer.sema import terms
-from analyzer.sema.flatten import Flat, flatten
-from analyzer.sema.terms import Op, Term
+from analyzer.terms import term as terms
+from analyzer.terms.flatten import Flat, flatten
+from analyzer.terms.term import Op, Term
 
 Value = tuple[str, int]  # A register, and the source that left it.
 

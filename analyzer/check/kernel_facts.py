@@ -7,12 +7,12 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property, partial
 from typing import Any
 
-from analyzer.asm.cfg import OUTSIDE, ControlFlow, Dominators
 from analyzer.asm.descriptors import entry_registers
 from analyzer.asm.model import Constant, Kernel, Module, Operation, Register, RegisterList
-from analyzer.check.registers import Writes, register_names
-from analyzer.check.values import ValueFlow
 from analyzer.errors import InputError
+from analyzer.flow.cfg import OUTSIDE, ControlFlow, Dominators
+from analyzer.flow.definitions import ValueFlow
+from analyzer.flow.registers import Writes, register_names
 from analyzer.isa.instruction_set import Isa
 
 Rows = Iterable[tuple[Any, ...]]
@@ -236,7 +236,7 @@ class KernelFacts:
         ]
         if not wanted:
             return []
-        from analyzer.check.first_lane import FirstLane
+        from analyzer.flow.first_lane import FirstLane
 
         ids = [
             (name, -1 - block) for block, name, holds in self.rows_entry_register() if holds == "workitem_id"

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import networkx as nx
 
-from analyzer.asm.cfg_jumps import CALLS, STOPS, find_jumps
 from analyzer.asm.model import Module
+from analyzer.flow.jumps import CALLS, STOPS, find_jumps
 from analyzer.knowledge.folders import Library
 
 # The node before every entry, or after every end.

@@ -9,10 +9,10 @@ from analyzer.asm.model import Constant, Label, Operation, Register, RegisterLis
 from analyzer.isa.semantics import Semantics
 from analyzer.isa.variants import Operand, Variant
 from analyzer.machine.memory import APERTURE_BYTES, PRIVATE_BASE, SHARED_BASE
-from analyzer.sema import terms as t
-from analyzer.sema.flatten import Effect, Flat, Store, Write, flatten
-from analyzer.sema.term_operators import FlattenError
-from analyzer.sema.terms import Op, Term
+from analyzer.terms import term as t
+from analyzer.terms.flatten import Effect, Flat, Store, Write, flatten
+from analyzer.terms.operators import FlattenError
+from analyzer.terms.term import Op, Term
 
 _NUMBERED_FILES = ("v", "a", "s", "ttmp")
 _FIXED_VALUES = {

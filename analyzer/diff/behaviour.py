@@ -7,19 +7,19 @@ from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from analyzer.errors import InputError
-from analyzer.expr.normal import Normaliser, roots
-from analyzer.expr.terms import TermGraph
 from analyzer.isa.export import formless_name
 from analyzer.isa.instruction_set import Isa
 from analyzer.isa.patterns import matcher
 from analyzer.isa.semantics import NoSemanticsError
 from analyzer.isa.variants import Operand, Variant
 from analyzer.isa.vocabulary import Vocabulary
-from analyzer.sema import terms as t
-from analyzer.sema.flatten import Flat, flatten
 from analyzer.sema.nodes import Kind, Node
-from analyzer.sema.term_operators import FlattenError
-from analyzer.sema.terms import Op, Signature, Term
+from analyzer.terms import term as t
+from analyzer.terms.equivalence_graph import TermGraph
+from analyzer.terms.flatten import Flat, flatten
+from analyzer.terms.normal import Normaliser, roots
+from analyzer.terms.operators import FlattenError
+from analyzer.terms.term import Op, Signature, Term
 
 FORMLESS_WAVE = 64
 

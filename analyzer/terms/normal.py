@@ -9,9 +9,9 @@ import itertools
 from collections.abc import Iterable, Iterator, Sequence
 from functools import reduce
 
-from analyzer.sema import terms as t
-from analyzer.sema.flatten import Effect, Flat, Store, Write
-from analyzer.sema.terms import Op, Term
+from analyzer.terms import term as t
+from analyzer.terms.flatten import Effect, Flat, Store, Write
+from analyzer.terms.term import Op, Term
 
 # The low bits of their results depend only on the low bits of their arguments.
 _FROM_BELOW = frozenset({Op.ADD, Op.SUB, Op.MUL, Op.AND, Op.OR, Op.XOR})

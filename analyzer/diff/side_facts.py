@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from analyzer.datalog import Database, Program, Row, Value
-from analyzer.expr.behaviour import (
+from analyzer.diff.behaviour import (
     FORMLESS_WAVE,
     BehaviourGraph,
     Missing,
@@ -16,11 +16,11 @@ from analyzer.expr.behaviour import (
     helpers_called,
     register_file,
 )
-from analyzer.expr.terms import LAWS
 from analyzer.isa.instruction_set import Isa
 from analyzer.isa.variants import Operand
-from analyzer.sema.flatten import Flat
-from analyzer.sema.terms import Term
+from analyzer.terms.equivalence_graph import LAWS
+from analyzer.terms.flatten import Flat
+from analyzer.terms.term import Term
 
 Tables = dict[str, Sequence[Row]]
 

@@ -1,0 +1,1 @@
+"""What became of each instruction between two instruction sets."""

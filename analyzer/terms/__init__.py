@@ -1,0 +1,1 @@
+"""The one form of values, which the interpreter, prover, diff, generator and analyses share."""
