@@ -1,1 +1,1 @@
-"""Assembly: the reader, its data model, and control flow."""
+"""Reading code: assembly source, listings and machine code, all into one model."""

@@ -9,8 +9,8 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from analyzer.errors import InputError, Location, did_you_mean
+from analyzer.isa.opcodes.variants import Variant
 from analyzer.isa.targets import Target
-from analyzer.isa.variants import Variant
 
 # Builds a named tuple from all of its fields, in half the time that calling the class takes.
 record = tuple.__new__

@@ -8,13 +8,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from analyzer.asm.assembler import Assembler, OtherDialect
-from analyzer.asm.dialect import NO_TARGET, Dialect, likely_wave, named_target
-from analyzer.asm.formats import foreign_kind, is_machine_code
-from analyzer.asm.includes import Finder, find_on_disk
-from analyzer.asm.listing import is_listing, read_listing
+from analyzer.asm.binary.file_kinds import foreign_kind, is_machine_code
+from analyzer.asm.instruction.dialect import NO_TARGET, Dialect, likely_wave, named_target
 from analyzer.asm.model import Module
-from analyzer.asm.source import Preprocessor, source_lines
+from analyzer.asm.text.assembler import Assembler, OtherDialect
+from analyzer.asm.text.includes import Finder, find_on_disk
+from analyzer.asm.text.listing import is_listing, read_listing
+from analyzer.asm.text.preprocessor import Preprocessor, source_lines
 from analyzer.errors import InputError, LimitError, Location
 from analyzer.isa.targets import DEFAULT_TARGET, Target, find_target
 from analyzer.knowledge.folders import Library
@@ -54,7 +54,7 @@ def read_data(
     target = find_target(reading.isa, reading.library) if reading.isa else None
     try:
         if is_machine_code(data[:_HEAD_BYTES]):
-            from analyzer.asm.binary import Request, read_binary
+            from analyzer.asm.binary.machine_code import Request, read_binary
 
             modules = read_binary(
                 data, name, Request(target, reading.wave, reading.library, reading.tolerant, kernel)

@@ -11,7 +11,7 @@ import warnings
 from concurrent.futures import CancelledError
 from typing import Any
 
-from analyzer.asm.includes import find_on_disk
+from analyzer.asm.text.includes import find_on_disk
 from analyzer.batch import remote, wire
 from analyzer.batch.settings import Settings, tool_digest
 from analyzer.batch.task import Reply, Task, failure

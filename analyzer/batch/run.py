@@ -10,7 +10,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack
 from pathlib import Path
 
-from analyzer.asm.includes import find_on_disk
+from analyzer.asm.text.includes import find_on_disk
 from analyzer.batch.pool import Pool, can_run_here, run_here
 from analyzer.batch.settings import Settings, disassembler_identity, stamp
 from analyzer.batch.task import Reply, Result, Task, failed_result, include_digest

@@ -8,7 +8,7 @@ from importlib import util
 from pathlib import Path
 from typing import Any
 
-from analyzer.asm.disassembler import find_disassembler
+from analyzer.asm.binary.disassembler import find_disassembler
 from analyzer.check import CheckOptions
 from analyzer.errors import InputError
 from analyzer.isa.targets import find_target

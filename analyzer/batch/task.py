@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
-from analyzer.asm.includes import find_on_disk
+from analyzer.asm.text.includes import find_on_disk
 from analyzer.check import CheckOptions, check_file
 from analyzer.check.run import empty_result
 from analyzer.errors import AnalyzerError, InputError, Location

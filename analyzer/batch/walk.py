@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from fnmatch import fnmatchcase
 from pathlib import Path
 
-from analyzer.asm.formats import BUNDLE, ELF, foreign_kind, is_machine_code
+from analyzer.asm.binary.file_kinds import BUNDLE, ELF, foreign_kind, is_machine_code
 from analyzer.errors import InputError, LimitError, Location
 
 MAX_ENTRIES = 2_000_000
@@ -111,7 +111,7 @@ def _why_not_code(path: Path) -> str | None:
 
 
 def _has_bundles(data: mmap.mmap) -> bool:
-    from analyzer.asm.elf import opened
+    from analyzer.asm.binary.elf import opened
 
     with opened(data) as elf:
         sections = elf.iter_sections("SHT_PROGBITS")

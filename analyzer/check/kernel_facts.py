@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property, partial
 from typing import Any
 
-from analyzer.asm.descriptors import entry_registers
+from analyzer.asm.abi.descriptors import entry_registers
 from analyzer.asm.model import Constant, Kernel, Module, Operation, Register, RegisterList
 from analyzer.errors import InputError
 from analyzer.flow.cfg import OUTSIDE, ControlFlow, Dominators

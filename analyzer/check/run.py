@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from analyzer.asm.includes import Finder, find_on_disk
 from analyzer.asm.reader import Reading, read_data, read_modules
+from analyzer.asm.text.includes import Finder, find_on_disk
 from analyzer.check.checker import Analysis, Checker, load_checker
 from analyzer.check.findings import Collector, Finding, waived_rules
 from analyzer.check.identity import Identities

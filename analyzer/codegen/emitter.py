@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from analyzer.codegen.registers import RegisterFile
 from analyzer.codegen.steps import Step, as_signed
 from analyzer.errors import InputError, did_you_mean
-from analyzer.isa.catalog import load_catalog
+from analyzer.isa.opcodes.catalog import load_catalog
 from analyzer.isa.targets import Target
 from analyzer.knowledge.folders import Library
 from analyzer.support.graphs import children_first

@@ -7,12 +7,12 @@ from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from analyzer.errors import InputError
-from analyzer.isa.export import formless_name
+from analyzer.isa.binding.vocabulary import Vocabulary
+from analyzer.isa.exporter import formless_name
 from analyzer.isa.instruction_set import Isa
+from analyzer.isa.opcodes.variants import Operand, Variant
 from analyzer.isa.patterns import matcher
 from analyzer.isa.semantics import NoSemanticsError
-from analyzer.isa.variants import Operand, Variant
-from analyzer.isa.vocabulary import Vocabulary
 from analyzer.sema.nodes import Kind, Node
 from analyzer.terms import term as t
 from analyzer.terms.equivalence_graph import TermGraph

@@ -17,7 +17,7 @@ from analyzer.diff.behaviour import (
     register_file,
 )
 from analyzer.isa.instruction_set import Isa
-from analyzer.isa.variants import Operand
+from analyzer.isa.opcodes.variants import Operand
 from analyzer.terms.equivalence_graph import LAWS
 from analyzer.terms.flatten import Flat
 from analyzer.terms.term import Term

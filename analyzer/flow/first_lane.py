@@ -8,8 +8,8 @@ from functools import lru_cache
 from analyzer.asm.model import Constant, Module, Operation, Register
 from analyzer.errors import AnalyzerError
 from analyzer.flow.registers import register_names
+from analyzer.isa.opcodes.variants import Variant
 from analyzer.isa.semantics import Semantics
-from analyzer.isa.variants import Variant
 from analyzer.terms import term as terms
 from analyzer.terms.flatten import Flat, flatten
 from analyzer.terms.term import Op, Term

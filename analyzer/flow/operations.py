@@ -6,9 +6,9 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from analyzer.asm.model import Constant, Label, Operation, Register, RegisterList
+from analyzer.isa.opcodes.variants import Operand, Variant
 from analyzer.isa.semantics import Semantics
-from analyzer.isa.variants import Operand, Variant
-from analyzer.machine.memory import APERTURE_BYTES, PRIVATE_BASE, SHARED_BASE
+from analyzer.machine.runtime.memory import APERTURE_BYTES, PRIVATE_BASE, SHARED_BASE
 from analyzer.terms import term as t
 from analyzer.terms.flatten import Effect, Flat, Store, Write, flatten
 from analyzer.terms.operators import FlattenError

@@ -1,0 +1,1 @@
+"""An instruction set: its opcodes, what each does, and the facts that rules read."""

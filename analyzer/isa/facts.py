@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from analyzer.errors import InputError
-from analyzer.isa import tinygrad_source
+from analyzer.isa.sources import tinygrad_source
 from analyzer.isa.targets import Target
 from analyzer.knowledge.folders import Library
 from analyzer.support import cache
@@ -16,7 +16,7 @@ from analyzer.support.collector import collector_paused
 from analyzer.support.files import read_bytes
 
 if TYPE_CHECKING:
-    from analyzer.isa.export import Exporter
+    from analyzer.isa.exporter import Exporter
     from analyzer.sema.nodes import Node
 
 # What is made together. Warnings and `nodes` are kept like relations, but rules do not see them.
@@ -83,7 +83,7 @@ class SpecFacts(_Stored):
         return "".join(name.lower().split()).removeprefix("amd").replace("_", ".") or self.path.name
 
     def _make(self, name: str) -> dict[str, list[Any]]:
-        from analyzer.isa.spec_reader import read_spec
+        from analyzer.isa.sources.spec_reader import read_spec
 
         with collector_paused():
             found = read_spec(self.path)
@@ -107,7 +107,7 @@ class Facts(_Stored):
 
     @cached_property
     def exporter(self) -> Exporter:
-        from analyzer.isa.export import Exporter
+        from analyzer.isa.exporter import Exporter
 
         return Exporter(self.origin)
 

@@ -119,7 +119,7 @@ class Isa:
         for spelt in (name, name := name.strip().lower()):
             if (spelt,) in known:
                 return spelt
-        from analyzer.isa.catalog import split_suffix
+        from analyzer.isa.opcodes.catalog import split_suffix
 
         stem = split_suffix(name)[0]
         if (stem,) in known:

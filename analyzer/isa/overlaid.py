@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 
 from analyzer.datalog.explain.proof import Proof
 from analyzer.errors import InputError, Location, did_you_mean
-from analyzer.isa.catalog import Catalog, load_catalog
-from analyzer.isa.pseudocode_files import Entry
+from analyzer.isa.opcodes.catalog import Catalog, load_catalog
+from analyzer.isa.sources.pseudocode_files import Entry
 from analyzer.isa.targets import all_targets
 from analyzer.knowledge.folders import Library, Row, display_path, is_shipped
 

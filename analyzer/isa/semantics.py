@@ -7,15 +7,15 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
 from analyzer.errors import AnalyzerError, InputError, Location, did_you_mean
-from analyzer.isa.binding import Binder
-from analyzer.isa.catalog import load_catalog
-from analyzer.isa.enrichment import bind_and_enrich
+from analyzer.isa.binding.binder import Binder
+from analyzer.isa.binding.enrichment import bind_and_enrich
+from analyzer.isa.binding.vocabulary import Vocabulary
+from analyzer.isa.opcodes.catalog import load_catalog
+from analyzer.isa.opcodes.variants import Variant
 from analyzer.isa.overlaid import check_entries
 from analyzer.isa.patterns import matcher
-from analyzer.isa.pseudocode_files import Entry, read_entries
+from analyzer.isa.sources.pseudocode_files import Entry, read_entries
 from analyzer.isa.targets import Target
-from analyzer.isa.variants import Variant
-from analyzer.isa.vocabulary import Vocabulary
 from analyzer.knowledge.folders import Library
 from analyzer.sema.desugar import desugar
 from analyzer.sema.nodes import ASSIGNMENTS, Block, Node, allow_deep_trees

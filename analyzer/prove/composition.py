@@ -9,9 +9,9 @@ from analyzer.asm.model import Instruction, Module
 from analyzer.errors import InputError
 from analyzer.flow.operations import flatten_operation
 from analyzer.isa.semantics import NoSemanticsError, Semantics
-from analyzer.machine.compiler import state_words
+from analyzer.machine.compile.compiler import state_words
 from analyzer.machine.faults import Fault
-from analyzer.machine.waves import DEFAULT_MODE, is_vector_register
+from analyzer.machine.launching.waves import DEFAULT_MODE, is_vector_register
 from analyzer.prove.solver import Undecided
 from analyzer.terms import term as t
 from analyzer.terms.flatten import Flat, Store

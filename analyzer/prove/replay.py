@@ -12,9 +12,9 @@ import numpy as np
 
 from analyzer.asm.model import Module
 from analyzer.isa.semantics import Semantics
-from analyzer.machine.arrays import Value
 from analyzer.machine.faults import RunError
-from analyzer.machine.waves import is_vector_register, run_waves
+from analyzer.machine.launching.waves import is_vector_register, run_waves
+from analyzer.machine.runtime.arrays import Value
 
 MEMORY = "memory"
 # Global memory starts at address 0. In it and in LDS, each dword starts as this plus its address.

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
-from analyzer.asm.dialect import likely_wave, named_target
+from analyzer.asm.instruction.dialect import likely_wave, named_target
 from analyzer.asm.model import Module, Operation
 from analyzer.asm.reader import read_assembly
 from analyzer.errors import InputError, LimitError, Location, did_you_mean
@@ -16,7 +16,7 @@ from analyzer.isa.semantics import Semantics
 from analyzer.isa.targets import DEFAULT_TARGET
 from analyzer.knowledge.folders import Library
 from analyzer.machine.faults import RunError
-from analyzer.machine.waves import is_vector_register
+from analyzer.machine.launching.waves import is_vector_register
 from analyzer.prove.composition import Composition, initial
 from analyzer.prove.replay import MEMORY, Replayer, State, trials
 from analyzer.prove.solver import DEFAULT_SECONDS, Deadline, Undecided, find_model, require_z3

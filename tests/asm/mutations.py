@@ -4,10 +4,10 @@ import random
 import re
 from functools import cache
 
-from analyzer.asm.dialect import Dialect
 from analyzer.asm.expressions import Symbols
+from analyzer.asm.instruction.dialect import Dialect
 from analyzer.errors import InputError
-from analyzer.isa.catalog import load_catalog
+from analyzer.isa.opcodes.catalog import load_catalog
 from analyzer.isa.targets import find_target
 from analyzer.knowledge.folders import Library
 from tests.llvm import registers, sample_line, sample_operands

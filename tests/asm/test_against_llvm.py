@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from analyzer.asm.disassembler import disassemble
+from analyzer.asm.binary.disassembler import disassemble
 from analyzer.errors import InputError
 from analyzer.isa.targets import find_target
 from tests.asm.mutations import mutated_lines, parse, variants

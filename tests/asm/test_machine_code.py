@@ -7,9 +7,9 @@ from pathlib import Path
 import pytest
 
 import analyzer
-from analyzer.asm import binary
-from analyzer.asm.disassembler import SETTING, find_disassembler
-from analyzer.asm.elf import load_image
+from analyzer.asm.binary import machine_code as binary
+from analyzer.asm.binary.disassembler import SETTING, find_disassembler
+from analyzer.asm.binary.elf import load_image
 from analyzer.errors import InputError, LimitError
 from tests.asm.support import (
     KERNELS,

@@ -6,7 +6,7 @@ import re
 import pytest
 
 import analyzer
-from analyzer.asm.descriptors import entry_registers
+from analyzer.asm.abi.descriptors import entry_registers
 from analyzer.asm.model import Constant, Label, Register
 from analyzer.asm.reader import parse_definitions
 from analyzer.errors import InputError, LimitError

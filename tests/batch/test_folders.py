@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from analyzer.asm.formats import BUNDLE
+from analyzer.asm.binary.file_kinds import BUNDLE
 from analyzer.batch import run
 from analyzer.batch.walk import Walk
 from analyzer.check import CheckOptions

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from analyzer.isa.catalog import load_catalog
+from analyzer.isa.opcodes.catalog import load_catalog
 from analyzer.isa.targets import find_target
 from tests.llvm import ORACLE_TARGETS, TARGETS, assemble, oracle_rows, sample_line
 

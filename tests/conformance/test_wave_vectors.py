@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from analyzer.asm.reader import read_assembly
-from analyzer.machine.waves import DEFAULT_MODE, run_waves
+from analyzer.machine.launching.waves import DEFAULT_MODE, run_waves
 from tests.support import shared
 
 FAMILIES = """sop smem vop1 vop2 vop3 vop3p vopc vopd ds flat global scratch dpp

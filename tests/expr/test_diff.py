@@ -10,7 +10,7 @@ import pytest
 from analyzer import diff_isas, load_isa
 from analyzer.diff.isa_diff import Entry
 from analyzer.machine import RunError
-from analyzer.machine.waves import run_waves
+from analyzer.machine.launching.waves import run_waves
 from tests.expr.commands import analyze
 from tests.expr.random_state import edge_words, operation_of, words_of
 from tests.support import ROOT

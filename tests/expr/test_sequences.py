@@ -9,7 +9,7 @@ import z3
 from analyzer import load_isa
 from analyzer.asm.reader import read_assembly
 from analyzer.errors import InputError, LimitError
-from analyzer.machine.waves import run_waves
+from analyzer.machine.launching.waves import run_waves
 from analyzer.prove.composition import Composition, initial
 from analyzer.prove.formulas import Formulas
 from analyzer.prove.sequences import MAX_INSTRUCTIONS, prove_sequences

@@ -17,7 +17,7 @@ import zstandard
 
 import analyzer
 from analyzer import codegen, expr
-from analyzer.asm.formats import BUNDLE, COMPRESSED_BUNDLE
+from analyzer.asm.binary.file_kinds import BUNDLE, COMPRESSED_BUNDLE
 from analyzer.asm.reader import Reading, read_assembly, read_data
 from analyzer.batch.baseline import Baseline, Entry
 from analyzer.check import CheckOptions, check_file
@@ -25,13 +25,13 @@ from analyzer.datalog import Database, Program
 from analyzer.datalog.fact_files import read_rows, write_csv, write_facts
 from analyzer.errors import AnalyzerError
 from analyzer.expr.printer import printed
-from analyzer.isa import pseudocode_files
 from analyzer.isa.semantics import Given, load_semantics
-from analyzer.isa.spec_reader import read_spec
+from analyzer.isa.sources import pseudocode_files
+from analyzer.isa.sources.spec_reader import read_spec
 from analyzer.isa.targets import find_target
 from analyzer.knowledge.folders import Library, open_library
-from analyzer.machine.argument_text import TextArguments
-from analyzer.machine.waves import run_waves
+from analyzer.machine.launching.argument_text import TextArguments
+from analyzer.machine.launching.waves import run_waves
 from analyzer.report import proofs
 from analyzer.sema.printer import to_text
 from analyzer.sema.xml_reader import read_semantics

@@ -3,7 +3,7 @@
 from lxml import etree
 from lxml.builder import E
 
-from analyzer.isa.catalog import load_catalog
+from analyzer.isa.opcodes.catalog import load_catalog
 from analyzer.isa.targets import find_target
 
 FLAGS = (

@@ -1,7 +1,7 @@
 import pytest
 
 from analyzer.errors import InputError
-from analyzer.isa.catalog import load_catalog
+from analyzer.isa.opcodes.catalog import load_catalog
 from analyzer.isa.targets import all_targets, find_target
 from analyzer.knowledge.folders import Library
 

@@ -201,7 +201,7 @@ def test_a_warm_query_parses_and_binds_nothing():
     assert "analyzer.isa.instruction_set" in loaded
     assert not {
         "analyzer.sema.parser",
-        "analyzer.isa.export",
+        "analyzer.isa.exporter",
         "lxml",
         "numpy",
     } & set(loaded)

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from analyzer.asm.reader import read_assembly
-from analyzer.machine.waves import run_waves
+from analyzer.machine.launching.waves import run_waves
 
 LANES = np.arange(64)
 BASE = 0x10000

@@ -13,17 +13,17 @@ import numpy as np
 
 import analyzer
 from analyzer import codegen, expr
-from analyzer.asm import disassembler
+from analyzer.asm.binary import disassembler
 from analyzer.asm.reader import read_assembly, read_data
 from analyzer.batch.walk import Walk
 from analyzer.cli import analyze
 from analyzer.datalog import Database, Program
 from analyzer.expr.printer import printed
-from analyzer.isa.catalog import load_catalog
+from analyzer.isa.opcodes.catalog import load_catalog
 from analyzer.isa.targets import find_target
 from analyzer.knowledge.folders import Library, open_library
-from analyzer.machine.argument_text import TextArguments
-from analyzer.machine.waves import run_waves
+from analyzer.machine.launching.argument_text import TextArguments
+from analyzer.machine.launching.waves import run_waves
 from analyzer.prove.expressions import prove
 from analyzer.prove.sequences import prove_sequences
 from analyzer.sema.parser import parse

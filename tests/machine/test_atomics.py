@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from analyzer.machine.atomics import Update, apply_in_turn
+from analyzer.machine.runtime.atomics import Update, apply_in_turn
 
 
 def add_floats(old, x):

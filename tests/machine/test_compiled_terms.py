@@ -5,9 +5,9 @@ import random
 import numpy as np
 import pytest
 
-from analyzer.machine.cohort import Cohort, Registers
-from analyzer.machine.compiler import compile_bodies
+from analyzer.machine.compile.compiler import compile_bodies
 from analyzer.machine.helpers import FloatMode
+from analyzer.machine.runtime.cohort import Cohort, Registers
 from analyzer.terms import term as t
 from analyzer.terms.flatten import Flat, Write
 from analyzer.terms.term import Op

@@ -12,7 +12,7 @@ from analyzer.asm.model import Register
 from analyzer.asm.reader import read_assembly
 from analyzer.flow.operations import word_names
 from analyzer.machine.faults import RunError
-from analyzer.machine.waves import DEFAULT_MODE, run_waves
+from analyzer.machine.launching.waves import DEFAULT_MODE, run_waves
 from tests.llvm import TARGETS, sample_line
 from tests.support import analyze
 

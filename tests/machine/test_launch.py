@@ -8,8 +8,9 @@ import pytest
 import analyzer
 from analyzer.asm.reader import read_assembly
 from analyzer.errors import InputError, LimitError
-from analyzer.machine import Paths, RunError, Trace, UnsupportedError, launching
-from analyzer.machine.waves import run_waves
+from analyzer.machine import Paths, RunError, Trace, UnsupportedError
+from analyzer.machine.launching import grid as launching
+from analyzer.machine.launching.waves import run_waves
 from tests.machine.building import EXAMPLES, example_cases, from_text
 
 cases = example_cases()

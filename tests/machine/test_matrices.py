@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 
 from analyzer.asm.reader import read_assembly
-from analyzer.isa.catalog import load_catalog
+from analyzer.isa.opcodes.catalog import load_catalog
 from analyzer.isa.targets import find_target
-from analyzer.machine.waves import run_waves
+from analyzer.machine.launching.waves import run_waves
 from tests.llvm import TARGETS, registers
 from tests.machine import matrix_places as places
 

@@ -7,7 +7,7 @@ from analyzer.asm.reader import read_assembly
 from analyzer.isa.semantics import load_semantics
 from analyzer.knowledge.folders import Library
 from analyzer.machine import UnsupportedError
-from analyzer.machine.waves import run_waves
+from analyzer.machine.launching.waves import run_waves
 
 A, B = np.random.default_rng(0).integers(0, 2**32, (2, 2, 32), np.uint32) >> np.arange(32, dtype=np.uint32)
 OLD, EXEC = 99, 0xFFFF_FFF0

@@ -86,7 +86,7 @@ def command(
     from tqdm import tqdm
 
     from analyzer import machine
-    from analyzer.machine.argument_text import TextArguments
+    from analyzer.machine.launching.argument_text import TextArguments
     from analyzer.report.trace import render
 
     kernel, given = _load(file, settings), TextArguments(args)

@@ -1,0 +1,1 @@
+"""Kernels as the runtime sees them: entries, descriptors and metadata."""

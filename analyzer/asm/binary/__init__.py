@@ -1,0 +1,1 @@
+"""Machine code: objects, bundles and host programs."""

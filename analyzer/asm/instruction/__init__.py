@@ -1,0 +1,1 @@
+"""One instruction, from its text to its Operation."""

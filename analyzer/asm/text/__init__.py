@@ -1,0 +1,1 @@
+"""Assembly source and listings."""

@@ -1,0 +1,167 @@
+"""Makes the facts that facts/isa.dl declares. Only a run that finds nothing in the cache imports this."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from analyzer.errors import AnalyzerError, InputError
+from analyzer.isa.facts import GROUPS, Origin
+from analyzer.isa.opcodes.catalog import load_catalog
+from analyzer.isa.opcodes.variants import Variant
+from analyzer.sema.nodes import Node
+from analyzer.sema.tree_facts import TreeFacts
+
+if TYPE_CHECKING:
+    from analyzer.isa.semantics import Semantics
+    from analyzer.sema.xml_reader import SemanticsFile
+
+Tables = dict[str, list[Any]]
+
+# How the names of shipped pseudocode start, in an error's location.
+_SHIPPED = ("facts/", "<AMD")
+
+
+class Exporter:
+    """Has a method for each of `GROUPS`."""
+
+    def __init__(self, origin: Origin) -> None:
+        self.origin = origin
+        self.catalog = load_catalog(origin.target, origin.library)
+
+    @cached_property
+    def semantics(self) -> Semantics:
+        from analyzer.isa.semantics import Given, Semantics, load_semantics
+
+        if not self._file:
+            return load_semantics(self.origin.target, self.origin.library)
+        given = {
+            mnemonic: Given(self._file.blocks[name], self._file.locations[name])
+            for mnemonic, name in self._given_names.items()
+        }
+        return Semantics(self.origin.target, self.origin.library, given)
+
+    @cached_property
+    def mnemonics(self) -> Sequence[str]:
+        return sorted(self._given_names) if self._file else self.catalog.mnemonics
+
+    def variants(self, mnemonic: str) -> Sequence[Variant]:
+        return self.catalog.variants(mnemonic) if self.origin.has_forms and mnemonic in self.catalog else ()
+
+    def names(self) -> Tables:
+        target, known = self.origin.target, set(self.mnemonics)
+        aliases = self.catalog.aliases if self.origin.has_forms else {}
+        warnings = [str(warning) for warning in self._file.warnings] if self._file else []
+        if self.origin.has_forms and (
+            formless := [name for name in self.mnemonics if name not in self.catalog]
+        ):
+            warnings.append(f"{target.name} has no forms for {_some(formless)}: only the trees are judged")
+        return {
+            "target": [(target.name,)] * self.origin.has_forms,
+            "target_family": [(target.family,)] * self.origin.has_forms,
+            "instruction": [(mnemonic,) for mnemonic in self.mnemonics],
+            "alias": [pair for pair in aliases.items() if pair[1] in known and pair[0] not in known],
+            "warnings": [(warning,) for warning in warnings],
+        }
+
+    def forms(self) -> Tables:
+        tables: Tables = {name: [] for name in GROUPS["forms"]}
+        for mnemonic in self.mnemonics:
+            if not self.variants(mnemonic):
+                tables["variant"].append((formless_name(mnemonic), mnemonic))
+                tables["variant_flavour"].append((formless_name(mnemonic), ""))
+            for variant in self.variants(mnemonic):
+                name = variant.name
+                tables["variant"].append((name, mnemonic))
+                tables["variant_form"].append((name, variant.form))
+                tables["variant_flavour"].append((name, variant.flavour))
+                tables["variant_encoding"].append((name, variant.encoding))
+                tables["variant_wave"].append((name, variant.wave))
+        return tables
+
+    def operands(self) -> Tables:
+        operands = [(each.name, operand) for each in self._all_variants() for operand in each.operands]
+        return {
+            "variant_operand": [
+                (name, each.name, each.direction, each.bits, each.format) for name, each in operands
+            ],
+            "operand_kind": [(name, each.name, kind) for name, each in operands for kind in each.kinds],
+            "operand_fixed": [(name, each.name, each.fixed) for name, each in operands if each.fixed],
+        }
+
+    def modifiers(self) -> Tables:
+        return {
+            "variant_modifier": [
+                (each.name, name) for each in self._all_variants() for name in each.modifiers
+            ]
+        }
+
+    def trees(self) -> Tables:
+        facts = TreeFacts()
+        tables: Tables = {name: [] for name in GROUPS["trees"]}
+        for mnemonic in self.mnemonics:
+            text = self.semantics.text(mnemonic)
+            tables["text_origin"].append((mnemonic, text.origin))
+            try:
+                if not (block := self.semantics.raw(mnemonic)):
+                    tables["no_tree"].append((mnemonic, text.note))
+                    continue
+                tables["tree"].append((mnemonic, facts.add(block.body)))
+                tables["model"].append((mnemonic, block.model))
+                if not self.origin.compat:
+                    tables["variant_tree"] += [
+                        (name, facts.add(body)) for name, body in self._bound(mnemonic)
+                    ]
+            except InputError as error:
+                # A mistake in an overlay is the user's to mend. Others cost one instruction, which is listed.
+                if text.origin != "xml" and not (error.location and error.location.file.startswith(_SHIPPED)):
+                    raise
+                tables["no_tree"].append((mnemonic, f"{error.location}: {error.cause}"))
+                if text.origin == "xml":
+                    tables["tree_warnings"].append((f"{error.location}: {error.cause}; it is not judged",))
+            except AnalyzerError as error:
+                tables["no_tree"].append((mnemonic, str(error)))
+        return {**tables, **facts.rows, "nodes": list(_node_records(facts.nodes))}
+
+    def _bound(self, mnemonic: str) -> list[tuple[str, Node]]:
+        if variants := self.variants(mnemonic):
+            return [(variant.name, self.semantics.bound(variant).body) for variant in variants]
+        return [(formless_name(mnemonic), self.semantics.bound_without_form(mnemonic).body)]
+
+    def _all_variants(self) -> list[Variant]:
+        return [variant for mnemonic in self.mnemonics for variant in self.variants(mnemonic)]
+
+    @cached_property
+    def _file(self) -> SemanticsFile | None:
+        if self.origin.semantics is None:
+            return None
+        from analyzer.sema.xml_reader import read_semantics
+
+        return read_semantics(self.origin.semantics)
+
+    @cached_property
+    def _given_names(self) -> dict[str, str]:
+        """The file's name for each mnemonic, which may be an alias."""
+        assert self._file
+        aliases = self.catalog.aliases if self.origin.has_forms and not self.origin.compat else {}
+        names = {name: name for name in self._file.blocks if name not in aliases}
+        for name in self._file.blocks:
+            if name in aliases:
+                names[name if aliases[name] in names else aliases[name]] = name
+        return names
+
+
+def formless_name(mnemonic: str) -> str:
+    return f"{mnemonic}.any"
+
+
+def _node_records(nodes: Sequence[Node]) -> Iterator[tuple[object, ...]]:
+    """Enough to make each node again, in the order of their numbers."""
+    numbers = {node: number for number, node in enumerate(nodes)}
+    for node in nodes:
+        yield node.kind.value, [numbers[child] for child in node.children], node.value, node.type
+
+
+def _some(names: Sequence[str], shown: int = 5) -> str:
+    return ", ".join(names[:shown]) + (f" and {len(names) - shown:,} more" if len(names) > shown else "")

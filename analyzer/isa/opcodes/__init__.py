@@ -1,0 +1,1 @@
+"""Which opcodes a target has, and the forms that each takes."""

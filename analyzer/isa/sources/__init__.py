@@ -1,0 +1,1 @@
+"""Readers of what describes an instruction set: AMD's tables and XML, and our pseudocode files."""

@@ -1,0 +1,1 @@
+"""Turns instructions' terms into NumPy functions."""

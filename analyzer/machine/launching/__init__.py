@@ -1,0 +1,1 @@
+"""Sets waves up, and runs them to their end."""

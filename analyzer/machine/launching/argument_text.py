@@ -1,0 +1,161 @@
+"""Kernel arguments as the command line gives them, and the .npy files behind them."""
+
+from __future__ import annotations
+
+import math
+import os
+import re
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from analyzer.errors import InputError, LimitError, Location, did_you_mean
+from analyzer.machine.launching.arguments import MAX_BUFFER_BYTES
+from analyzer.machine.runtime.arrays import Value
+from analyzer.support.files import real_path
+
+_SHORT = {"u": "uint", "i": "int", "f": "float"}
+TYPES = {
+    name: np.dtype(f"{long}{bits}")
+    for short, long in _SHORT.items()
+    for bits in (8, 16, 32, 64)
+    if (short, bits) != ("f", 8)
+    for name in (f"{short}{bits}", f"{long}{bits}")
+}
+_NEW_FILE = re.compile(r"(.+\.npy)=(\w+)\[([0-9]{1,15}(?:[,x] ?[0-9]{1,15}){0,15})\]", re.IGNORECASE)
+_AT_OFFSET = re.compile(r"@([0-9]{1,9})=(.*)", re.DOTALL)
+_FORMS = "FILE.npy, FILE.npy=TYPE[SHAPE], TYPE:NUMBER, a number, hex:BYTES or null"
+
+
+class TextArguments:
+    """`values` is for `launch`. Files are only read, until `save`."""
+
+    def __init__(self, texts: Iterable[str]) -> None:
+        self.files: dict[Path, Value] = {}
+        self._names: dict[Path, str] = {}
+        self._new: set[Path] = set()
+        matches = [(_AT_OFFSET.fullmatch(text), text) for text in texts]
+        self._values = [self._value(found[2] if found else text) for found, text in matches]
+        offsets = [int(found[1]) for found, _ in matches if found]
+        if offsets and len(set(offsets)) != len(matches):
+            raise InputError("once an argument has an offset, each needs one of its own")
+        self.values = dict(zip(offsets, self._values, strict=True)) if offsets else self._values
+
+    def _value(self, text: str) -> Any:
+        if found := _NEW_FILE.fullmatch(text):
+            return self._file(
+                found[1], (_type(found[2]), [int(size) for size in re.split("[,xX]", found[3])])
+            )
+        if text.lower().endswith(".npy"):
+            return self._file(text, None)
+        if text.lower() == "null":
+            return None
+        name, colon, number = text.rpartition(":")
+        try:
+            if name.lower() == "hex":
+                return bytes.fromhex(number)
+            return _scalar(_type(name), _number(number)) if colon else _number(number)
+        except OverflowError:
+            raise InputError(f"{name} cannot hold {number:.40}") from None
+        except ValueError:
+            raise InputError(f"cannot read the argument {text!r:.80}: expected {_FORMS}") from None
+
+    def _file(self, name: str, zeros: tuple[np.dtype[Any], list[int]] | None) -> Value:
+        path = real_path(name)
+        if path in self.files and zeros:
+            raise InputError("the file is already an argument, so it cannot start afresh", Location(name))
+        if path not in self.files:
+            self.files[path], self._names[path] = _zeros(name, *zeros) if zeros else _load(name), name
+            if zeros:
+                self._new.add(path)
+        return self.files[path]
+
+    def save(self, written: Iterable[int], folder: str | None) -> list[str]:
+        """Write the files that are new or were stored to, in place or into `folder`. Gives their names."""
+        changed = {id(self._values[number]) for number in written}
+        targets: dict[str, Value] = {}
+        for path, array in self.files.items():
+            if id(array) in changed or path in self._new:
+                name = str(Path(folder, Path(self._names[path]).name)) if folder else self._names[path]
+                if targets.setdefault(name, array) is not array:
+                    raise InputError("two results would have this name; rename one", Location(name))
+        _save_together(targets)
+        return list(targets)
+
+
+def _type(name: str) -> np.dtype[Any]:
+    if name.lower() not in TYPES:
+        raise InputError(
+            f"unknown type {name!r:.40} (known: u8-u64, i8-i64, f16-f64){did_you_mean(name, TYPES)}"
+        )
+    return TYPES[name.lower()]
+
+
+def _number(text: str) -> int | float:
+    try:
+        return int(text, 16 if "x" in text.lower() else 10)
+    except ValueError:
+        return float(text)
+
+
+def _scalar(type: np.dtype[Any], number: int | float) -> Any:
+    with np.errstate(over="ignore"):
+        if type.kind != "f" and isinstance(number, float):
+            raise OverflowError
+        value = type.type(number)
+    if math.isinf(value) and not math.isinf(number):
+        raise OverflowError
+    return value
+
+
+def _zeros(name: str, type: np.dtype[Any], shape: list[int]) -> Value:
+    if not Path(name).parent.is_dir():
+        raise InputError("the file's folder does not exist", Location(name))
+    if math.prod(max(size, 1) for size in shape) * type.itemsize > MAX_BUFFER_BYTES:
+        raise LimitError(f"a buffer has at most {MAX_BUFFER_BYTES:,} bytes", Location(name))
+    try:
+        return np.zeros(shape, type)
+    except MemoryError:
+        raise LimitError("there is not enough memory for this buffer", Location(name)) from None
+
+
+def _load(name: str) -> Value:
+    """Mapped copy-on-write, so that a kernel's stores never reach the file."""
+    try:
+        return np.asarray(np.lib.format.open_memmap(name, mode="c"))
+    except OSError as error:
+        raise InputError(
+            f"cannot read the file: {(error.strerror or str(error)).lower()}", Location(name)
+        ) from None
+    except Exception as error:  # NumPy lets through whatever its parser of the header raises.
+        raise InputError(
+            f"this is not a whole .npy file of numbers ({error!s:.100})", Location(name)
+        ) from None
+
+
+def _save_together(arrays: Mapping[str, Value]) -> None:
+    """No file is replaced until all are written."""
+    drafts: dict[Path, Path] = {}
+    name = ""
+    try:
+        for name, array in arrays.items():
+            target = real_path(name)
+            if target.is_dir():
+                raise InputError("cannot write the file: it is a folder", Location(name))
+            target.parent.mkdir(parents=True, exist_ok=True)
+            drafts[target] = draft = target.with_name(f".{target.name}.{os.urandom(6).hex()}.tmp")
+            with draft.open("wb") as stream:
+                np.save(stream, array, allow_pickle=False)
+            if target.exists():
+                draft.chmod(target.stat().st_mode)
+        for target, draft in drafts.items():
+            draft.replace(target)
+    except OSError as error:
+        raise InputError(
+            f"cannot write the file: {(error.strerror or str(error)).lower()}", Location(name)
+        ) from None
+    finally:
+        for draft in drafts.values():
+            draft.unlink(missing_ok=True)

@@ -1,0 +1,132 @@
+"""Runs a kernel over a grid, a batch of workgroups at a time."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache, partial
+from typing import Any, Protocol
+
+import numpy as np
+
+from analyzer.asm import model
+from analyzer.asm.abi.descriptors import entry_registers
+from analyzer.errors import InputError, LimitError
+from analyzer.isa.semantics import Semantics, load_semantics
+from analyzer.knowledge.folders import Library
+from analyzer.machine.compile.program import Program
+from analyzer.machine.launching.arguments import Arguments
+from analyzer.machine.launching.geometry import Extent, Geometry, checked_geometry
+from analyzer.machine.launching.scheduler import MAX_STEPS, Scheduler
+from analyzer.machine.launching.start import first_cohort
+from analyzer.machine.launching.watchers import Watcher
+from analyzer.machine.launching.waves import section_regions
+from analyzer.machine.runtime.memory import Memory
+
+MAX_LDS_BYTES = 160 * 2**10
+MAX_SCRATCH_BYTES = 256 * 2**10  # For each lane.
+DYNAMIC_STACK_BYTES = 8 * 2**10
+
+# A register of this many lanes takes 256 KiB, so an instruction's operands stay in the cache.
+BATCH_LANES = 65536
+_BATCH_LOCAL_BYTES = 128 * 2**20
+# In a loop around a compare-and-swap, one lane succeeds in each round and all the batch's others try again.
+_RETRYING_BATCH_LANES = 4096
+
+
+class Launchable(Protocol):
+    @property
+    def module(self) -> model.Module: ...
+
+    @property
+    def library(self) -> Library: ...
+
+    @property
+    def entry(self) -> model.Kernel: ...
+
+
+@dataclass(frozen=True)
+class Run:
+    """What a launch did. `instructions` counts each once for every wave that ran it."""
+
+    workgroups: int
+    waves: int
+    instructions: int
+    written: tuple[int, ...]  # The arguments that were stored to, by number.
+
+
+def launch(
+    kernel: Launchable,
+    grid: Extent,
+    block: Extent,
+    args: Sequence[Any] | Mapping[int, Any] = (),
+    *,
+    lds: int = 0,
+    stack: int | None = None,
+    max_steps: int = MAX_STEPS,
+    watch: Watcher | None = None,
+    progress: Callable[[int], object] | None = None,
+    semantics: Semantics | None = None,
+) -> Run:
+    """Run `grid` workgroups of `block` work-items. Arrays in `args` are updated in place.
+
+    `args` may also map offsets in the block of arguments to values, whatever the metadata says.
+    `lds` and `stack` are bytes beyond what the descriptor asks for: for each workgroup, and for each lane.
+    `max_steps` limits each wave's instructions. `progress` is told how many more workgroups have finished,
+    which during a long batch is 0.
+    """
+    module, entry = kernel.module, kernel.entry
+    descriptor = entry.descriptor
+    shape = checked_geometry(entry, grid, block, module.wave)
+    stack = DYNAMIC_STACK_BYTES * descriptor["uses_dynamic_stack"] if stack is None else stack
+    for name, value in (("lds", lds), ("stack", stack), ("max_steps", max_steps)):
+        if not isinstance(value, int | np.integer) or value < 0:
+            raise InputError(f"{name} needs a whole number that is not negative, not {value!r:.40}")
+    arguments = Arguments(entry, args, descriptor["group_segment_fixed_size"] + int(lds))
+    scratch_bytes = descriptor["private_segment_fixed_size"] + int(stack)
+    for what, size, limit in (
+        ("LDS", arguments.lds_bytes, MAX_LDS_BYTES),
+        ("scratch", scratch_bytes, MAX_SCRATCH_BYTES),
+    ):
+        if size > limit:
+            raise LimitError(f"{size:,} bytes of {what} is more than the limit of {limit:,}", entry.location)
+    memory = Memory(
+        arguments.regions(shape, scratch_bytes) + section_regions(module), arguments.lds_bytes, scratch_bytes
+    )
+    program = Program(module, semantics or load_semantics(module.target, kernel.library))
+    if entry.entry not in program.index_of:
+        raise InputError(f"{entry.name} has no instruction at its start", entry.location)
+    registers = entry_registers(entry, module.target, kernel.library)
+    if watch:
+        watch.start(module, shape, memory)
+
+    _keep_freed_arrays()
+    scheduler = Scheduler(program, memory, shape.describe, max_steps=max_steps)
+    scheduler.on_turn = progress and partial(progress, 0)
+    size, instructions = _batch_size(shape, memory, module), 0
+    for first in range(0, shape.groups, size):
+        groups = range(first, min(first + size, shape.groups))
+        waves = range(groups.start * shape.waves_in_group, groups.stop * shape.waves_in_group)
+        scheduler.first_wave = waves.start
+        scheduler.observer = watch if watch and watch.follows(waves) else None
+        memory.start_batch(len(groups), shape.waves_in_group, shape.lanes)
+        start = first_cohort(groups, shape, registers, descriptor, bytes(arguments.block), scratch_bytes)
+        instructions += int(scheduler.run(start, program.index_of[entry.entry]).sum())
+        if progress:
+            progress(len(groups))
+    arguments.write_back()
+    return Run(shape.groups, shape.groups * shape.waves_in_group, instructions, arguments.written())
+
+
+def _batch_size(shape: Geometry, memory: Memory, module: model.Module) -> int:
+    may_retry = any("atomic_cmpswap" in each.mnemonic for each in module.instructions)
+    most_lanes = _RETRYING_BATCH_LANES if may_retry else BATCH_LANES
+    lanes = shape.waves_in_group * shape.lanes
+    local_bytes = memory.lds_bytes + lanes * memory.scratch_bytes
+    return max(min(most_lanes // lanes, _BATCH_LOCAL_BYTES // max(local_bytes, 1)), 1)
+
+
+@cache
+def _keep_freed_arrays() -> None:
+    """Once it has freed a large block, glibc stops giving smaller ones back to the system after each use."""
+    np.empty(30 * 2**20, np.uint8)

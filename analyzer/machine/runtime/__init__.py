@@ -1,0 +1,1 @@
+"""What those functions work on: waves' registers, memory and barriers."""

@@ -1,0 +1,125 @@
+"""Waves that are at the same instruction, and so run as one."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from analyzer.machine.faults import Fault
+from analyzer.machine.runtime import arrays
+from analyzer.machine.runtime.arrays import ALL_ONES, ZERO, Value
+
+VECTOR_REGISTERS = 256
+SPECIAL_SGPRS = {106: "vcc_lo", 107: "vcc_hi", 126: "exec_lo", 127: "exec_hi"}
+
+
+class Registers(dict[str, Value]):
+    """32-bit words by name: `v3`, `a0`, `s7`, `vcc_lo`, `m0`, `scc`, `mode`. One never written is 0."""
+
+    def __missing__(self, name: str) -> Value:
+        return ZERO
+
+
+class Cohort:
+    """`waves` numbers its rows within the batch.
+
+    While EXEC stays the same, results are kept for all lanes, and `hidden` has what the inactive lanes really
+    hold. So a register that is written many times under one mask is blended once, by `settle`.
+    """
+
+    __slots__ = ("_high", "_low", "active", "hidden", "is_masked", "lanes", "registers", "shape", "waves")
+
+    def __init__(self, waves: Value, lanes: int, registers: Registers) -> None:
+        self.waves, self.lanes, self.registers = waves, lanes, registers
+        self.shape = (len(waves), lanes)
+        self.hidden: dict[str, Value] = {}
+        self.active: Value = np.True_
+        self.is_masked = False
+        self._low: Value = None
+        self._high: Value = None
+
+    def active_lanes(self) -> Value:
+        """Bring `active` and `is_masked` up to date with EXEC."""
+        low, high = self.registers["exec_lo"], self.registers["exec_hi"]
+        if low is not self._low or high is not self._high:
+            self.settle()
+            self._low, self._high = low, high
+            common = low if self.lanes == 32 else low & high
+            self.is_masked = bool((common.min() if common.ndim else common) != ALL_ONES)
+            self.active = arrays.lane_bits(self.exec_mask(), self.lanes) if self.is_masked else np.True_
+        return self.active
+
+    def exec_mask(self) -> Value:
+        low = self.registers["exec_lo"]
+        if self.lanes == 32:
+            return low
+        return self.registers["exec_hi"].astype(np.uint64) << np.uint64(32) | low
+
+    def settle(self) -> None:
+        """Make the inactive lanes of every register right."""
+        if not self.hidden:
+            return
+        registers, active = self.registers, self.active
+        if active.ndim:
+            mask = active.astype(np.uint32)
+            for name, old in self.hidden.items():
+                registers[name] = arrays.blend(mask, registers[name], old)
+        else:
+            registers.update(self.hidden)
+        self.hidden.clear()
+
+    def part(self, chosen: Value) -> Cohort:
+        """The waves for which `chosen`, an array of one bool a wave, holds."""
+        self.settle()
+        rows = np.flatnonzero(chosen)
+        registers = Registers(self.registers)
+        for name, value in self.registers.items():
+            if value.ndim and len(value) > 1:
+                registers[name] = value.take(rows, axis=0)
+        return Cohort(self.waves[rows], self.lanes, registers)
+
+    def read_numbered(self, file: str, number: Value) -> Value:
+        result = ZERO
+        for each in np.unique(number).tolist():
+            result = arrays.select(number == each, self.registers[register_name(file, each)], result)
+        return result
+
+    def write_numbered(self, file: str, number: Value, value: Value, guard: Value) -> None:
+        for each in np.unique(number).tolist():
+            name = register_name(file, each)
+            self.registers[name] = arrays.select((number == each) & guard, value, self.registers[name])
+
+
+def register_name(file: str, number: int) -> str:
+    if file == "VGPR" and number < VECTOR_REGISTERS:
+        return f"v{number}"
+    if file == "SGPR" and number < 128:
+        return SPECIAL_SGPRS.get(number, f"ttmp{number - 108}" if 108 <= number < 124 else f"s{number}")
+    raise Fault(f"there is no {file} numbered {number}")
+
+
+def merged(cohorts: Sequence[Cohort]) -> Cohort:
+    if len(cohorts) == 1:
+        return cohorts[0]
+    for cohort in cohorts:
+        cohort.settle()
+    waves = np.concatenate([cohort.waves for cohort in cohorts])
+    registers = Registers()
+    for name in {name: None for cohort in cohorts for name in cohort.registers}:
+        values = [cohort.registers[name] for cohort in cohorts]
+        first = values[0]
+        if first.ndim == 0:
+            is_shared = all(value.ndim == 0 and value == first for value in values)
+        else:
+            is_shared = len(first) == 1 and all(value is first for value in values)
+        if is_shared:
+            registers[name] = first
+            continue
+        columns = max(value.shape[1] if value.ndim else 1 for value in values)
+        registers[name] = whole = np.empty((len(waves), columns), np.uint32)
+        start = 0
+        for cohort, value in zip(cohorts, values, strict=True):
+            whole[start : start + cohort.shape[0]] = value
+            start += cohort.shape[0]
+    return Cohort(waves, cohorts[0].lanes, registers)
