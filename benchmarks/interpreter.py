@@ -20,9 +20,9 @@ import numpy as np
 ROOT = Path(__file__).parent.parent
 sys.path[:0] = [str(ROOT), str(ROOT / "examples/kernels")]
 
-import cases  # noqa: E402
+import cases
 
-import analyzer  # noqa: E402
+import analyzer
 
 WORK_ITEMS = 262_144
 HASH_LOOP_TARGET = 4

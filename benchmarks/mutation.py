@@ -18,8 +18,8 @@ from typing import NamedTuple
 ROOT = Path(__file__).parent.parent
 sys.path.insert(0, str(ROOT))
 
-from analyzer.asm.reader import read_assembly  # noqa: E402
-from analyzer.kernel import Kernel  # noqa: E402
+from analyzer.asm.reader import read_assembly
+from analyzer.kernel import Kernel
 
 TARGET = 0.95
 _WAIT = re.compile(

@@ -15,7 +15,7 @@ from pathlib import Path
 ROOT = Path(__file__).parent.parent
 sys.path.insert(0, str(ROOT))
 
-from analyzer import load_kernel, load_kernels  # noqa: E402
+from analyzer import load_kernel, load_kernels
 
 INSTRUCTIONS = 100_000
 

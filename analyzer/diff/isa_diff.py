@@ -117,7 +117,7 @@ def diff_isas(
     key = cache.digest(
         left.facts.key,
         right.facts.key,
-        cache.code_digest("expr", "datalog"),
+        cache.code_digest("diff", "terms", "datalog"),
         *(program.strata[name].fingerprint for name in ("sought", "faces", "set_aside", "term_class")),
     )
 

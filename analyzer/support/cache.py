@@ -48,7 +48,9 @@ def digest(*parts: str | bytes) -> str:
 def code_digest(*packages: str) -> str:
     """Changes whenever the source of these subpackages does, so that an upgrade leaves nothing stale."""
     root = Path(__file__).parents[1]
-    sources = sorted([*root.glob("*.py"), *(p for name in packages for p in (root / name).rglob("*.py"))])
+    sources = sorted(
+        path for name in ("support", "knowledge", *packages) for path in (root / name).rglob("*.py")
+    )
     return digest(*(source.read_bytes() for source in sources))
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import analyzer
-from analyzer.asm.binary import machine_code as binary
+from analyzer.asm.binary import machine_code
 from analyzer.asm.binary.disassembler import SETTING, find_disassembler
 from analyzer.asm.binary.elf import load_image
 from analyzer.errors import InputError, LimitError
@@ -196,17 +196,17 @@ def test_a_host_library(tmp_path, options):
         ]
         output = ["-c", tmp_path / "k.hip", "-o", tmp_path / f"{name}.o"]
         run("clang-22", *common, *targets, *options, f"-DNAME={name}", *output)
-    library = tmp_path / "lib.so"
-    run("ld.lld-22", "-shared", tmp_path / "one.o", tmp_path / "two.o", "-o", library)
-    kernels = list(analyzer.load_kernels(library))
+    host = tmp_path / "lib.so"
+    run("ld.lld-22", "-shared", tmp_path / "one.o", tmp_path / "two.o", "-o", host)
+    kernels = list(analyzer.load_kernels(host))
     assert sorted((kernel.entry.name, kernel.target.name) for kernel in kernels) == [
         (name, target) for name in ("one", "two") for target in ("cdna3", "rdna4")
     ]
     assert kernels[-1].module.passed_over == ("gfx90a",)
-    assert module(library, "gfx942", "two").name == f"{library}(gfx942)"
-    assert "--isa" in refusal(library)
-    assert "a kernel by its name" in refusal(library, "gfx942")
-    assert "no machine code for cdna4; it has gfx" in refusal(library, "gfx950")
+    assert module(host, "gfx942", "two").name == f"{host}(gfx942)"
+    assert "--isa" in refusal(host)
+    assert "a kernel by its name" in refusal(host, "gfx942")
+    assert "no machine code for cdna4; it has gfx" in refusal(host, "gfx950")
 
 
 @pytest.mark.parametrize("version", ["", "2", "3"])
@@ -236,7 +236,7 @@ def test_a_large_object_is_read_a_few_kernels_at_a_time(tmp_path, monkeypatch):
     ]
     (tmp_path / "k.s").write_text("".join(parts))
     path = assemble_file(tmp_path / "k.s", "gfx950", tmp_path / "k.o")
-    monkeypatch.setattr(binary, "SLICE_BYTES", 300)
+    monkeypatch.setattr(machine_code, "SLICE_BYTES", 300)
     assert [len(kernel.entries) for kernel in analyzer.load_kernels(path)] == [2, 1]
     assert texts(module(path, name="c")) == ["s_sleep 2", "s_endpgm"]
 

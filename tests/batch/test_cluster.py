@@ -107,7 +107,7 @@ def test_a_cluster_gives_the_local_output_and_survives_failures(here, cluster):
 
     # Ctrl-C ends the work on the cluster, but not the cluster.
     cluster.gate.arm()
-    default = lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)  # noqa: E731
+    default = lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
     with start("lib/m.co", "--recheck", "--scheduler", cluster.address, preexec_fn=default) as command:
         held = cluster.gate.held()
         family = [held, held.parent()]

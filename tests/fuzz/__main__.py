@@ -23,14 +23,14 @@ from tests.fuzz.mutation import mutate
 MEMORY = 3 * 2**30
 # Instrumenting is slow, so only what a harness is aimed at is.
 WATCHED = {
-    "rules queries fact_files": "datalog library report.proofs isa.spelling",
-    "tables": "library overlays isa.catalog isa.variant_tables isa.targets isa.names asm.tables",
-    "pseudocode semantics_xml": "sema isa.binding isa.pseudocode_files isa.vocabulary machine.compiler",
-    "isa_xml": "xmlfiles isa.spec_reader",
+    "rules queries fact_files": "datalog knowledge report.proofs isa.spelling",
+    "tables": "knowledge isa.opcodes isa.targets isa.binding.names asm.instruction.syntax_tables",
+    "pseudocode semantics_xml": "sema terms isa.binding isa.sources machine.compile",
+    "isa_xml": "support.xmlfiles isa.sources.spec_reader",
     "programs": "codegen sema.parser sema.expressions",
     "expressions": "expr",
     "assembly objects": "asm",
-    "checker": "check asm.cfg asm.cfg_jumps",
+    "checker": "check flow",
     "interpreter arguments": "machine",
     "baselines": "batch.baseline",
 }
@@ -44,9 +44,9 @@ def load(name):
 
     watched = next(modules for names, modules in WATCHED.items() if name in names.split())
     prefixes = tuple(f"analyzer.{module}." for module in watched.split())
-    modules = [each.name for each in pkgutil.iter_modules(analyzer.__path__, "analyzer.")]
-    for package in [*modules]:
-        folder = Path(analyzer.__path__[0], package.partition(".")[2])
+    modules = ["analyzer"]
+    for package in modules:  # It grows. `walk_packages` would import them before they are instrumented.
+        folder = Path(analyzer.__path__[0], *package.split(".")[1:])
         modules += [each.name for each in pkgutil.iter_modules([str(folder)], f"{package}.")]
     wanted = [module for module in modules if f"{module}.".startswith(prefixes)]
     with atheris.instrument_imports(include=["analyzer"], exclude=sorted({*modules} - {*wanted})):

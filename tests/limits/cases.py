@@ -155,28 +155,38 @@ def costly(words, attempt):
 
 
 CASES = {
-    "files.MAX_FILE_BYTES": costly("larger", lambda n: analyzer.load_kernel(sparse("big.s", n))),
-    "xmlfiles.MAX_XML_BYTES": costly("larger", lambda n: harnesses.read_spec(sparse("big.xml", n))),
-    "datalog.program.MAX_RULE_FILE_BYTES": costly("larger", lambda n: Program.load([sparse("big.dl", n)])),
-    "isa.pseudocode_files._MAX_FILE_BYTES": Case("larger", lambda n: harnesses.pseudocode(b"#" * n)),
+    "support.files.MAX_FILE_BYTES": costly("larger", lambda n: analyzer.load_kernel(sparse("big.s", n))),
+    "support.xmlfiles.MAX_XML_BYTES": costly("larger", lambda n: harnesses.read_spec(sparse("big.xml", n))),
+    "datalog.language.program.MAX_RULE_FILE_BYTES": costly(
+        "larger", lambda n: Program.load([sparse("big.dl", n)])
+    ),
+    "isa.sources.pseudocode_files._MAX_FILE_BYTES": Case("larger", lambda n: harnesses.pseudocode(b"#" * n)),
     "cli.commands.classify.MAX_INPUT_BYTES": costly("larger", classify),
-    "overlays.MAX_OVERLAY_FILES": costly("files", crowded_overlay),
-    "datalog.parser.MAX_NESTING": Case("nested", lambda n: rules(rule("X = " + nest("(#)", n, "1")))),
-    "datalog.clauses.MAX_ALTERNATIVES": costly(
+    "knowledge.overlays.MAX_OVERLAY_FILES": costly("files", crowded_overlay),
+    "datalog.language.parser.MAX_NESTING": Case(
+        "nested", lambda n: rules(rule("X = " + nest("(#)", n, "1")))
+    ),
+    "datalog.language.clauses.MAX_ALTERNATIVES": costly(
         "alternatives", lambda n: rules(rule(chain("X = {this}", n, ";")))
     ),
-    "datalog.clauses.MAX_LITERALS": Case("conditions", lambda n: rules(rule("X = 1" + ", X > 0" * (n - 1)))),
+    "datalog.language.clauses.MAX_LITERALS": Case(
+        "conditions", lambda n: rules(rule("X = 1" + ", X > 0" * (n - 1)))
+    ),
     "datalog.database.MAX_TUPLES": costly("derived tuples", lambda n: rules(rule(f"X = range(0, {n})"))),
-    "datalog.functors.MAX_INTEGER_BITS": Case("wider", lambda n: rules(rule(f"X = 1 bshl {n - 1}"))),
-    "datalog.functors.MAX_STRING_LENGTH": Case(
+    "datalog.language.functors.MAX_INTEGER_BITS": Case("wider", lambda n: rules(rule(f"X = 1 bshl {n - 1}"))),
+    "datalog.language.functors.MAX_STRING_LENGTH": Case(
         "longer", lambda n: rules(rule(f'X = strlen(cat("a", "{"a" * (n - 1)}"))'))
     ),
-    "datalog.functors.MAX_RANGE_LENGTH": costly("range", lambda n: rules(rule(f"X = range(0, {n})"))),
-    "datalog.matching.MAX_MATCH_SECONDS": costly(
+    "datalog.language.functors.MAX_RANGE_LENGTH": costly(
+        "range", lambda n: rules(rule(f"X = range(0, {n})"))
+    ),
+    "datalog.language.regexes.MAX_MATCH_SECONDS": costly(
         "passed the limit", lambda _: rules(rule(f'X = 1, match("(a|a)*[bc]", "{"a" * 99}")'))
     ),
-    "datalog.matching.MAX_REPEATS": Case("counts", lambda n: rules(rule(f'X = 1, match("a{{{n}}}", "a")'))),
-    "datalog.tables.MAX_ROWS_OF_A_LINE": Case("choices", table_of_choices),
+    "datalog.language.regexes.MAX_REPEATS": Case(
+        "counts", lambda n: rules(rule(f'X = 1, match("a{{{n}}}", "a")'))
+    ),
+    "datalog.engine.table_inputs.MAX_ROWS_OF_A_LINE": Case("choices", table_of_choices),
     "isa.patterns.MAX_CHOICES": Case("choices", lambda n: opcode_pattern(f"x{{{chain('{this}', n, ',')}}}")),
     "isa.patterns.MAX_STARS": Case("stars", lambda n: opcode_pattern("x*" * n)),
     "sema.parser.MAX_CHARACTERS": Case("longer", lambda n: parse("/" * n)),
@@ -194,57 +204,69 @@ CASES = {
     "sema.types.MAX_VALUE_BITS": Case("bits", lambda n: pseudocode(f"a = {n}'B(S0)")),
     "sema.types.MAX_ARRAY_BITS": Case("array", lambda n: pseudocode(f"declare a : 8'U[{-(-n // 8)}]")),
     "sema.types.MAX_ARITHMETIC_BITS": Case("arithmetic", lambda n: pseudocode(f"a = {n}'U(S0) * S1")),
-    "isa.pseudocode_files._MAX_PATTERN_PARTS": Case(
+    "isa.sources.pseudocode_files._MAX_PATTERN_PARTS": Case(
         "too many parts", lambda n: harnesses.pseudocode(b"@instruction " + b"{a,b}" * n)
     ),
-    "sema.flow.MAX_ITERATIONS": costly("loops", lambda n: pseudocode(f"for i in 1 : {n} do endfor")),
-    "sema.flow.MAX_OPEN_ITERATIONS": Case(
+    "terms.branches.MAX_ITERATIONS": costly("loops", lambda n: pseudocode(f"for i in 1 : {n} do endfor")),
+    "terms.branches.MAX_OPEN_ITERATIONS": Case(
         "a loop", lambda n: pseudocode(f"i = 0; while i < {n} && S0.i32 != i do i += 1 endwhile")
     ),
-    "sema.flatten.MAX_TERM_DEPTH": Case(
+    "terms.flatten.MAX_TERM_DEPTH": Case(
         "chain", lambda n: pseudocode(f"a = S0.u32; for i in 2 : {n} do a = a / S1.u32 endfor; D0.u32 = a")
     ),
-    "asm.macros.MAX_LINE_LENGTH": Case("characters", lambda n: assembly(".ident " + "x" * (n - 7))),
-    "asm.source.MAX_NESTING": Case("nested", lambda n: assembly(nest(".rept 1\n#\n.endr", n, ""))),
-    "asm.source.MAX_EXPANDED_LINES": costly("expand", lambda n: assembly(f".rept {n}\ns_nop 0\n.endr")),
-    "asm.source.MAX_EXPANDED_CHARACTERS": costly(
+    "asm.text.macros.MAX_LINE_LENGTH": Case("characters", lambda n: assembly(".ident " + "x" * (n - 7))),
+    "asm.text.preprocessor.MAX_NESTING": Case("nested", lambda n: assembly(nest(".rept 1\n#\n.endr", n, ""))),
+    "asm.text.preprocessor.MAX_EXPANDED_LINES": costly(
+        "expand", lambda n: assembly(f".rept {n}\ns_nop 0\n.endr")
+    ),
+    "asm.text.preprocessor.MAX_EXPANDED_CHARACTERS": costly(
         "expand", lambda n: assembly(f".rept {n // 1000 + 1}\n.ident {'x' * 993}\n.endr")
     ),
-    "asm.source.MAX_MACRO_CALLS": costly(
+    "asm.text.preprocessor.MAX_MACRO_CALLS": costly(
         "called", lambda n: assembly(f".macro m\n.endm\n.rept {n}\nm\n.endr")
     ),
     "asm.expressions.MAX_DEPTH": Case(
         "steps", lambda n: assembly(f"a: s_mov_b32 s0, (b - a){' ^ 1' * (n - 1)}\nb:")
     ),
-    "asm.metadata.MAX_NESTING": Case(
+    "asm.abi.metadata.MAX_NESTING": Case(
         "nested", lambda n: assembly(f".amdgpu_metadata\na: {nest('[#]', n - 1, '')}\n.end_amdgpu_metadata")
     ),
-    "asm.layout.MAX_DATA_BYTES": Case("data", lambda n: assembly(f".data\n.zero {n}\n.text")),
-    "asm.gaps.MAX_WORD_BYTES": costly("as numbers", lambda n: assembly(f"s_nop 0\n.fill {n // 4 + 1}, 4, 1")),
+    "asm.text.layout.MAX_DATA_BYTES": Case("data", lambda n: assembly(f".data\n.zero {n}\n.text")),
+    "asm.text.gaps.MAX_WORD_BYTES": costly(
+        "as numbers", lambda n: assembly(f"s_nop 0\n.fill {n // 4 + 1}, 4, 1")
+    ),
     "asm.problems.MAX_PROBLEMS": costly("unknown", lambda n: assembly("s_wrong\n" * n, tolerant=True)),
-    "asm.disassembler.MAX_CODE_BYTES": costly(
+    "asm.binary.disassembler.MAX_CODE_BYTES": costly(
         "one piece", lambda n: disassembler.disassemble(bytes(n), "gfx950", 64)
     ),
-    "asm.disassembler.TIME_LIMIT": costly("timed out", slow_disassembler),
-    "asm.elf.MAX_IMAGE_BYTES": costly("sections", object_with_section),
-    "asm.bundles.MAX_UNPACKED_BYTES": costly(
+    "asm.binary.disassembler.TIME_LIMIT": costly("timed out", slow_disassembler),
+    "asm.binary.elf.MAX_IMAGE_BYTES": costly("sections", object_with_section),
+    "asm.binary.bundles.MAX_UNPACKED_BYTES": costly(
         "unpacks", lambda n: list(read_data(harnesses.compressed(b"", n), "big.hipfb"))
     ),
-    "asm.cfg_jumps.MAX_TARGETS": Case("unresolved-jump", many_targets),
+    "flow.jumps.MAX_TARGETS": Case("unresolved-jump", many_targets),
     "batch.walk.MAX_ENTRIES": Case("files", crowded_folder),
     "cli.commands.check.MAX_JOBS": Case("range", lambda n: check_option("--jobs", n)),
     "cli.commands.check.MAX_SECONDS": Case("range", lambda n: check_option("--time-limit", n)),
-    "machine.scheduler.MAX_STEPS": costly("1,000,000", lambda _: run_waves(assembly("a: s_branch a"))),
-    "machine.geometry.MAX_WORKGROUP_SIZE": Case("work-items", lambda n: launch(block=n)),
-    "machine.geometry.MAX_WORK_ITEMS_ON_AN_AXIS": costly("axis", lambda n: launch(n // 2, 2)),
-    "machine.geometry.MAX_WORKGROUPS": costly("workgroups", lambda n: launch((2**20, n // 2**20 + 1, 1))),
-    "machine.launching.MAX_LDS_BYTES": Case(
+    "machine.launching.scheduler.MAX_STEPS": costly(
+        "1,000,000", lambda _: run_waves(assembly("a: s_branch a"))
+    ),
+    "machine.launching.geometry.MAX_WORKGROUP_SIZE": Case("work-items", lambda n: launch(block=n)),
+    "machine.launching.geometry.MAX_WORK_ITEMS_ON_AN_AXIS": costly("axis", lambda n: launch(n // 2, 2)),
+    "machine.launching.geometry.MAX_WORKGROUPS": costly(
+        "workgroups", lambda n: launch((2**20, n // 2**20 + 1, 1))
+    ),
+    "machine.launching.grid.MAX_LDS_BYTES": Case(
         "LDS", lambda n: launch(lds=n - assembly("").kernel().descriptor["group_segment_fixed_size"])
     ),
-    "machine.launching.MAX_SCRATCH_BYTES": Case("scratch", lambda n: launch(stack=n)),
-    "machine.arguments.MAX_ARGUMENT_BYTES": Case("arguments", lambda n: launch(args=[bytes(n)])),
-    "machine.arguments.MAX_BUFFERS": Case("buffers", lambda n: launch(args=[np.zeros(1) for _ in range(n)])),
-    "machine.arguments.MAX_BUFFER_BYTES": costly("at most", lambda n: TextArguments([f"a.npy=u8[{n}]"])),
+    "machine.launching.grid.MAX_SCRATCH_BYTES": Case("scratch", lambda n: launch(stack=n)),
+    "machine.launching.arguments.MAX_ARGUMENT_BYTES": Case("arguments", lambda n: launch(args=[bytes(n)])),
+    "machine.launching.arguments.MAX_BUFFERS": Case(
+        "buffers", lambda n: launch(args=[np.zeros(1) for _ in range(n)])
+    ),
+    "machine.launching.arguments.MAX_BUFFER_BYTES": costly(
+        "at most", lambda n: TextArguments([f"a.npy=u8[{n}]"])
+    ),
     "expr.reader.MAX_TEXT_LENGTH": costly("longer", lambda n: expr.parse("a" * n)),
     "expr.nodes.MAX_DEPTH": Case("deeper", lambda n: expr.parse("~" * n + "a")),
     "expr.scanner.MAX_NUMBER_LENGTH": Case("longer", lambda n: expr.parse("1." + "0" * (n - 2))),

@@ -18,8 +18,7 @@ from analyzer.check import CheckOptions
 from analyzer.cli import EXIT_BAD_INPUT, EXIT_FINDINGS, options
 from analyzer.cli.check_options import check_options
 from analyzer.cli.check_progress import Progress
-from analyzer.report import batch_summary as library
-from analyzer.report import findings
+from analyzer.report import batch_summary, findings
 
 MAX_JOBS = 1024
 MAX_SECONDS = 10**6
@@ -64,7 +63,7 @@ def command(
 ) -> None:
     """Find missing waits, hazards and lost masks.
 
-    Each PATH is assembly, disassembly, a code object, a library that holds some, or a folder. The status is
+    Each PATH is assembly, disassembly, a code object, a host program that holds some, or a folder. The status is
     1 if there are errors or warnings, and 2 if a file could not be checked. A comment such as
     `// waive: hazard` waives a finding on its line.
     """
@@ -74,7 +73,7 @@ def command(
         raise click.UsageError("--time-limit needs a number")
     baseline = Baseline(baseline_path, settings, update_baseline) if baseline_path else None
     walk = Walk(paths, exclude)
-    for line in [] if quiet else library.passed_over(walk.passed_over):
+    for line in [] if quiet else batch_summary.passed_over(walk.passed_over):
         click.echo(line, err=True)
     progress = Progress(len(walk.files), quiet)
     checked = check_files(
@@ -128,15 +127,15 @@ def _conclude(results: list[Result], walk: Walk, baseline: Baseline | None, form
 
         click.echo(json.dumps(as_sarif(results), indent=2))
     elif format == "json":
-        data = findings.as_data(results) | {"summary": library.summarise(results)}
+        data = findings.as_data(results) | {"summary": batch_summary.summarise(results)}
         data["passed_over"] = [{"file": path, "reason": why} for path, why in walk.passed_over.items()]
         if baseline:
             data["baseline"] = {"unchanged": baseline.known, "gone": baseline.gone}
         click.echo(json.dumps(data, indent=2))
     elif any(result["instructions"] for result in results):
-        summary = library.summarise(results)
+        summary = batch_summary.summarise(results)
         if summary["by_rule"] and (walk.has_folders or len(summary["by_kernel"]) > 1):
-            click.echo(library.render(summary))
+            click.echo(batch_summary.render(summary))
         line = findings.summary(results)
         if baseline:
             line = line.replace("no findings", "no new findings")

@@ -9,7 +9,7 @@ from typing import Protocol
 from analyzer.datalog.language.program import Program
 from analyzer.datalog.language.syntax import Row, Value, as_written
 from analyzer.errors import InputError, LimitError, did_you_mean
-from analyzer.knowledge import folders as library
+from analyzer.knowledge import folders
 
 MAX_ROWS_OF_A_LINE = 100_000
 
@@ -21,10 +21,10 @@ class Target(Protocol):
     def labels(self) -> tuple[str, ...]:
         """The words that select it."""
 
-    def selects(self, row: library.Row) -> bool: ...
+    def selects(self, row: folders.Row) -> bool: ...
 
 
-def table_rows(program: Program, relation: str, target: Target | None) -> dict[Row, library.Row]:
+def table_rows(program: Program, relation: str, target: Target | None) -> dict[Row, folders.Row]:
     """Each row, with the line of the table that first gives it."""
     declaration = program.relations[relation]
     assert declaration.table
@@ -38,7 +38,7 @@ def table_rows(program: Program, relation: str, target: Target | None) -> dict[R
         lines = program.library.selected(declaration.table, headings, target.selects)
     else:
         lines = program.library.table(declaration.table, headings)
-    rows: dict[Row, library.Row] = {}
+    rows: dict[Row, folders.Row] = {}
     for line in lines:
         choices = [_values(line, name, base, name in declaration.each) for name, base in columns]
         if prod(map(len, choices)) > MAX_ROWS_OF_A_LINE:
@@ -48,8 +48,8 @@ def table_rows(program: Program, relation: str, target: Target | None) -> dict[R
     return rows
 
 
-def _values(line: library.Row, column: str, base: str, is_list: bool) -> list[Value]:
+def _values(line: folders.Row, column: str, base: str, is_list: bool) -> list[Value]:
     words = line.words(column) if is_list else [line[column]]
     if base == "symbol":
         return [*words]
-    return [library.Row({column: word}, line.location).number(column) for word in words]
+    return [folders.Row({column: word}, line.location).number(column) for word in words]
