@@ -1,6 +1,6 @@
 """How long `analyze check` takes, as ratios of CPU time within one run.
 
-    python benchmarks/check.py [--profile] [SIZE]
+    python -m benchmarks.check [--profile] [SIZE]
 
 Three correct files of SIZE instructions (100,000 by default) are checked and assembled: one block of matrix
 code, many loops in one kernel, and copies of the example kernels. So are files a tenth as long. Each time is
@@ -21,7 +21,6 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 ROOT = Path(__file__).parent.parent
-sys.path.insert(0, str(ROOT))
 
 ASSEMBLE = ["llvm-mc-22", "-triple=amdgcn-amd-amdhsa", "-mcpu=gfx950", "-filetype=obj", "-o", os.devnull]
 CHECK = [sys.executable, "-m", "analyzer", "check", "--recheck", "--isa", "gfx950", "--format", "json"]

@@ -1,6 +1,6 @@
 """Build correct kernels with clang-22 for every target, wave size and level, and list any error or warning.
 
-python benchmarks/compiled_code.py
+python -m benchmarks.compiled_code
 """
 
 import sys
@@ -8,10 +8,8 @@ import tempfile
 from itertools import product
 from pathlib import Path
 
-sys.path.insert(0, str(Path(__file__).parent.parent))
-
 import analyzer
-from tests.hazards.compiled import BUILDS, DIVERGENT, SOURCES, compile_kernel
+from tests.helpers.compiled_kernels import BUILDS, DIVERGENT, SOURCES, compile_kernel
 
 
 def main(folder: Path) -> bool:

@@ -14,8 +14,8 @@ from tabulate import tabulate
 
 from analyzer.codegen import generate
 from benchmarks.isa import YARDSTICK, process
-from tests.codegen.programs import MODES, random_case
 from tests.codegen.support import mnemonics, try_random_program
+from tests.helpers.random_conditionals import MODES, random_case
 
 SIZED_PROGRAMS = 240
 SWEPT_PROGRAMS = 1000

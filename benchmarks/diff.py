@@ -1,6 +1,6 @@
 """A diff of two loaded instruction sets, against deriving the properties of one.
 
-    python benchmarks/diff.py [LEFT RIGHT]
+    python -m benchmarks.diff [LEFT RIGHT]
 
 Loading binds every tree and exports the facts; it is timed apart. The disk cache starts empty, so the first
 diff flattens every body. Times are CPU seconds.
@@ -14,9 +14,6 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable
-from pathlib import Path
-
-sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 from analyzer import Isa, load_isa
 from analyzer.diff.isa_diff import diff_isas

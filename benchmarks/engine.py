@@ -12,7 +12,7 @@ import clingo
 from tabulate import tabulate
 
 from analyzer.datalog import Database, Program
-from tests.datalog.clingo_oracle import translate
+from tests.helpers.clingo_oracle import translate
 
 TREES = """
 .decl node(Node: number, Kind: symbol) .input node

@@ -1,6 +1,6 @@
 """Grouping expressions by our rules, against pairwise rules in clingo, and at ten times the size.
 
-    python benchmarks/equivalence.py [--nodes 10000] [--runs 5]
+    python -m benchmarks.equivalence [--nodes 10000] [--runs 5]
 
 Both sides start from the same expression trees and end with the same classes, which is checked. They use
 commutativity alone, since pairwise rules cannot regroup. Times are CPU seconds.
@@ -14,11 +14,8 @@ import random
 import sys
 import time
 from collections.abc import Callable, Sequence
-from pathlib import Path
 
 import clingo
-
-sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 from analyzer.expr import Expr, group, kernel_argument, node
 from analyzer.expr.nodes import postorder

@@ -1,6 +1,6 @@
 """Fetch shipped kernels as assembly text, for `shipped_code.py` and anything else that wants real input.
 
-    python benchmarks/fetch_shipped.py FOLDER [--every 25]
+    python -m benchmarks.fetch_shipped FOLDER [--every 25]
 
 FOLDER/aiter-text gets the disassembly of every 25th code object of the amd-aiter wheel, and
 FOLDER/triton-text what Triton makes of `triton_kernels.py`. Triton (290 MB) goes into a virtual environment

@@ -1,6 +1,6 @@
 """The interpreter against the same algorithms written directly in NumPy, and how it scales with the grid.
 
-    python benchmarks/interpreter.py [--processor gfx1201]
+    python -m benchmarks.interpreter [--processor gfx1201]
 
 Times are CPU seconds, the best of several runs. Exits 1 if a result is wrong or a target is missed.
 """
@@ -12,17 +12,12 @@ import sys
 import time
 import tracemalloc
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-ROOT = Path(__file__).parent.parent
-sys.path[:0] = [str(ROOT), str(ROOT / "examples/kernels")]
-
-import cases
-
 import analyzer
+from examples.kernels import cases
 
 WORK_ITEMS = 262_144
 HASH_LOOP_TARGET = 4

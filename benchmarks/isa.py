@@ -23,8 +23,8 @@ from analyzer import load_isa
 from analyzer.datalog import Database
 from analyzer.isa.facts import RELATIONS, SPEC_RELATIONS
 from analyzer.isa.targets import find_target
-from tests.datalog.clingo_oracle import Callbacks, translate
-from tests.isa.spec_files import spec_of
+from tests.helpers.clingo_oracle import Callbacks, translate
+from tests.helpers.spec_files import spec_of
 
 TARGETS = ("cdna4", "rdna4")
 QUERY = "writes_scc(I), !reads_scc(I)"

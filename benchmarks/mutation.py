@@ -1,6 +1,6 @@
 """Delete or weaken each memory wait and s_nop of correct kernels, one at a time, and count what is caught.
 
-    python benchmarks/mutation.py [FILE]...
+    python -m benchmarks.mutation [FILE]...
 
 With no files it takes examples/kernels. A mutant is caught if it has an error or a warning. Each survivor is
 listed with the instructions on either side of it. RDNA's ALU waits are deleted too, and counted apart.
@@ -15,11 +15,10 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-ROOT = Path(__file__).parent.parent
-sys.path.insert(0, str(ROOT))
-
 from analyzer.asm.reader import read_assembly
 from analyzer.kernel import Kernel
+
+ROOT = Path(__file__).parent.parent
 
 TARGET = 0.95
 _WAIT = re.compile(

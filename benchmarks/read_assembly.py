@@ -1,7 +1,7 @@
 """Time to read 100,000 instructions, against llvm-mc's time to assemble them.
 
-python benchmarks/read_assembly.py            two generated kernels, as text and as an object
-python benchmarks/read_assembly.py FOLDER     every code object under FOLDER
+python -m benchmarks.read_assembly            two generated kernels, as text and as an object
+python -m benchmarks.read_assembly FOLDER     every code object under FOLDER
 """
 
 import random
@@ -12,10 +12,9 @@ import sys
 import tempfile
 from pathlib import Path
 
-ROOT = Path(__file__).parent.parent
-sys.path.insert(0, str(ROOT))
-
 from analyzer import load_kernel, load_kernels
+
+ROOT = Path(__file__).parent.parent
 
 INSTRUCTIONS = 100_000
 

@@ -1,6 +1,6 @@
 """Run hand-written kernels that AMD ships in amd-aiter, from their machine code, and hold them to NumPy.
 
-    python benchmarks/run_aiter.py FOLDER/aiter
+    python -m benchmarks.run_aiter FOLDER/aiter
 
 `fetch_shipped.py FOLDER` unpacks them. The arguments are as the package's launchers in csrc/py_itfs_cu give
 them. Exits 1 unless every kernel matches.
@@ -14,8 +14,6 @@ from typing import Any
 
 import numpy as np
 from ml_dtypes import bfloat16
-
-sys.path.insert(0, str(Path(__file__).parent.parent))
 
 import analyzer
 

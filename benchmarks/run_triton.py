@@ -1,6 +1,6 @@
 """Run Triton's output on the interpreter, and hold it to NumPy.
 
-    python benchmarks/run_triton.py FOLDER/triton-text
+    python -m benchmarks.run_triton FOLDER/triton-text
 
 `fetch_shipped.py FOLDER` makes the files, from triton_kernels.py. Exits 1 unless every kernel matches.
 """
@@ -16,8 +16,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from ml_dtypes import bfloat16
-
-sys.path.insert(0, str(Path(__file__).parent.parent))
 
 import analyzer
 

@@ -1,6 +1,6 @@
 """Check shipped kernels, and sort the findings into kinds, each with one example.
 
-    python benchmarks/shipped_code.py FOLDER [--notes]
+    python -m benchmarks.shipped_code FOLDER [--notes]
 
 FOLDER is where `fetch_shipped.py` put them. docs/hazards.md goes through the kinds.
 """
@@ -14,8 +14,6 @@ import time
 from collections import defaultdict
 from pathlib import Path
 from typing import Any
-
-sys.path.insert(0, str(Path(__file__).parent.parent))
 
 from analyzer.check import CheckOptions, check_file
 

@@ -13,7 +13,7 @@ import sys
 
 import pytest
 
-from tests.support import ROOT
+from tests.helpers.project import ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r"^```(\w*)(?: file=(\S+))?\n(.*?)^```$", re.MULTILINE | re.DOTALL)

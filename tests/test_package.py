@@ -8,7 +8,7 @@ import sys
 
 import pytest
 
-from tests.support import ROOT
+from tests.helpers.project import ROOT
 
 
 def run(*command, **options):

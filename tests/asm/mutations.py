@@ -10,7 +10,7 @@ from analyzer.errors import InputError
 from analyzer.isa.opcodes.catalog import load_catalog
 from analyzer.isa.targets import find_target
 from analyzer.knowledge.folders import Library
-from tests.llvm import registers, sample_line, sample_operands
+from tests.helpers.llvm import registers, sample_line, sample_operands
 
 NUMBERS = re.findall(
     r"\S+",

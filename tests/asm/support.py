@@ -7,7 +7,7 @@ import pytest
 from analyzer.asm.model import Constant, Label
 from analyzer.asm.reader import read_assembly
 from analyzer.errors import InputError
-from tests.support import ROOT, tool
+from tests.helpers.project import ROOT, tool
 
 KERNELS = ROOT / "examples" / "kernels"
 PROCESSORS = ("gfx942", "gfx950", "gfx1100", "gfx1150", "gfx1201")

@@ -9,7 +9,7 @@ from analyzer.errors import InputError
 from analyzer.isa.targets import find_target
 from tests.asm.mutations import mutated_lines, parse, variants
 from tests.asm.support import meaning
-from tests.llvm import TARGETS, assemble, sample_line
+from tests.helpers.llvm import TARGETS, assemble, sample_line
 
 DIALECTS = [(name, wave) for name in TARGETS for wave in find_target(name).waves]
 

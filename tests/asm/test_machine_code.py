@@ -23,7 +23,7 @@ from tests.asm.support import (
     texts,
 )
 from tests.asm.test_source import GENERATED
-from tests.support import tool
+from tests.helpers.project import tool
 
 CALLS = """
 constant int table[4] = {3, 1, 4, 1};

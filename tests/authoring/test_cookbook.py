@@ -8,7 +8,7 @@ import pytest
 
 import analyzer
 from analyzer.isa.patterns import expand_braces
-from tests.support import ROOT
+from tests.helpers.project import ROOT
 
 SECTION = re.compile(r"^### (\d+)\..*?^\$ analyze (.*?) --format csv$", re.MULTILINE | re.DOTALL)
 COMMANDS = {int(n): shlex.split(text) for n, text in SECTION.findall((ROOT / "docs/cookbook.md").read_text())}

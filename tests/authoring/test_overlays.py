@@ -11,7 +11,7 @@ from analyzer.errors import InputError
 from analyzer.isa.semantics import load_semantics
 from analyzer.isa.targets import find_target
 from analyzer.knowledge.folders import open_library
-from tests.support import ROOT
+from tests.helpers.project import ROOT
 
 SAXPY = ROOT / "examples/kernels/gfx950/saxpy.s"
 ERRATA = """

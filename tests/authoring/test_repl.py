@@ -13,7 +13,7 @@ from analyzer.cli.repl.commands import Shell
 from analyzer.cli.repl.prompt import Names
 from analyzer.cli.repl.session import Session
 from analyzer.errors import InputError
-from tests.support import ROOT
+from tests.helpers.project import ROOT
 
 CARRIES = "carries(I) :-\n    reads_scc(I),\n    writes_scc(I).\n"
 

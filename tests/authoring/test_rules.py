@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support import ROOT
+from tests.helpers.project import ROOT
 
 CARRIES = """/**
  * `Inst` reads and writes SCC.

@@ -12,7 +12,7 @@ from click.testing import CliRunner
 
 from analyzer.cli import analyze
 from tests.asm.support import assemble_file
-from tests.support import ROOT, tool
+from tests.helpers.project import ROOT, tool
 
 # The second instruction needs a wait state after the first.
 FAULT = "v_exp_f32 v1, v0\nv_add_f32 v2, v1, v1\n"

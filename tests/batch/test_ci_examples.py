@@ -11,7 +11,7 @@ import pytest
 import yaml
 
 from tests.batch.support import FAULT, check, kernel, write
-from tests.support import ROOT
+from tests.helpers.project import ROOT
 
 EXAMPLES = ROOT / "examples" / "ci"
 

@@ -22,7 +22,7 @@ from tests.batch.support import (
     wait_for,
     write,
 )
-from tests.support import ROOT
+from tests.helpers.project import ROOT
 
 LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
 OPTIONS = ["lib", "-I", "inc", "--rules", "my.dl", "--overlay", "overlay", "--format", "json", "--recheck"]
@@ -107,7 +107,7 @@ def test_a_cluster_gives_the_local_output_and_survives_failures(here, cluster):
 
     # Ctrl-C ends the work on the cluster, but not the cluster.
     cluster.gate.arm()
-    default = lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
+    default = lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)  # noqa: E731
     with start("lib/m.co", "--recheck", "--scheduler", cluster.address, preexec_fn=default) as command:
         held = cluster.gate.held()
         family = [held, held.parent()]

@@ -9,8 +9,8 @@ from analyzer.check.checker import load_checker
 from analyzer.check.kernel_facts import KernelFacts
 from analyzer.datalog import Database
 from tests.check.support import kernel
-from tests.hazards.compiled import SOURCES, compile_kernel
-from tests.support import ROOT
+from tests.helpers.compiled_kernels import SOURCES, compile_kernel
+from tests.helpers.project import ROOT
 
 EXAMPLES = ROOT / "examples"
 

@@ -10,7 +10,7 @@ import pytest
 from analyzer import load_kernel
 from analyzer.check import kernel_database
 from tests.check.support import WAITS, database, kernel, lines_found, random_program, reached, successors
-from tests.support import ROOT
+from tests.helpers.project import ROOT
 
 EVERYTHING = Path(__file__).with_name("follow_everything.dl")
 

@@ -5,8 +5,8 @@ import numpy as np
 from analyzer.asm.reader import read_assembly
 from analyzer.codegen import generate, verify
 from analyzer.kernel import Kernel
-from tests.codegen.programs import INPUTS, random_case
-from tests.support import tool
+from tests.helpers.project import tool
+from tests.helpers.random_conditionals import INPUTS, random_case
 
 
 def kernel_of(text):

@@ -4,8 +4,8 @@ import pytest
 from analyzer import expr
 from analyzer.codegen import KernelBuilder
 from analyzer.errors import InputError
-from tests.codegen.programs import MODES
 from tests.codegen.support import assemble, kernel_of, mnemonics, run
+from tests.helpers.random_conditionals import MODES
 
 
 @pytest.mark.parametrize("mode", MODES)

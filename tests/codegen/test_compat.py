@@ -5,8 +5,8 @@ import itertools
 import pytest
 
 from analyzer.codegen import generate
-from tests.codegen.programs import CONFIGURATIONS
 from tests.codegen.support import assemble, mnemonics, run
+from tests.helpers.random_conditionals import CONFIGURATIONS
 
 MASKING = ["exec", "branch_and_exec"]
 EVEN, NEVER = "(lane & 1U) == 0U", "lane > 1000U"

@@ -6,8 +6,8 @@ import pytest
 
 from analyzer.codegen import generate
 from analyzer.errors import InputError, LimitError
-from tests.codegen.programs import CONFIGURATIONS, MODES, random_case
 from tests.codegen.support import assemble, kernel_of, mnemonics, run, try_random_program
+from tests.helpers.random_conditionals import CONFIGURATIONS, MODES, random_case
 
 EDGES = [
     0,

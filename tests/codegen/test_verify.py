@@ -5,7 +5,7 @@ import pytest
 from analyzer.codegen import generate, verify
 from analyzer.errors import InputError
 from tests.codegen import faults
-from tests.support import ROOT, analyze
+from tests.helpers.project import ROOT, analyze
 
 NESTED = ROOT / "examples" / "programs" / "nested.pseudo"
 

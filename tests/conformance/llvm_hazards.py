@@ -4,8 +4,8 @@ import re
 import subprocess
 
 from analyzer.isa.targets import find_target
-from tests.llvm import oracle_rows
-from tests.support import tool
+from tests.helpers.llvm import oracle_rows
+from tests.helpers.project import tool
 
 _ENCODING_SUFFIX = re.compile(r"_(vi|gfx9|gfx90a|gfx940|gfx950)$")
 _IMPLICIT = [

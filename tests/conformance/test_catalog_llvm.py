@@ -6,7 +6,7 @@ import pytest
 
 from analyzer.isa.opcodes.catalog import load_catalog
 from analyzer.isa.targets import find_target
-from tests.llvm import ORACLE_TARGETS, TARGETS, assemble, oracle_rows, sample_line
+from tests.helpers.llvm import ORACLE_TARGETS, TARGETS, assemble, oracle_rows, sample_line
 
 ENCODINGS = {
     **{"vbuffer": "mubuf", "vflat": "flat", "vglobal": "global", "vscratch": "scratch", "vexport": "exp"},

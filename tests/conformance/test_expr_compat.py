@@ -9,7 +9,7 @@ from analyzer.datalog import Database
 from analyzer.expr import kernel_argument, literal, node
 from analyzer.expr.equivalence import export, shipped_program
 from analyzer.expr.nodes import postorder
-from tests.support import shared, tool
+from tests.helpers.project import shared, tool
 
 MAIN = """
 int main() {

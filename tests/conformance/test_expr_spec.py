@@ -7,7 +7,7 @@ import pytest
 from analyzer.expr import compare, parse, register
 from analyzer.expr.datatypes import data_type
 from analyzer.knowledge.folders import Library
-from tests.support import shared
+from tests.helpers.project import shared
 
 NAMES = {
     "x": "(v0:I + Convert(UInt32, v1:S))",

@@ -4,9 +4,9 @@ import pytest
 
 from analyzer.asm.reader import read_assembly
 from analyzer.kernel import Kernel
+from tests.check.hazard_samples import CDNA, CDNA4
 from tests.conformance.llvm_hazards import llvm_wait_states
-from tests.hazards.samples import CDNA, CDNA4
-from tests.llvm import oracle_rows
+from tests.helpers.llvm import oracle_rows
 
 
 def our_wait_states(name, pairs):

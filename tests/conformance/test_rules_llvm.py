@@ -7,7 +7,7 @@ from functools import cache
 import pytest
 
 import analyzer
-from tests.support import shared
+from tests.helpers.project import shared
 
 TARGETS = ["cdna3", "cdna4", "rdna3.5", "rdna4"]
 

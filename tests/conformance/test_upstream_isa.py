@@ -16,7 +16,7 @@ from analyzer.knowledge.folders import Library
 from analyzer.sema.nodes import F32, U32, Block, Kind, Node, assign, call, cast, identifier, literal, sequence
 from analyzer.sema.upstream_enrich import enrich_as_upstream
 from analyzer.sema.xml_writer import semantics_to_xml
-from tests.support import analyze, shared
+from tests.helpers.project import analyze, shared
 
 TARGETS = ["cdna3", "cdna4", "rdna3", "rdna3.5", "rdna4"]
 FIELD_SETS = [(), ("neg",), ("abs", "omod"), ("clamp",), ("neg", "abs", "clamp", "omod")]

@@ -9,7 +9,7 @@ import pytest
 
 from analyzer.asm.reader import read_assembly
 from analyzer.machine.launching.waves import DEFAULT_MODE, run_waves
-from tests.support import shared
+from tests.helpers.project import shared
 
 FAMILIES = """sop smem vop1 vop2 vop3 vop3p vopc vopd ds flat global scratch dpp
     rdna4_permlane_var cdna_vop3 cdna_sdwa"""

@@ -3,8 +3,8 @@
 import pytest
 
 from analyzer.datalog import ENGINES, Database, Program
-from tests.datalog.clingo_oracle import solve
 from tests.datalog.random_programs import random_program
+from tests.helpers.clingo_oracle import solve
 
 
 def answers(program, inputs, engine):

@@ -11,7 +11,7 @@ import pytest
 from analyzer.datalog import ENGINES, Database, Program
 from analyzer.errors import AnalyzerError, InputError, InputErrors, LimitError
 from tests.datalog.random_programs import random_program
-from tests.support import ROOT
+from tests.helpers.project import ROOT
 
 DECLARATIONS = (
     ".type Node <: number .type Line <: number .decl edge(From: Node, To: Node) "

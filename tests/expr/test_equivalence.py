@@ -8,7 +8,7 @@ from analyzer.expr.equivalence import shipped_program
 from analyzer.expr.evaluation import NoMeaning, evaluate_bits
 from analyzer.expr.printer import sketch
 from analyzer.prove import prove
-from tests.expr import generate
+from tests.helpers import random_expressions
 
 a, b, c = map(kernel_argument, "abc")
 
@@ -130,11 +130,12 @@ def test_the_first_difference_is_found_behind_the_laws(left, right, reason, part
 
 def test_shuffled_and_regrouped_copies_are_always_found():
     chooser = random.Random(4)
-    kinds = generate.KINDS + generate.ASSOCIATIVE * 6
+    kinds = random_expressions.KINDS + random_expressions.ASSOCIATIVE * 6
     originals = [
-        generate.expression(chooser, 4, types, kinds) for types in (["u32"], ["i64"], ["u8", "f32"]) * 100
+        random_expressions.expression(chooser, 4, types, kinds)
+        for types in (["u32"], ["i64"], ["u8", "f32"]) * 100
     ]
-    copies = [generate.rearranged(chooser, original) for original in originals]
+    copies = [random_expressions.rearranged(chooser, original) for original in originals]
     assert sum(str(one) != str(other) for one, other in zip(originals, copies, strict=True)) > 200
     class_of = {member: members[0] for members in group(originals + copies) for member in members}
     assert all(class_of[number] == class_of[number + len(originals)] for number in range(len(originals)))
@@ -143,15 +144,17 @@ def test_shuffled_and_regrouped_copies_are_always_found():
 @pytest.mark.parametrize("laws", [["commutative", "associative"], ["associative"], ["commutative"]])
 def test_what_the_rules_call_equivalent_evaluates_equally_and_is_never_refuted(laws):
     chooser = random.Random(5)
-    kinds = generate.KINDS + ["Add", "Multiply"] * 12
+    kinds = random_expressions.KINDS + ["Add", "Multiply"] * 12
     pairs = []
     while len(pairs) < 300:
         types = chooser.choice(
             [["u32"], ["u8", "i16", "u64"], ["i32", "u32"], ["f16"], ["f16", "bf16", "f32"]]
         )
-        original = generate.expression(chooser, 3, types, generate.FLOAT_KINDS if "f16" in types else kinds)
+        original = random_expressions.expression(
+            chooser, 3, types, random_expressions.FLOAT_KINDS if "f16" in types else kinds
+        )
         try:
-            pairs.append((original, generate.rearranged(chooser, original, careless=True)))
+            pairs.append((original, random_expressions.rearranged(chooser, original, careless=True)))
         except AnalyzerError:
             continue
     class_of = {member: members[0] for members in group(sum(pairs, ()), laws) for member in members}
@@ -160,7 +163,7 @@ def test_what_the_rules_call_equivalent_evaluates_equally_and_is_never_refuted(l
     assert changed and len(same) < 280
     for left, right in changed:
         for _ in range(8):
-            bits = generate.input_bits(chooser, left)
+            bits = random_expressions.input_bits(chooser, left)
             try:
                 assert evaluate_bits(left, bits) == evaluate_bits(right, bits), (str(left), str(right), bits)
             except NoMeaning:
@@ -173,8 +176,10 @@ def test_what_the_rules_call_equivalent_evaluates_equally_and_is_never_refuted(l
 def test_every_answer_has_an_explanation(compat):
     chooser = random.Random(6)
     for _ in range(40):
-        left = generate.expression(chooser, 3, ["u32"], [*generate.ASSOCIATIVE[:3], "Subtract", "Convert"])
-        right = generate.rearranged(chooser, left, careless=True)
+        left = random_expressions.expression(
+            chooser, 3, ["u32"], [*random_expressions.ASSOCIATIVE[:3], "Subtract", "Convert"]
+        )
+        right = random_expressions.rearranged(chooser, left, careless=True)
         comparison = compare(left, right, compat=compat)
         assert bool(list(comparison.steps())) == (comparison.equivalent and not comparison.identical)
         assert (comparison.difference() is None) == comparison.equivalent

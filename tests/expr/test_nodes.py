@@ -5,7 +5,7 @@ import pytest
 
 from analyzer import AnalyzerError
 from analyzer.expr import NULL, identical, kernel_argument, literal, node, parse, register
-from tests.support import ROOT
+from tests.helpers.project import ROOT
 
 a, b = kernel_argument("a"), kernel_argument("b")
 

@@ -9,7 +9,7 @@ from analyzer.expr.equivalence import export
 from analyzer.expr.nodes import MAX_DEPTH
 from analyzer.expr.operators import operators
 from analyzer.expr.printer import sketch
-from tests.expr import generate
+from tests.helpers import random_expressions
 
 
 @pytest.mark.parametrize(
@@ -91,7 +91,7 @@ def test_every_node_survives_printing():
         built = node(
             operator.name,
             *operands,
-            **generate.attributes(random.Random(1), operator.name, ["u32"])
+            **random_expressions.attributes(random.Random(1), operator.name, ["u32"])
             | ({"destinationType": "u32"} if operator.name == "Concatenate" else {}),
         )
         assert identical(parse(str(built)), built), operator.name
@@ -100,7 +100,9 @@ def test_every_node_survives_printing():
 def test_random_expressions_survive_printing_and_sketching():
     chooser = random.Random(2)
     for _ in range(300):
-        built = generate.expression(chooser, 3, generate.INTEGERS + generate.FLOATS)
+        built = random_expressions.expression(
+            chooser, 3, random_expressions.INTEGERS + random_expressions.FLOATS
+        )
         texts = [str(built), *([] if "..." in sketch(built) else [sketch(built)])]
         assert len(set(export([built, *map(parse, texts)]).roots)) == 1, texts
 
@@ -162,7 +164,7 @@ def test_damaged_text_is_read_or_refused_cleanly():
     ]
     refused = 0
     for _ in range(1500):
-        text = chooser.choice([str, sketch])(generate.expression(chooser, 2, ["u32", "f32"]))
+        text = chooser.choice([str, sketch])(random_expressions.expression(chooser, 2, ["u32", "f32"]))
         at = chooser.randrange(len(text))
         try:
             str(parse(text[:at] + chooser.choice(pieces) + text[at + chooser.randrange(4) :]))

@@ -16,7 +16,7 @@ from analyzer.expr.numbers import decode
 from analyzer.prove import prove
 from analyzer.prove.solver import Deadline, decide
 from analyzer.prove.translation import Translation
-from tests.expr import generate
+from tests.helpers import random_expressions
 
 
 @pytest.mark.parametrize(
@@ -67,7 +67,7 @@ def test_float_arithmetic_agrees_with_numpy(type, dtype):
     for symbol, function in {"+": np.add, "-": np.subtract, "*": np.multiply, "/": np.divide}.items():
         expression = parse(f"x:{type} {symbol} y:{type}")
         for _ in range(150):
-            bits = generate.input_bits(chooser, expression)
+            bits = random_expressions.input_bits(chooser, expression)
             with np.errstate(all="ignore"):
                 expected = function(*np.array([bits["x"], bits["y"]], unsigned).view(dtype))
             assert repr(decode(evaluate_bits(expression, bits), expression.data_type)) == repr(
@@ -92,14 +92,20 @@ def test_evaluation_says_what_it_lacks(text, inputs, cause):
 def test_z3_terms_compute_what_the_evaluator_does():
     chooser = random.Random(8)
     checked = set()
-    for types in [generate.INTEGERS, generate.FLOATS, ["u32", "i32", "i64", "u16", "f32", "f16"]] * 200:
-        kinds = generate.FLOAT_KINDS if types is generate.FLOATS else generate.KINDS
-        expression = generate.expression(chooser, chooser.choice([1, 2]), types, kinds)
+    for types in [
+        random_expressions.INTEGERS,
+        random_expressions.FLOATS,
+        ["u32", "i32", "i64", "u16", "f32", "f16"],
+    ] * 200:
+        kinds = (
+            random_expressions.FLOAT_KINDS if types is random_expressions.FLOATS else random_expressions.KINDS
+        )
+        expression = random_expressions.expression(chooser, chooser.choice([1, 2]), types, kinds)
         translation = Translation()
         for part in postorder(expression):
             translation.add(part)
         for _ in range(4):
-            bits = generate.input_bits(chooser, expression)
+            bits = random_expressions.input_bits(chooser, expression)
             try:
                 expected = evaluate_bits(expression, bits)
             except NoMeaning:
@@ -110,7 +116,7 @@ def test_z3_terms_compute_what_the_evaluator_does():
             found = z3.simplify(z3.substitute(translation.bits(expression), *values))
             assert found.as_long() == expected, (str(expression), bits)
             checked.add(expression.kind)
-    assert checked == set(generate.KINDS)
+    assert checked == set(random_expressions.KINDS)
 
 
 @pytest.mark.parametrize(

@@ -38,8 +38,8 @@ from analyzer.sema.xml_reader import read_semantics
 from analyzer.sema.xml_writer import semantics_to_xml
 from analyzer.support.files import decode
 from tests.asm.support import assemble_file, run
-from tests.llvm import sample_line
-from tests.support import ROOT
+from tests.helpers.llvm import sample_line
+from tests.helpers.project import ROOT
 
 SAMPLES = Path(__file__).parent / "samples"
 

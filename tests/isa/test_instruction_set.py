@@ -10,8 +10,8 @@ from analyzer import AnalyzerError, load_isa
 from analyzer.errors import InputError
 from analyzer.isa.facts import RELATIONS
 from analyzer.isa.instruction_set import UnavailableError
-from tests.datalog.clingo_oracle import solve
-from tests.support import ROOT, analyze
+from tests.helpers.clingo_oracle import solve
+from tests.helpers.project import ROOT, analyze
 
 SEMANTICS = ROOT / "examples/xml/semantics.xml"
 

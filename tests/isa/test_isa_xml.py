@@ -8,8 +8,8 @@ import pytest
 from analyzer import load_isa
 from analyzer.errors import InputError
 from analyzer.isa.instruction_set import UnavailableError
-from tests.isa.spec_files import spec_of
-from tests.support import ROOT, analyze
+from tests.helpers.project import ROOT, analyze
+from tests.helpers.spec_files import spec_of
 
 EXAMPLE = ROOT / "examples/xml/isa.xml"
 

@@ -6,10 +6,10 @@ from importlib import import_module
 import pytest
 
 from tests.fuzz.harnesses import HARNESSES
+from tests.helpers.project import ROOT
 from tests.limits.capped import MEMORY, capped
 from tests.limits.cases import CASES
 from tests.limits.shapes import SHAPES
-from tests.support import ROOT
 
 UNITS = {"": 1, "KiB": 2**10, "MiB": 2**20, "GiB": 2**30}
 ROWS = re.findall(r"^\|.*\| ([\d,]+) ?(\w*) <!-- (\S+) --> \|$", (ROOT / "docs/limits.md").read_text(), re.M)

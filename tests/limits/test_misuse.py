@@ -9,7 +9,7 @@ import pytest
 
 import analyzer
 from analyzer import codegen, expr
-from tests.support import ROOT
+from tests.helpers.project import ROOT
 
 KERNEL = ROOT / "examples/kernels/gfx950/saxpy.s"
 COMMAND = f'"{sys.executable}" -m analyzer'
@@ -66,7 +66,7 @@ def test_a_link_that_leads_to_itself_is_named(tmp_path):
 def test_ctrl_c_is_quiet(tmp_path):
     os.mkfifo(tmp_path / "pipe")
     command = [sys.executable, "-m", "analyzer", "gen", tmp_path / "pipe"]
-    restore = lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
+    restore = lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)  # noqa: E731
     with (
         subprocess.Popen(command, cwd=ROOT, stderr=subprocess.PIPE, preexec_fn=restore) as process,
         (tmp_path / "pipe").open("w"),  # Returns once the command is reading.

@@ -1,27 +1,18 @@
 """Builds OpenCL C with clang, for a GPU or for the host."""
 
 import ctypes
-import importlib.util
 import subprocess
 from functools import cache
 
 from analyzer.asm.reader import read_assembly
 from analyzer.kernel import Kernel
-from tests.support import ROOT, tool
+from tests.helpers.project import ROOT, tool
 
 EXAMPLES = ROOT / "examples/kernels"
 SOURCES = ROOT / "tests/machine/kernels"
 _FLAGS = ("-cl-std=CL2.0", "-cl-no-stdinc", "-cl-fp32-correctly-rounded-divide-sqrt")
 _OPENCL = (*_FLAGS, "-include", "opencl-c-base.h")
 _HIP = ("-x", "hip", "--cuda-device-only", "-nogpuinc", "-nogpulib")
-
-
-@cache
-def example_cases():
-    spec = importlib.util.spec_from_file_location("cases", EXAMPLES / "cases.py")
-    module = importlib.util.module_from_spec(spec)
-    spec.loader.exec_module(module)
-    return module
 
 
 def _clang(*arguments, language=_OPENCL):

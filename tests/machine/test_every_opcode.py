@@ -13,8 +13,8 @@ from analyzer.asm.reader import read_assembly
 from analyzer.flow.operations import word_names
 from analyzer.machine.faults import RunError
 from analyzer.machine.launching.waves import DEFAULT_MODE, run_waves
-from tests.llvm import TARGETS, sample_line
-from tests.support import analyze
+from tests.helpers.llvm import TARGETS, sample_line
+from tests.helpers.project import analyze
 
 # The second half of the waves start as the first do, but for the state that the rules say is not read.
 WAVES = 12

@@ -3,9 +3,9 @@
 import pytest
 
 import analyzer
-from tests.machine.building import EXAMPLES, example_cases, gpu_kernel
+from examples.kernels import cases
+from tests.machine.building import EXAMPLES, gpu_kernel
 
-cases = example_cases()
 SAME_WAVE = {"gfx942": "gfx950", "gfx1100": "gfx1150"}
 
 

@@ -9,11 +9,10 @@ import analyzer
 from analyzer.asm.reader import read_assembly
 from analyzer.errors import InputError, LimitError
 from analyzer.machine import Paths, RunError, Trace, UnsupportedError
-from analyzer.machine.launching import grid as launching
 from analyzer.machine.launching.waves import run_waves
-from tests.machine.building import EXAMPLES, example_cases, from_text
+from examples.kernels import cases
+from tests.machine.building import EXAMPLES, from_text
 
-cases = example_cases()
 LOAD_POINTER = "s_load_b64 s[2:3], s[0:1], 0\nv_lshlrev_b32 v1, 2, v0\n"
 
 
@@ -32,7 +31,7 @@ def waves_after(text, isa="gfx1201", **options):
 
 @pytest.mark.parametrize("name", ["collatz", "reduce_lds", "matmul_tiled", "histogram"])
 def test_batches_do_not_change_the_result(monkeypatch, name):
-    monkeypatch.setattr(launching, "BATCH_LANES", 768)
+    monkeypatch.setattr("analyzer.machine.launching.grid.BATCH_LANES", 768)
     case, done = cases.make(name, "gfx950", scale=2), []
     run = analyzer.load_kernel(case.asm_path).launch(case.grid, case.block, case.args, progress=done.append)
     case.check(case.args)
@@ -107,7 +106,7 @@ def test_bad_launch(saxpy, change, message):
 
 
 def test_access_outside_every_buffer(saxpy, monkeypatch):
-    monkeypatch.setattr(launching, "BATCH_LANES", 512)
+    monkeypatch.setattr("analyzer.machine.launching.grid.BATCH_LANES", 512)
     with pytest.raises(RunError) as raised:
         saxpy.launch(4, 256, [floats(1024), floats(805), 1.0, 1000])
     assert "workgroup (3, 0, 0), wave 1, lane 5 reads 4 bytes at 0x2000000c94" in raised.value.cause
@@ -246,7 +245,7 @@ def test_paths_and_final_exec():
 
 
 def test_trace_shows_what_changed(saxpy, monkeypatch):
-    monkeypatch.setattr(launching, "BATCH_LANES", 256)
+    monkeypatch.setattr("analyzer.machine.launching.grid.BATCH_LANES", 256)
     saxpy.launch(2, 256, [floats(290), floats(290), 2.0, 290], watch=(trace := Trace(1, 1)))
     by_mnemonic = {step.instruction.mnemonic: step for step in trace.steps}
     wanted = (3 * floats(290)[288:]).view(np.uint32).tolist()

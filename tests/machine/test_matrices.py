@@ -10,7 +10,7 @@ from analyzer.asm.reader import read_assembly
 from analyzer.isa.opcodes.catalog import load_catalog
 from analyzer.isa.targets import find_target
 from analyzer.machine.launching.waves import run_waves
-from tests.llvm import TARGETS, registers
+from tests.helpers.llvm import TARGETS, registers
 from tests.machine import matrix_places as places
 
 WAVES = 2

@@ -12,7 +12,7 @@ from analyzer.sema.printer import to_text
 from analyzer.sema.xml_reader import read_semantics
 from analyzer.sema.xml_writer import semantics_to_xml
 from analyzer.support import xmlfiles
-from tests.support import ROOT
+from tests.helpers.project import ROOT
 
 EXAMPLE = ROOT / "examples/xml/semantics.xml"
 

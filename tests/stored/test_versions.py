@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 
 import analyzer
-from tests.support import analyze
+from tests.helpers.project import analyze
 
 V1 = Path(__file__).parent / "v1"
 

@@ -11,8 +11,8 @@ from analyzer.asm.reader import read_assembly
 from analyzer.check import kernel_database
 from analyzer.kernel import Kernel
 from benchmarks import mutation
-from tests.hazards.samples import CDNA, CDNA4
-from tests.support import ROOT, analyze
+from tests.check.hazard_samples import CDNA, CDNA4
+from tests.helpers.project import ROOT, analyze
 
 KERNELS = ROOT / "examples" / "kernels"
 SIMPLE = Path(__file__).with_name("simple_wait_states.dl")

@@ -6,7 +6,7 @@ import analyzer
 from analyzer.asm.reader import read_assembly
 from analyzer.check import CheckOptions
 from analyzer.kernel import Kernel
-from tests.hazards.compiled import BUILDS, DIVERGENT, compile_kernel
+from tests.helpers.compiled_kernels import BUILDS, DIVERGENT, compile_kernel
 
 RULES = ["scc-clobbered", "vcc-clobbered", "exec-not-restored", "barrier-divergent"]
 

@@ -6,7 +6,7 @@ import pytest
 
 from analyzer.errors import InputError
 from analyzer.support import cache
-from tests.support import ROOT
+from tests.helpers.project import ROOT
 
 WRITER = """
 import sys

@@ -3,7 +3,7 @@
 import subprocess
 from pathlib import Path
 
-from tests.support import ROOT, tool
+from tests.helpers.project import ROOT, tool
 
 SOURCES = ROOT / "examples" / "kernels" / "src"
 DIVERGENT = Path(__file__).with_name("divergent.cl")

@@ -12,7 +12,7 @@ from lxml import etree
 from analyzer import load_kernel
 from analyzer.check import CheckOptions, check_file
 from analyzer.cli import analyze
-from tests.support import ROOT, tool
+from tests.helpers.project import ROOT, tool
 
 CASES = ROOT / "examples" / "cases"
 FAULTY = """// isa: cdna4

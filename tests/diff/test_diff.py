@@ -11,9 +11,9 @@ from analyzer import diff_isas, load_isa
 from analyzer.diff.isa_diff import Entry
 from analyzer.machine import RunError
 from analyzer.machine.launching.waves import run_waves
-from tests.expr.commands import analyze
-from tests.expr.random_state import edge_words, operation_of, words_of
-from tests.support import ROOT
+from tests.helpers.commands import analyze
+from tests.helpers.project import ROOT
+from tests.helpers.random_state import edge_words, operation_of, words_of
 
 WAVES = 4
 

@@ -9,7 +9,7 @@ import sys
 import pytest
 
 from analyzer import load_isa
-from tests.support import ROOT, analyze
+from tests.helpers.project import ROOT, analyze
 
 SEMANTICS = ROOT / "examples/xml/semantics.xml"
 

@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from tests.support import analyze, tool
+from tests.helpers.project import analyze, tool
 
 MARKUP = "</script><img src=x onerror=\"document.title='run'\"> $data"
 

@@ -5,7 +5,7 @@ import pytest
 from click.testing import CliRunner
 
 from analyzer.cli import analyze as cli
-from tests.support import analyze
+from tests.helpers.project import analyze
 
 
 def equiv(*arguments, stdin=None):

@@ -1,6 +1,6 @@
 """Checking a library of code objects: two jobs against one, a repeated run, memory, and the whole run.
 
-    python -m benchmarks.library FOLDER [scaling] [whole] [--every 20] [--save findings.json]
+    python -m benchmarks.batch FOLDER [scaling] [whole] [--every 20] [--save findings.json]
 
 FOLDER is the `aiter` folder that fetch_shipped.py makes, or any other with .co files. `scaling` takes every
 20th file; `whole` takes them all, with every core, and saves the findings. Times are wall-clock seconds, so

@@ -7,7 +7,7 @@ import pytest
 from analyzer import load_kernel
 from analyzer.check import kernel_database
 from tests.check.support import database, kernel, random_program, reached, successors
-from tests.support import tool
+from tests.helpers.project import tool
 
 
 def move(choose):

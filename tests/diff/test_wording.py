@@ -13,7 +13,7 @@ from analyzer.terms import term as t
 from analyzer.terms.flatten import Flat, Write
 from analyzer.terms.normal import Normaliser
 from analyzer.terms.term import Op
-from tests.expr.commands import analyze
+from tests.helpers.commands import analyze
 
 STORE = "if S0.u32 < 4U then X = 1U elsif S0.u32 < 8U then X = 2U else X = 3U endif".replace(
     "X", "LDS[S1.u32].u32"

@@ -14,8 +14,8 @@ from analyzer.prove.composition import Composition, initial
 from analyzer.prove.formulas import Formulas
 from analyzer.prove.sequences import MAX_INSTRUCTIONS, prove_sequences
 from analyzer.prove.solver import Deadline, find_model
-from tests.expr.commands import analyze
-from tests.expr.random_state import edge_words, operation_of
+from tests.helpers.commands import analyze
+from tests.helpers.random_state import edge_words, operation_of
 
 SWAP = "v_xor_b32 v0, v0, v1; v_xor_b32 v1, v0, v1; v_xor_b32 v0, v0, v1"
 LONG_SUM = "v_add_co_u32 v0, vcc, v2, v4; v_addc_co_u32 v1, vcc, v3, v5, vcc"

@@ -7,7 +7,7 @@ from functools import cache
 from typing import NamedTuple
 
 from analyzer.isa.targets import find_target
-from tests.support import shared, tool
+from tests.helpers.project import shared, tool
 
 ORACLE_TARGETS = ("cdna3", "cdna4", "rdna3.5", "rdna4")
 TARGETS = (*ORACLE_TARGETS, "rdna3")
