@@ -10,7 +10,7 @@ from typing import Any
 from analyzer.asm import model
 from analyzer.asm.reader import Reading, read_module, read_modules
 from analyzer.isa.targets import Target
-from analyzer.knowledge.folders import Library, open_library
+from analyzer.knowledge.folders import Knowledge, open_knowledge
 from analyzer.support.files import PathLike, listed
 from analyzer.support.signatures import checked
 
@@ -22,7 +22,7 @@ class Kernel:
     """With no `name`, `check` takes in all of the module's kernels; `launch` needs there to be just one."""
 
     module: model.Module
-    library: Library = field(default_factory=Library)
+    knowledge: Knowledge = field(default_factory=Knowledge)
     name: str | None = None
 
     @property
@@ -30,12 +30,12 @@ class Kernel:
         return self.module.target
 
     @property
-    def entry(self) -> model.Kernel:
+    def entry(self) -> model.KernelEntry:
         """The chosen kernel's address, descriptor and arguments."""
         return self.module.kernel(self.name)
 
     @property
-    def entries(self) -> tuple[model.Kernel, ...]:
+    def entries(self) -> tuple[model.KernelEntry, ...]:
         """The chosen kernel, or all of them."""
         return self.module.kernels if self.name is None else (self.entry,)
 
@@ -65,9 +65,9 @@ def load_kernel(
     wave: int | None = None,
 ) -> Kernel:
     """Read a file. The target comes from `isa`, else from the file; `name` chooses one of its kernels."""
-    library = open_library(overlays)
-    reading = Reading(isa, listed(include), define or {}, library, tolerant, wave)
-    return Kernel(read_module(path, reading, name), library, name)
+    knowledge = open_knowledge(overlays)
+    reading = Reading(isa, listed(include), define or {}, knowledge, tolerant, wave)
+    return Kernel(read_module(path, reading, name), knowledge, name)
 
 
 @checked
@@ -82,6 +82,6 @@ def load_kernels(
     wave: int | None = None,
 ) -> Iterator[Kernel]:
     """One Kernel for each code object in a file: a host library can hold many."""
-    library = open_library(overlays)
-    for module in read_modules(path, Reading(isa, listed(include), define or {}, library, tolerant, wave)):
-        yield Kernel(module, library)
+    knowledge = open_knowledge(overlays)
+    for module in read_modules(path, Reading(isa, listed(include), define or {}, knowledge, tolerant, wave)):
+        yield Kernel(module, knowledge)

@@ -1,4 +1,4 @@
-"""Checking a library of code objects: two jobs against one, a repeated run, memory, and the whole run.
+"""Checking a folder of code objects: two jobs against one, a repeated run, memory, and the whole run.
 
     python -m benchmarks.batch FOLDER [scaling] [whole] [--every 20] [--save findings.json]
 
@@ -152,7 +152,7 @@ def main():
     parser.add_argument("folder", type=Path)
     parser.add_argument("parts", nargs="*", metavar="scaling|whole")
     parser.add_argument("--every", type=int, default=20)
-    parser.add_argument("--save", type=Path, default=Path(tempfile.gettempdir(), "library-findings.json"))
+    parser.add_argument("--save", type=Path, default=Path(tempfile.gettempdir(), "batch-findings.json"))
     arguments = parser.parse_args()
     parts = set(arguments.parts) or {"scaling", "whole"}
     if parts - {"scaling", "whole"}:

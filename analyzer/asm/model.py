@@ -121,7 +121,7 @@ class Argument(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Kernel:
+class KernelEntry:
     name: str
     entry: int
     location: Location
@@ -141,7 +141,7 @@ class Module:
     symbols: Mapping[str, int]  # Labels, with their addresses.
     functions: frozenset[str]  # The symbols that are declared to be functions, kernels included.
     sections: tuple[Section, ...]
-    kernels: tuple[Kernel, ...]
+    kernels: tuple[KernelEntry, ...]
     problems: tuple[InputError, ...]  # Empty unless the file was read with `tolerant`.
     passed_over: tuple[str, ...] = ()  # On a bundle's last module: the targets in it that were not read.
     # xnack and sramecc, where the file says that they are on or off.
@@ -156,7 +156,7 @@ class Module:
     def addresses(self) -> list[int]:
         return [instruction.address for instruction in self.instructions]
 
-    def kernel(self, name: str | None = None) -> Kernel:
+    def kernel(self, name: str | None = None) -> KernelEntry:
         """The kernel of this name, or the only one."""
         names = [kernel.name for kernel in self.kernels]
         if name is None and len(names) == 1:

@@ -17,7 +17,7 @@ from analyzer.asm.text.listing import is_listing, read_listing
 from analyzer.asm.text.preprocessor import Preprocessor, source_lines
 from analyzer.errors import InputError, LimitError, Location
 from analyzer.isa.targets import DEFAULT_TARGET, Target, find_target
-from analyzer.knowledge.folders import Library
+from analyzer.knowledge.folders import Knowledge
 from analyzer.support.collector import collector_paused
 from analyzer.support.files import PathLike, decode, read_bytes
 
@@ -32,7 +32,7 @@ class Reading(NamedTuple):
     isa: str | None = None  # Overrides the file's own target, and chooses among those of a bundle.
     include: Sequence[PathLike] = ()
     define: Mapping[str, int | str] = {}
-    library: Library = Library()
+    knowledge: Knowledge = Knowledge()
     tolerant: bool = False  # An instruction that cannot be read goes to `Module.problems`.
     wave: int | None = None  # For code with no descriptor.
     finder: Finder = find_on_disk
@@ -51,13 +51,13 @@ def read_data(
 ) -> Iterator[Module]:
     """As `read_modules`, from a file's contents."""
     reading = reading or Reading()
-    target = find_target(reading.isa, reading.library) if reading.isa else None
+    target = find_target(reading.isa, reading.knowledge) if reading.isa else None
     try:
         if is_machine_code(data[:_HEAD_BYTES]):
             from analyzer.asm.binary.machine_code import Request, read_binary
 
             modules = read_binary(
-                data, name, Request(target, reading.wave, reading.library, reading.tolerant, kernel)
+                data, name, Request(target, reading.wave, reading.knowledge, reading.tolerant, kernel)
             )
             while True:
                 with collector_paused():
@@ -96,13 +96,13 @@ def read_assembly(
     *,
     include: Sequence[PathLike] = (),
     define: Mapping[str, int | str] | None = None,
-    library: Library | None = None,
+    knowledge: Knowledge | None = None,
     tolerant: bool = False,
     wave: int | None = None,
 ) -> Module:
     """Source or disassembly from a string. The options are those of `Reading`."""
-    reading = Reading(isa, include, define or {}, library or Library(), tolerant, wave)
-    return _read_text(text, name, find_target(isa, library) if isa else None, reading)
+    reading = Reading(isa, include, define or {}, knowledge or Knowledge(), tolerant, wave)
+    return _read_text(text, name, find_target(isa, knowledge) if isa else None, reading)
 
 
 def parse_definitions(options: Sequence[str]) -> dict[str, str]:
@@ -112,14 +112,14 @@ def parse_definitions(options: Sequence[str]) -> dict[str, str]:
 
 
 def _read_text(text: str, name: str, chosen: Target | None, reading: Reading) -> Module:
-    library, wave = reading.library, reading.wave
-    target = chosen or named_target(text, name, library)
+    knowledge, wave = reading.knowledge, reading.wave
+    target = chosen or named_target(text, name, knowledge)
     source = "option" if chosen else "file" if target else "none"
 
     def dialect_for(target: Target) -> Dialect:
         if wave and wave not in target.waves:
             raise InputError(f"{target.name} has no wave{wave!r}", Location(name))
-        return Dialect(target, wave or likely_wave(text, target), library)
+        return Dialect(target, wave or likely_wave(text, target), knowledge)
 
     with collector_paused():
         if is_listing(text):
@@ -127,7 +127,7 @@ def _read_text(text: str, name: str, chosen: Target | None, reading: Reading) ->
                 raise InputError(NO_TARGET, Location(name))
             return read_listing(text, name, dialect_for(target), reading.tolerant)
         lines = source_lines(text, name)
-        dialect = dialect_for(target or find_target(DEFAULT_TARGET, library))
+        dialect = dialect_for(target or find_target(DEFAULT_TARGET, knowledge))
         tried = set()
         while True:
             assembler = Assembler(name, dialect, source, reading.tolerant)

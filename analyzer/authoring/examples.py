@@ -194,7 +194,7 @@ class _Example:
     def _on_diff(self, values: list[Value | None], names: list[str]) -> Outcome:
         if len(names) != 2:
             raise InputError("name two targets after `on`, the left one first")
-        left, right = (find_target(name, self.workspace.library) for name in names)
+        left, right = (find_target(name, self.workspace.knowledge) for name in names)
         known = [*self.workspace.isa(left).mnemonics, *self.workspace.isa(right).mnemonics]
         for value in values:
             if isinstance(value, str) and value not in known and (hint := _near_miss(value, set(known))):

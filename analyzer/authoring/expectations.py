@@ -46,11 +46,11 @@ def kernels(workspace: Workspace, path: Path) -> tuple[CheckOptions, list[Kernel
     options = CheckOptions(
         isa=workspace.target.name if workspace.target else None,
         rules=workspace.loose_files("checks"),
-        overlays=workspace.library.overlays,
+        overlays=workspace.knowledge.overlays,
         notes=True,
         engine=workspace.engine,
     )
-    return options, [Kernel(module, workspace.library) for module in read_modules(path, options.reading())]
+    return options, [Kernel(module, workspace.knowledge) for module in read_modules(path, options.reading())]
 
 
 def _marks(path: Path) -> set[tuple[int, str]]:

@@ -22,7 +22,7 @@ class KernelView(Isa):
             raise InputError("a kernel needs a target's forms and the default rules")
         if not kernel.module.instructions:
             raise InputError("the file has no instructions", Location(kernel.module.name))
-        checked = isa.with_rules(check_rule_files(isa.library))
+        checked = isa.with_rules(check_rule_files(isa.knowledge))
         vars(self).update(vars(checked))
         self._isa, self.kernel = checked, kernel
         given = KernelFacts(kernel.module, isa, lambda name: self.database.rows(name)).inputs()

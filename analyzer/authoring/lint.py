@@ -39,7 +39,7 @@ def warnings(workspace: Workspace) -> list[InputError]:
 def read_everything(workspace: Workspace) -> None:
     """Raise the mistakes in tables and pseudocode, which are otherwise read only when a rule needs them."""
     targets = (
-        workspace.targets[:1] if workspace.target or not workspace.library.overlays else workspace.targets
+        workspace.targets[:1] if workspace.target or not workspace.knowledge.overlays else workspace.targets
     )
     for target in targets:
         for kind in ("isa", "checks"):
@@ -47,7 +47,7 @@ def read_everything(workspace: Workspace) -> None:
             for name, declaration in isa.database.program.relations.items():
                 if declaration.table:
                     isa.database.given(name)
-        if any(any(root.glob("facts/*")) for root in workspace.library.overlays):
+        if any(any(root.glob("facts/*")) for root in workspace.knowledge.overlays):
             for name in ("variant_operand", "variant_modifier", "variant_tree"):
                 isa.database.relation(name)
 

@@ -14,7 +14,7 @@ from analyzer.diff.isa_diff import rule_files as diff_rule_files
 from analyzer.errors import InputError, InputErrors, Location
 from analyzer.isa.instruction_set import Isa, check_rule_files, load_isa, rule_files
 from analyzer.isa.targets import DEFAULT_TARGET, Target, all_targets, find_target
-from analyzer.knowledge.folders import SHIPPED, display_path, open_library
+from analyzer.knowledge.folders import SHIPPED, display_path, open_knowledge
 from analyzer.knowledge.overlays import ASSEMBLY_SUFFIXES, visible_files
 
 _EXPRESSION_FILES = ("facts/expr/*.dl", "rules/expr/*.dl", "rules/compat/expr*.dl")
@@ -50,10 +50,10 @@ class Workspace:
     ) -> None:
         given = [Path(path) for path in paths]
         named = [path for path in given if _is_overlay(path)]
-        self.library = open_library([*overlays, *named])
+        self.knowledge = open_knowledge([*overlays, *named])
         self.engine = engine
-        self.target = find_target(isa, self.library) if isa else None
-        roots = given or [*self.library.overlays]
+        self.target = find_target(isa, self.knowledge) if isa else None
+        roots = given or [*self.knowledge.overlays]
         roots += [SHIPPED / "rules", SHIPPED / "facts"] * (shipped or not roots)
         found = [each for root in roots for each in _files_of(root)]
         for root in given:
@@ -68,7 +68,7 @@ class Workspace:
     @property
     def targets(self) -> list[Target]:
         """The chosen target first, then the others, with derived ones last."""
-        return sorted(all_targets(self.library), key=lambda each: (each != self.target, bool(each.base)))
+        return sorted(all_targets(self.knowledge), key=lambda each: (each != self.target, bool(each.base)))
 
     @cached_property
     def rule_sets(self) -> list[RuleSet]:
@@ -77,7 +77,7 @@ class Workspace:
         errors: dict[str, InputError] = {}
         for kind in self._base_files:
             try:
-                programs[kind] = Program.load(self._files(kind), self.library)
+                programs[kind] = Program.load(self._files(kind), self.knowledge)
             except InputError as error:
                 errors.update({str(each): each for each in _each(error)})
         if errors:
@@ -92,9 +92,9 @@ class Workspace:
 
     def isa(self, target: Target | None = None, kind: str = "isa") -> Isa:
         """A target with the rules of a set."""
-        name = (target or self.target or find_target(DEFAULT_TARGET, self.library)).name
+        name = (target or self.target or find_target(DEFAULT_TARGET, self.knowledge)).name
         if (name, kind) not in self._isas:
-            loaded = load_isa(name, kind == "compat", overlays=self.library.overlays, engine=self.engine)
+            loaded = load_isa(name, kind == "compat", overlays=self.knowledge.overlays, engine=self.engine)
             self._isas[name, kind] = loaded.with_rules(self._files(kind))
         return self._isas[name, kind]
 
@@ -114,14 +114,14 @@ class Workspace:
 
     @cached_property
     def _base_files(self) -> dict[str, list[Path]]:
-        library = self.library
+        knowledge = self.knowledge
         return {
-            "isa": rule_files(library),
-            "checks": [*rule_files(library), *check_rule_files(library)],
-            "expr": [path for pattern in _EXPRESSION_FILES for path in library.files(pattern)],
-            "diff": [Path(path) for path in diff_rule_files(library)],
-            "compat": rule_files(library, compat=True),
-            "xml": [*rule_files(library, has_trees=False), SHIPPED / "facts" / "isa_xml.dl"],
+            "isa": rule_files(knowledge),
+            "checks": [*rule_files(knowledge), *check_rule_files(knowledge)],
+            "expr": [path for pattern in _EXPRESSION_FILES for path in knowledge.files(pattern)],
+            "diff": [Path(path) for path in diff_rule_files(knowledge)],
+            "compat": rule_files(knowledge, compat=True),
+            "xml": [*rule_files(knowledge, has_trees=False), SHIPPED / "facts" / "isa_xml.dl"],
         }
 
     @cached_property
@@ -132,7 +132,7 @@ class Workspace:
         mistakes = {}
         for kind, base in self._base_files.items():
             try:
-                Program.load([*base, *paths] if paths else [], self.library)
+                Program.load([*base, *paths] if paths else [], self.knowledge)
                 return kind, paths
             except InputError as error:
                 mistakes[kind] = len(_each(error))

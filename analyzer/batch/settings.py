@@ -12,7 +12,7 @@ from analyzer.asm.binary.disassembler import find_disassembler
 from analyzer.check import CheckOptions
 from analyzer.errors import InputError
 from analyzer.isa.targets import find_target
-from analyzer.knowledge.folders import Library, display_path, open_library
+from analyzer.knowledge.folders import Knowledge, display_path, open_knowledge
 from analyzer.knowledge.overlays import visible_files
 from analyzer.support.cache import code_digest, digest
 from analyzer.support.files import read_bytes
@@ -21,15 +21,15 @@ from analyzer.support.files import read_bytes
 @cache
 def tool_digest() -> str:
     """The same wherever the same release is installed."""
-    library = Library()
-    rules = [*library.files("rules/**/*.dl"), *library.files("facts/*.dl")]
+    knowledge = Knowledge()
+    rules = [*knowledge.files("rules/**/*.dl"), *knowledge.files("facts/*.dl")]
     tinygrad = util.find_spec("tinygrad")
     releases = (
         Path(tinygrad.origin).parents[1].glob("tinygrad-*-info") if tinygrad and tinygrad.origin else ()
     )
     return digest(
         code_digest("asm", "batch", "check", "datalog", "flow", "isa", "sema", "terms"),
-        library.facts_digest,
+        knowledge.facts_digest,
         *(part for path in rules for part in (display_path(path), read_bytes(path))),
         *sorted(path.name for path in releases),
     )
@@ -45,12 +45,12 @@ def disassembler_identity() -> str:
 
 class Settings:
     def __init__(self, options: CheckOptions) -> None:
-        library = open_library(options.overlays)
+        knowledge = open_knowledge(options.overlays)
         if options.isa:
-            find_target(options.isa, library)
+            find_target(options.isa, knowledge)
         self.options: dict[str, Any] = options._asdict() | {
             "rules": [str(Path(path)) for path in options.rules],
-            "overlays": [str(path) for path in library.overlays],
+            "overlays": [str(path) for path in knowledge.overlays],
             "include": [os.fspath(path) for path in options.include],
             "define": {name: str(value) for name, value in options.define.items()},
             "semantics": options.semantics and str(Path(options.semantics)),
@@ -58,7 +58,7 @@ class Settings:
         # What each path among the options holds: a file under the name "", or an overlay's files.
         named = filter(None, [*self.options["rules"], self.options["semantics"]])
         self.contents = {path: {"": read_bytes(path)} for path in named}
-        for root in library.overlays:
+        for root in knowledge.overlays:
             paths = [path for top in ("rules", "facts") for path in visible_files(root / top)]
             self.contents[str(root)] = {path.relative_to(root).as_posix(): read_bytes(path) for path in paths}
         parts = [part for files in self.contents.values() for pair in files.items() for part in pair]

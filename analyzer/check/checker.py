@@ -12,7 +12,7 @@ from analyzer.datalog.language.syntax import Constant
 from analyzer.errors import InputError, did_you_mean
 from analyzer.isa.instruction_set import check_rule_files, load_isa
 from analyzer.kernel import Kernel
-from analyzer.knowledge.folders import Library
+from analyzer.knowledge.folders import Knowledge
 from analyzer.support.cache import digest
 from analyzer.support.files import PathLike, read_bytes
 
@@ -36,13 +36,13 @@ class Checker:
     def __init__(
         self,
         target: str,
-        library: Library,
+        knowledge: Knowledge,
         rules: Sequence[PathLike],
         engine: str,
         semantics: PathLike | None,
     ) -> None:
-        self.isa = load_isa(target, overlays=library.overlays, engine=engine, semantics=semantics)
-        self.program: Program = self.isa.database.program.extended([*check_rule_files(library), *rules])
+        self.isa = load_isa(target, overlays=knowledge.overlays, engine=engine, semantics=semantics)
+        self.program: Program = self.isa.database.program.extended([*check_rule_files(knowledge), *rules])
 
     @cached_property
     def checks(self) -> dict[str, Check]:
@@ -83,28 +83,28 @@ class Checker:
 
 def load_checker(
     target: str,
-    library: Library,
+    knowledge: Knowledge,
     rules: Sequence[PathLike] = (),
     engine: str = "native",
     semantics: PathLike | None = None,
 ) -> Checker:
     """Kept between kernels, for as long as the user's files stay the same."""
     added = [
-        path for folder in library.overlays for path in sorted(folder.glob("[rf]*/**/*")) if path.is_file()
+        path for folder in knowledge.overlays for path in sorted(folder.glob("[rf]*/**/*")) if path.is_file()
     ]
     revision = digest(*(read_bytes(path) for path in (*rules, *added, *([semantics] if semantics else []))))
     return _checker(
-        target, library, tuple(map(str, rules)), engine, str(semantics) if semantics else None, revision
+        target, knowledge, tuple(map(str, rules)), engine, str(semantics) if semantics else None, revision
     )
 
 
 @lru_cache(maxsize=10)
 def _checker(
     target: str,
-    library: Library,
+    knowledge: Knowledge,
     rules: tuple[str, ...],
     engine: str,
     semantics: str | None,
     _revision: str,
 ) -> Checker:
-    return Checker(target, library, rules, engine, semantics)
+    return Checker(target, knowledge, rules, engine, semantics)

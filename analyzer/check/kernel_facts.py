@@ -8,7 +8,7 @@ from functools import cached_property, partial
 from typing import Any
 
 from analyzer.asm.abi.descriptors import entry_registers
-from analyzer.asm.model import Constant, Kernel, Module, Operation, Register, RegisterList
+from analyzer.asm.model import Constant, KernelEntry, Module, Operation, Register, RegisterList
 from analyzer.errors import InputError
 from analyzer.flow.cfg import OUTSIDE, ControlFlow, Dominators
 from analyzer.flow.definitions import ValueFlow
@@ -23,7 +23,7 @@ class KernelFacts:
 
     def __init__(self, module: Module, isa: Isa, derived: Callable[[str], Rows]) -> None:
         self.module = module
-        self.library = isa.library
+        self.knowledge = isa.knowledge
         self._isa = isa
         self._derived = derived
         self._under_way: list[str] = []
@@ -46,7 +46,7 @@ class KernelFacts:
     def flow(self) -> ControlFlow:
         # Sorted, so that "trap", which falls through, never hides another kind.
         kinds = sorted(self._derived("control_flow"), reverse=True)
-        return ControlFlow(self.module, {str(name): str(kind) for name, kind in kinds}, self.library)
+        return ControlFlow(self.module, {str(name): str(kind) for name, kind in kinds}, self.knowledge)
 
     @cached_property
     def numbers(self) -> dict[Operation, int]:
@@ -173,7 +173,7 @@ class KernelFacts:
     def rows_loop_parent(self) -> Rows:
         return self.flow.loops.parent_of.items()
 
-    def _kernels(self) -> Iterator[tuple[int, Kernel]]:
+    def _kernels(self) -> Iterator[tuple[int, KernelEntry]]:
         for kernel in self.module.kernels:
             if (position := self.module.index_at(kernel.entry)) is not None:
                 yield self.flow.block_of[position], kernel
@@ -186,7 +186,7 @@ class KernelFacts:
         return [
             (block, name, holds)
             for block, kernel in self._kernels()
-            for register, holds in entry_registers(kernel, self.module.target, self.library)
+            for register, holds in entry_registers(kernel, self.module.target, self.knowledge)
             for name in register_names(register)
         ]
 

@@ -13,7 +13,7 @@ from analyzer.check.identity import Identities
 from analyzer.datalog import Database
 from analyzer.errors import InputError, Location, did_you_mean
 from analyzer.kernel import Kernel
-from analyzer.knowledge.folders import open_library
+from analyzer.knowledge.folders import open_knowledge
 from analyzer.support.collector import collector_paused
 from analyzer.support.files import PathLike
 from analyzer.support.signatures import checked
@@ -35,10 +35,10 @@ class CheckOptions(NamedTuple):
     semantics: PathLike | None = None
 
     def reading(self) -> Reading:
-        return Reading(self.isa, self.include, self.define, open_library(self.overlays), True, self.wave)
+        return Reading(self.isa, self.include, self.define, open_knowledge(self.overlays), True, self.wave)
 
     def checker(self, kernel: Kernel) -> Checker:
-        return load_checker(kernel.target.name, kernel.library, self.rules, self.engine, self.semantics)
+        return load_checker(kernel.target.name, kernel.knowledge, self.rules, self.engine, self.semantics)
 
 
 class Outcome(NamedTuple):
@@ -86,7 +86,7 @@ def check_file(
     result = empty_result(name)
     for module in _modules(path, data, reading, result["errors"]):
         on_module()
-        kernel = Kernel(module, reading.library)
+        kernel = Kernel(module, reading.knowledge)
         checker = options.checker(kernel)
         checker.enabled(options.select, options.ignore)
         try:

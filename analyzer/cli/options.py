@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import click
 
-from analyzer.knowledge.folders import open_library
+from analyzer.knowledge.folders import open_knowledge
 from analyzer.report.tables import FORMATS
 
 if TYPE_CHECKING:
@@ -89,7 +89,7 @@ class IsaOptions(NamedTuple):
 
         if (self.isa, self.semantics, self.isa_xml) != (None, None, None) or self.facts:
             return IsaSearch([self.load])
-        targets = sorted(all_targets(open_library(self.overlays)), key=lambda target: bool(target.base))
+        targets = sorted(all_targets(open_knowledge(self.overlays)), key=lambda target: bool(target.base))
         return IsaSearch([self._replace(isa=target.name).load for target in targets])
 
 

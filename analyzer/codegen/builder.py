@@ -17,7 +17,7 @@ from analyzer.errors import InputError
 from analyzer.expr import Expr, register
 from analyzer.expr.nodes import as_expr
 from analyzer.isa.targets import DEFAULT_TARGET, Target, find_target
-from analyzer.knowledge.folders import open_library
+from analyzer.knowledge.folders import open_knowledge
 from analyzer.sema.nodes import allow_deep_trees
 from analyzer.sema.types import condition as as_condition
 from analyzer.support.files import PathLike
@@ -39,15 +39,15 @@ class KernelBuilder:
         name: str = "conditional",
         overlays: Sequence[PathLike] = (),
     ) -> None:
-        library = open_library(overlays)
-        target = find_target(isa or DEFAULT_TARGET, library)
+        knowledge = open_knowledge(overlays)
+        target = find_target(isa or DEFAULT_TARGET, knowledge)
         if not re.fullmatch(r"[A-Za-z_]\w*", name, re.ASCII):
             raise InputError(f"a kernel's name is letters, digits and _, not {name!r}")
         if inputs not in range(MAX_INPUTS + 1):
             raise InputError(f"a kernel has from 0 to {MAX_INPUTS} inputs, not {inputs}")
         allow_deep_trees()
         self._name = name
-        self._emitter = emitter = Emitter(target, library, checked_wave(target, wave))
+        self._emitter = emitter = Emitter(target, knowledge, checked_wave(target, wave))
         self._conditionals = Conditionals(emitter, compat)
         self._code: list[str] = []
         self._read: set[int] = set()
@@ -56,7 +56,7 @@ class KernelBuilder:
         self._arguments = emitter.scalars.allocate(2)
         first_free = emitter.scalars.allocate()
         is_in_ttmp = any(
-            row["register"] == "ttmp9" for row in target.rows(library, "entry_registers", ("register",))
+            row["register"] == "ttmp9" for row in target.rows(knowledge, "entry_registers", ("register",))
         )
         self.workgroup = register(first_free, wave=emitter.wave)
         self._start = [self.instruction("s_mov_b32", first_free, "ttmp9")] if is_in_ttmp else []
@@ -132,7 +132,7 @@ class KernelBuilder:
         end = [self.instruction("global_store_dword", self._offset, self.out, self._result), "s_endpgm"]
         code = [*self._prologue(), *self._code, *end]
         lines = whole_kernel(self._name, code, len(self._inputs), self._emitter)
-        return "\n".join(with_waits_and_nops(lines, self._emitter.library)) + "\n"
+        return "\n".join(with_waits_and_nops(lines, self._emitter.knowledge)) + "\n"
 
     def _prologue(self) -> Iterator[str]:
         """Its temporaries are dead before any other code starts, so it may use whatever that code does."""

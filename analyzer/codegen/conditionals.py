@@ -23,7 +23,7 @@ class Conditionals:
         self._emit = emitter.instruction
         self._compat = compat
         self._serials = itertools.count()
-        rows = emitter.target.rows(emitter.library, "full_waits", ("instruction",)) if compat else ()
+        rows = emitter.target.rows(emitter.knowledge, "full_waits", ("instruction",)) if compat else ()
         self._full_wait = [row["instruction"] for row in rows]
 
     def generate(

@@ -10,7 +10,7 @@ from analyzer.codegen.steps import Step, as_signed
 from analyzer.errors import InputError, did_you_mean
 from analyzer.isa.opcodes.catalog import load_catalog
 from analyzer.isa.targets import Target
-from analyzer.knowledge.folders import Library
+from analyzer.knowledge.folders import Knowledge
 from analyzer.support.graphs import children_first
 
 # Under CDNA's names, which the catalog respells. {0} is the result.
@@ -54,13 +54,13 @@ _INLINE = range(-16, 65)
 
 
 class Emitter:
-    def __init__(self, target: Target, library: Library, wave: int) -> None:
+    def __init__(self, target: Target, knowledge: Knowledge, wave: int) -> None:
         self.target = target
-        self.library = library
+        self.knowledge = knowledge
         self.wave = wave
         self.exec, self.vcc = ("exec", "vcc") if wave == 64 else ("exec_lo", "vcc_lo")
-        self._catalog = load_catalog(target, library)
-        rows = target.rows(library, "register_names", ("file", "count"))
+        self._catalog = load_catalog(target, knowledge)
+        rows = target.rows(knowledge, "register_names", ("file", "count"))
         counts = {row["file"]: row.number("count") for row in rows}
         self.vectors, self.scalars = RegisterFile("v", counts["v"]), RegisterFile("s", counts["s"])
 

@@ -11,7 +11,7 @@ from analyzer.check import Finding, check_kernel
 from analyzer.codegen.conditionals import LOCK, UNLOCK
 from analyzer.errors import InputError, LimitError
 from analyzer.kernel import Kernel
-from analyzer.knowledge.folders import Library
+from analyzer.knowledge.folders import Knowledge
 
 _RULES = ("wait-missing", "hazard")
 _MAX_ROUNDS = 100
@@ -25,11 +25,11 @@ class _Repair(NamedTuple):
     text: tuple[str, ...]
 
 
-def with_waits_and_nops(lines: Sequence[str], library: Library) -> list[str]:
+def with_waits_and_nops(lines: Sequence[str], knowledge: Knowledge) -> list[str]:
     """A round adds only repairs that cannot serve for one another. Waits go first: they fill wait states."""
     lines = list(lines)
     for _ in range(_MAX_ROUNDS):
-        findings = [each for each in check_kernel(_kernel(lines, library), select=_RULES) if each.repair]
+        findings = [each for each in check_kernel(_kernel(lines, knowledge), select=_RULES) if each.repair]
         if not findings:
             return lines
         waits = [_hoisted(_repair(each), lines) for each in findings if each.rule == "wait-missing"]
@@ -39,9 +39,9 @@ def with_waits_and_nops(lines: Sequence[str], library: Library) -> list[str]:
     raise LimitError(f"the code still needs waits or nops after {_MAX_ROUNDS} rounds of adding them")
 
 
-def _kernel(lines: Sequence[str], library: Library) -> Kernel:
+def _kernel(lines: Sequence[str], knowledge: Knowledge) -> Kernel:
     try:
-        return Kernel(read_assembly("\n".join(lines), "<generated>", library=library), library)
+        return Kernel(read_assembly("\n".join(lines), "<generated>", knowledge=knowledge), knowledge)
     except InputError as error:
         if "too far away" in error.cause:
             raise LimitError("an arm is too long for a branch to jump over; use mode exec") from None

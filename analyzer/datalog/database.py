@@ -134,7 +134,7 @@ class Database:
         if (
             theirs
             and theirs.fingerprint == stratum.fingerprint
-            and parent.program.library == self.program.library
+            and parent.program.knowledge == self.program.knowledge
             and parent.target is self.target
         ):
             return parent.owner(name)
@@ -277,7 +277,7 @@ class Database:
             return None
         return cache.digest(
             cache.code_digest("datalog"),
-            *map(self.program.library.table_digest, sorted(stratum.tables)),
+            *map(self.program.knowledge.table_digest, sorted(stratum.tables)),
             stratum.fingerprint,
             " ".join(self.target.labels) if self.target else "",
             name,

@@ -123,7 +123,7 @@ class Side:
     @cached_property
     def _defaults(self) -> dict[str, list[tuple[Matcher, int]]]:
         rows = self.isa.target.rows(
-            self.isa.library, "modifier_fields", ("mnemonics", "modifiers", "default")
+            self.isa.knowledge, "modifier_fields", ("mnemonics", "modifiers", "default")
         )
         defaults: dict[str, list[tuple[Matcher, int]]] = {}
         for row in reversed(rows):

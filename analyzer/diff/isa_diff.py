@@ -10,7 +10,7 @@ from analyzer.datalog import Database, Program, Proof, QueryResult, Row, WhyNot
 from analyzer.diff.wording import Change, describe
 from analyzer.errors import InputError, did_you_mean
 from analyzer.isa.instruction_set import Isa
-from analyzer.knowledge.folders import SHIPPED, Library
+from analyzer.knowledge.folders import SHIPPED, Knowledge
 from analyzer.support import cache
 from analyzer.support.collector import collector_paused
 from analyzer.support.files import PathLike, listed
@@ -112,8 +112,8 @@ def diff_isas(
     """`rules` are more rule files. Those under `rules/diff/` in either side's overlays join in too."""
     if left.compat or right.compat:
         raise InputError("a diff reads bound trees, which an instruction set loaded with compat lacks")
-    library = Library(tuple(dict.fromkeys((*left.library.overlays, *right.library.overlays))))
-    program = Program.load([*rule_files(library), *listed(rules)], library)
+    knowledge = Knowledge(tuple(dict.fromkeys((*left.knowledge.overlays, *right.knowledge.overlays))))
+    program = Program.load([*rule_files(knowledge), *listed(rules)], knowledge)
     key = cache.digest(
         left.facts.key,
         right.facts.key,
@@ -139,7 +139,7 @@ def diff_isas(
     return Diff(left, right, Database(program, inputs, engine=engine, cache_keys=dict.fromkeys(inputs, key)))
 
 
-def rule_files(library: Library) -> Iterator[PathLike]:
+def rule_files(knowledge: Knowledge) -> Iterator[PathLike]:
     yield from (SHIPPED / "facts/expr/terms.dl", SHIPPED / "facts/diff/sides.dl")
     yield SHIPPED / "rules/expr/classes.dl"
-    yield from library.files("rules/diff/*.dl")
+    yield from knowledge.files("rules/diff/*.dl")

@@ -8,7 +8,7 @@ from functools import cache
 from typing import NamedTuple
 
 from analyzer.errors import InputError, did_you_mean
-from analyzer.knowledge.folders import Library
+from analyzer.knowledge.folders import Knowledge
 
 
 @dataclass(frozen=True, repr=False)
@@ -63,7 +63,7 @@ def _spellings() -> dict[str, DataType]:
     """Abbreviations keep their case, so that `b` and `d` stay free as names; the rest is in lower case."""
     columns = "type abbreviation alias kind bits signed registers packing element exponent_bits"
     spellings = {}
-    for row in Library().table("expr_types", columns.split()):
+    for row in Knowledge().table("expr_types", columns.split()):
         described = DataType(
             name=row["type"],
             abbreviation=row["abbreviation"],

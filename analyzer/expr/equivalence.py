@@ -9,7 +9,7 @@ from typing import NamedTuple
 from analyzer.datalog import Database, Program, Value
 from analyzer.errors import InputError, did_you_mean
 from analyzer.expr.nodes import Expr, Operand, as_expr, postorder
-from analyzer.knowledge.folders import Library, open_library
+from analyzer.knowledge.folders import Knowledge, open_knowledge
 from analyzer.support.collector import collector_paused
 from analyzer.support.files import PathLike, listed
 from analyzer.terms.equivalence_graph import LAWS, TermGraph
@@ -125,17 +125,17 @@ def group(
 
 @cache
 def shipped_program() -> Program:
-    return _load(Library())
+    return _load(Knowledge())
 
 
 def _program(rules: Sequence[PathLike], overlays: Sequence[PathLike]) -> Program:
-    library = open_library(overlays)
-    return (_load(library) if library.overlays else shipped_program()).extended(listed(rules))
+    knowledge = open_knowledge(overlays)
+    return (_load(knowledge) if knowledge.overlays else shipped_program()).extended(listed(rules))
 
 
-def _load(library: Library) -> Program:
+def _load(knowledge: Knowledge) -> Program:
     patterns = ("facts/expr/*.dl", "rules/expr/*.dl", "rules/compat/expr*.dl")
-    return Program.load([path for pattern in patterns for path in library.files(pattern)], library)
+    return Program.load([path for pattern in patterns for path in knowledge.files(pattern)], knowledge)
 
 
 @collector_paused()

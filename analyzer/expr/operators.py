@@ -8,7 +8,7 @@ from functools import cache
 
 from analyzer.errors import InputError, did_you_mean
 from analyzer.expr.datatypes import DataType, data_type
-from analyzer.knowledge.folders import Library
+from analyzer.knowledge.folders import Knowledge
 
 Attribute = int | float | str | DataType | None
 
@@ -71,7 +71,9 @@ class Operator:
 @cache
 def operators() -> dict[str, Operator]:
     found = {}
-    for row in Library().table("expr_operators", ["operator", "arity", "complexity", "typing", "attributes"]):
+    for row in Knowledge().table(
+        "expr_operators", ["operator", "arity", "complexity", "typing", "attributes"]
+    ):
         typing, _, fixed_type = row["typing"].partition(":")
         found[row["operator"]] = Operator(
             name=row["operator"],

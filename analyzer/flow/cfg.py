@@ -11,7 +11,7 @@ import networkx as nx
 
 from analyzer.asm.model import Module
 from analyzer.flow.jumps import CALLS, STOPS, find_jumps
-from analyzer.knowledge.folders import Library
+from analyzer.knowledge.folders import Knowledge
 
 # The node before every entry, or after every end.
 OUTSIDE = -1
@@ -39,9 +39,9 @@ class ControlFlow:
     `kind_of` is the ISA's `control_flow` relation, which decides what ends a block.
     """
 
-    def __init__(self, module: Module, kind_of: Mapping[str, str], library: Library) -> None:
+    def __init__(self, module: Module, kind_of: Mapping[str, str], knowledge: Knowledge) -> None:
         self.module = module
-        self.jumps = find_jumps(module, kind_of, library)
+        self.jumps = find_jumps(module, kind_of, knowledge)
         # A label can only start a block that a jump reaches, or that follows a jump.
         self.labels = {
             position: name

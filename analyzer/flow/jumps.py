@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from analyzer.asm.model import Constant, Label, Module, Operation, Register, Value
-from analyzer.knowledge.folders import Library
+from analyzer.knowledge.folders import Knowledge
 
 MAX_TARGETS = 256
 INDIRECT = ("indirect_jump", "indirect_call")
@@ -49,7 +49,7 @@ class Jumps:
     unresolved: dict[int, str] = field(default_factory=dict)
 
 
-def find_jumps(module: Module, kind_of: Mapping[str, str], library: Library) -> Jumps:
+def find_jumps(module: Module, kind_of: Mapping[str, str], knowledge: Knowledge) -> Jumps:
     """`kind_of` is the ISA's `control_flow` relation."""
     jumps = Jumps(
         {
@@ -62,7 +62,7 @@ def find_jumps(module: Module, kind_of: Mapping[str, str], library: Library) -> 
         if kind in ("jump", "conditional", "call"):
             _add_target(module, jumps, position, _written_target(module, position))
     if any(kind in INDIRECT for kind in jumps.kinds.values()):
-        _Follower(module, jumps, library).resolve()
+        _Follower(module, jumps, knowledge).resolve()
     return jumps
 
 
@@ -91,11 +91,11 @@ def _place(value: Value | None, lane: Value | None = None) -> _Place | None:
 class _Follower:
     """Carries the values of the few registers that feed a jump through the code, until they settle."""
 
-    def __init__(self, module: Module, jumps: Jumps, library: Library) -> None:
+    def __init__(self, module: Module, jumps: Jumps, knowledge: Knowledge) -> None:
         self.module = module
         self.jumps = jumps
         self.steps: dict[str, str] = {}
-        for row in library.table("address_steps", ("mnemonics", "step")):
+        for row in knowledge.table("address_steps", ("mnemonics", "step")):
             if row["step"] not in _STEPS:
                 raise row.error(f"the step must be one of {', '.join(_STEPS)}")
             self.steps.update(dict.fromkeys(row.words("mnemonics"), row["step"]))

@@ -28,19 +28,19 @@ class Exporter:
 
     def __init__(self, origin: Origin) -> None:
         self.origin = origin
-        self.catalog = load_catalog(origin.target, origin.library)
+        self.catalog = load_catalog(origin.target, origin.knowledge)
 
     @cached_property
     def semantics(self) -> Semantics:
         from analyzer.isa.semantics import Given, Semantics, load_semantics
 
         if not self._file:
-            return load_semantics(self.origin.target, self.origin.library)
+            return load_semantics(self.origin.target, self.origin.knowledge)
         given = {
             mnemonic: Given(self._file.blocks[name], self._file.locations[name])
             for mnemonic, name in self._given_names.items()
         }
-        return Semantics(self.origin.target, self.origin.library, given)
+        return Semantics(self.origin.target, self.origin.knowledge, given)
 
     @cached_property
     def mnemonics(self) -> Sequence[str]:

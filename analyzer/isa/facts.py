@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from analyzer.errors import InputError
 from analyzer.isa.sources import tinygrad_source
 from analyzer.isa.targets import Target
-from analyzer.knowledge.folders import Library
+from analyzer.knowledge.folders import Knowledge
 from analyzer.support import cache
 from analyzer.support.collector import collector_paused
 from analyzer.support.files import read_bytes
@@ -42,7 +42,7 @@ class Origin(NamedTuple):
     """All that the facts depend on. Without forms, the target only lends a semantics file its functions."""
 
     target: Target
-    library: Library
+    knowledge: Knowledge
     compat: bool = False
     semantics: Path | None = None
     has_forms: bool = True
@@ -96,7 +96,7 @@ class Facts(_Stored):
     def __init__(self, origin: Origin) -> None:
         key = cache.digest(
             cache.code_digest("isa", "sema"),
-            origin.library.instructions_digest,
+            origin.knowledge.instructions_digest,
             _tables_revision(origin.target),
             repr((origin.target.name, origin.compat, origin.has_forms, str(origin.semantics))),
             _content(origin.semantics) if origin.semantics else b"",

@@ -20,7 +20,7 @@ from analyzer.errors import AnalyzerError, InputError, did_you_mean
 from analyzer.isa import spelling
 from analyzer.isa.facts import GROUPS, RELATIONS, SPEC_RELATIONS, Facts, Origin, SpecFacts
 from analyzer.isa.targets import DEFAULT_TARGET, all_targets, find_target
-from analyzer.knowledge.folders import SHIPPED, Library, is_shipped, open_library
+from analyzer.knowledge.folders import SHIPPED, Knowledge, is_shipped, open_knowledge
 from analyzer.support.cache import digest
 from analyzer.support.files import PathLike, listed, read_text
 from analyzer.support.signatures import checked
@@ -49,7 +49,7 @@ class Isa:
         self.facts = facts
         self.spec = spec
         self.target = facts.origin.target
-        self.library = facts.origin.library
+        self.knowledge = facts.origin.knowledge
         self.compat = facts.origin.compat
         self.has_forms = facts.origin.has_forms
         self.has_trees = self.has_forms or facts.origin.semantics is not None
@@ -71,6 +71,11 @@ class Isa:
 
     def __repr__(self) -> str:
         return f"<Isa {self.name}{' (compat)' * self.compat}>"
+
+    @property
+    def library(self) -> Knowledge:
+        """Another name for `knowledge`, which programs may use."""
+        return self.knowledge
 
     @property
     def semantics(self) -> Semantics:
@@ -101,7 +106,7 @@ class Isa:
         """The proof of the first row that matches `atom`, or where each rule for it fails."""
         isa = self._answering(atom, name)
         answer = isa.database.why(isa._prepared(atom, name), name)
-        if self.library.overlays and self.has_forms and not self.facts.origin.semantics:
+        if self.knowledge.overlays and self.has_forms and not self.facts.origin.semantics:
             from analyzer.isa.overlaid import cite_overlays
 
             cite_overlays(self, steps_of(answer))
@@ -165,7 +170,7 @@ class Isa:
     @cached_property
     def with_checks(self) -> Isa:
         """This instruction set with the rules of the checks, which also hold its counters and hazards."""
-        return self.with_rules(check_rule_files(self.library))
+        return self.with_rules(check_rule_files(self.knowledge))
 
     def attach_to_pydatalog(self, *relations: str) -> None:
         """Let pyDatalog's own queries and clauses use these relations; by default, every public one."""
@@ -186,7 +191,7 @@ class Isa:
         if stratum is None and relation in SPEC_RELATIONS:
             return "it comes from AMD's machine-readable ISA; give that file with --isa-xml"
         if stratum is None:
-            if relation not in Program.load(rule_files(self.library), self.library).relations:
+            if relation not in Program.load(rule_files(self.knowledge), self.knowledge).relations:
                 return None
             if self.compat:
                 return "upstream has no such answer; leave out --compat"
@@ -226,8 +231,8 @@ class Isa:
         """Whether the checks are not loaded yet, and declare one of these relations or types."""
         if not names or self.compat or not self.has_forms or self.database.program.shipped("finding"):
             return False
-        program = Program.load(rule_files(self.library), self.library).extended(
-            check_rule_files(self.library)
+        program = Program.load(rule_files(self.knowledge), self.knowledge).extended(
+            check_rule_files(self.knowledge)
         )
         return any(name in program.relations or name in program.types for name in names)
 
@@ -288,25 +293,27 @@ def load_isa(
 
         name = exported_target(fact_paths, name)
         return ImportedIsa(load_isa(name, compat, rules, overlays, semantics, engine, isa_xml), fact_paths)
-    library = open_library(overlays)
+    knowledge = open_knowledge(overlays)
     spec = None if isa_xml is None else SpecFacts(Path(isa_xml))
-    if name is None and spec and any(each.name == spec.architecture for each in all_targets(library)):
+    if name is None and spec and any(each.name == spec.architecture for each in all_targets(knowledge)):
         name = spec.architecture
-    target = find_target(DEFAULT_TARGET if name is None else name, library)
+    target = find_target(DEFAULT_TARGET if name is None else name, knowledge)
     has_forms = name is not None or (semantics is None and spec is None)
-    given = Facts(Origin(target, library, compat, None if semantics is None else Path(semantics), has_forms))
-    paths = rule_files(library, compat, has_trees=has_forms or semantics is not None)
+    given = Facts(
+        Origin(target, knowledge, compat, None if semantics is None else Path(semantics), has_forms)
+    )
+    paths = rule_files(knowledge, compat, has_trees=has_forms or semantics is not None)
     if spec:
         paths.append(SHIPPED / "facts" / "isa_xml.dl")
-    isa = Isa(given, Program.load(paths, library), engine, spec)
-    if library.overlays and has_forms and not compat and _checks_shadow(isa.database.program):
+    isa = Isa(given, Program.load(paths, knowledge), engine, spec)
+    if knowledge.overlays and has_forms and not compat and _checks_shadow(isa.database.program):
         isa = isa.with_checks
     return isa.with_rules(added) if (added := _paths(rules)) else isa
 
 
 def _checks_shadow(program: Program) -> bool:
     """Whether an overlay's checks give a name of this program another meaning, and so cannot wait."""
-    paths = [path for path in check_rule_files(program.library) if not is_shipped(path)]
+    paths = [path for path in check_rule_files(program.knowledge) if not is_shipped(path)]
     files = []
     for path in paths:
         with contextlib.suppress(InputError):  # It is reported when the checks are loaded.
@@ -314,18 +321,18 @@ def _checks_shadow(program: Program) -> bool:
     return program.shadows.including(files, program.relations, program.types) != program.shadows
 
 
-def rule_files(library: Library, compat: bool = False, has_trees: bool = True) -> list[Path]:
+def rule_files(knowledge: Knowledge, compat: bool = False, has_trees: bool = True) -> list[Path]:
     """The declarations and rules of an instruction set. Upstream's are there too, under their own names."""
     own = "compat/isa_answers" if compat else "isa/*" if has_trees else "isa_xml/*"
     left_out = ("isa_answers", *(() if own == "isa/*" else ("isa_differences",)))
-    upstream = [path for path in library.files("rules/compat/isa_*.dl") if path.stem not in left_out]
+    upstream = [path for path in knowledge.files("rules/compat/isa_*.dl") if path.stem not in left_out]
     declarations = [SHIPPED / "facts" / name for name in ("sema.dl", "isa.dl")]
-    return [*declarations, *library.files(f"rules/{own}.dl"), *upstream]
+    return [*declarations, *knowledge.files(f"rules/{own}.dl"), *upstream]
 
 
-def check_rule_files(library: Library) -> list[Path]:
+def check_rule_files(knowledge: Knowledge) -> list[Path]:
     """The declarations of a kernel's relations, and the checks."""
-    return [SHIPPED / "facts" / "kernel.dl", *library.files("rules/checks/*.dl")]
+    return [SHIPPED / "facts" / "kernel.dl", *knowledge.files("rules/checks/*.dl")]
 
 
 def _paths(given: PathLike | Iterable[PathLike]) -> list[Path]:

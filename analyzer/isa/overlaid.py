@@ -10,7 +10,7 @@ from analyzer.errors import InputError, Location, did_you_mean
 from analyzer.isa.opcodes.catalog import Catalog, load_catalog
 from analyzer.isa.sources.pseudocode_files import Entry
 from analyzer.isa.targets import all_targets
-from analyzer.knowledge.folders import Library, Row, display_path, is_shipped
+from analyzer.knowledge.folders import Knowledge, Row, display_path, is_shipped
 
 if TYPE_CHECKING:
     from analyzer.isa.instruction_set import Isa
@@ -19,15 +19,15 @@ _OF_TEXT = ("tree", "variant_tree", "no_tree", "text_origin")
 _OF_OPCODE = ("instruction", "variant", "variant_encoding", "model")
 
 
-def check_entries(entries: Sequence[Entry], catalog: Catalog, library: Library) -> None:
+def check_entries(entries: Sequence[Entry], catalog: Catalog, knowledge: Knowledge) -> None:
     """Refuse an overlay's pseudocode if it names no instruction, or if more of a user's hides it."""
-    files = {display_path(path) for path in library.files("facts/**/*.pseudo") if not is_shipped(path)}
+    files = {display_path(path) for path in knowledge.files("facts/**/*.pseudo") if not is_shipped(path)}
     earlier: dict[tuple[str, str, str], Entry] = {}
     for entry in (each for each in entries if each.location.file in files):
         names = [entry.heading.partition("(")[0].strip()]
         if entry.kind == "instruction":
             names = [name for name in catalog.mnemonics if entry.applied_to(name)]
-            _refuse_unknown(entry, bool(names), catalog, library)
+            _refuse_unknown(entry, bool(names), catalog, knowledge)
         for name in names:
             other = earlier.setdefault((entry.kind, name, entry.tags.get("flavour", "")), entry)
             is_refinement = other.location.file == entry.location.file and other.heading != entry.heading
@@ -42,13 +42,13 @@ def _meaning(entry: Entry) -> tuple[list[str], str | None]:
     return entry.source.text.split(), entry.tags.get("same")
 
 
-def _refuse_unknown(entry: Entry, applies_here: bool, catalog: Catalog, library: Library) -> None:
+def _refuse_unknown(entry: Entry, applies_here: bool, catalog: Catalog, knowledge: Knowledge) -> None:
     """An entry for several targets need only fit one of them."""
     unknown = [name for name in entry.exact_names() if name not in catalog]
     if applies_here and not unknown:
         return
     row = Row({"targets": entry.tags.get("targets", "all")}, entry.location)
-    catalogs = [load_catalog(target, library) for target in all_targets(library) if target.selects(row)]
+    catalogs = [load_catalog(target, knowledge) for target in all_targets(knowledge) if target.selects(row)]
     for name in unknown:
         if not any(name in each for each in catalogs):
             meant = catalog.resolve(name)
@@ -65,9 +65,9 @@ def _refuse_unknown(entry: Entry, applies_here: bool, catalog: Catalog, library:
 
 def cite_overlays(isa: Isa, steps: Iterable[Proof]) -> None:
     """Give each input that an overlay is behind the place where it says so."""
-    rows = isa.target.rows(isa.library, "extra_opcodes", ("mnemonic",))
+    rows = isa.target.rows(isa.knowledge, "extra_opcodes", ("mnemonic",))
     opcodes = {row["mnemonic"].lower(): row.location for row in rows}
-    files = {str(path) for path in isa.library.files("facts/**/*") if not is_shipped(path)}
+    files = {str(path) for path in isa.knowledge.files("facts/**/*") if not is_shipped(path)}
     for step in steps:
         name, place = step.relation.name, None
         if step.kind == "input" and name in _OF_TEXT:

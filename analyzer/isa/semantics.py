@@ -16,7 +16,7 @@ from analyzer.isa.overlaid import check_entries
 from analyzer.isa.patterns import matcher
 from analyzer.isa.sources.pseudocode_files import Entry, read_entries
 from analyzer.isa.targets import Target
-from analyzer.knowledge.folders import Library
+from analyzer.knowledge.folders import Knowledge
 from analyzer.sema.desugar import desugar
 from analyzer.sema.nodes import ASSIGNMENTS, Block, Node, allow_deep_trees
 from analyzer.sema.parser import Source, parse
@@ -57,18 +57,20 @@ class Given:
 class Semantics:
     """Trees in `given` take the place of the target's own, which then only supplies forms and functions."""
 
-    def __init__(self, target: Target, library: Library, given: Mapping[str, Given] | None = None) -> None:
+    def __init__(
+        self, target: Target, knowledge: Knowledge, given: Mapping[str, Given] | None = None
+    ) -> None:
         allow_deep_trees()
         self.target = target
-        self.library = library
-        self.catalog = load_catalog(target, library)
+        self.knowledge = knowledge
+        self.catalog = load_catalog(target, knowledge)
         self._given = given or {}
-        self._entries = read_entries(target, library)
-        if library.overlays:
-            check_entries(self._entries, self.catalog, library)
+        self._entries = read_entries(target, knowledge)
+        if knowledge.overlays:
+            check_entries(self._entries, self.catalog, knowledge)
         self._instructions = [entry for entry in reversed(self._entries) if entry.kind == "instruction"]
         self._models = {
-            row["encoding"]: row["model"] for row in library.table("encoding_units", ("encoding", "model"))
+            row["encoding"]: row["model"] for row in knowledge.table("encoding_units", ("encoding", "model"))
         }
         self._texts: dict[tuple[str, str], Text] = {}
         self._parsed: dict[str, Node] = {}
@@ -78,7 +80,7 @@ class Semantics:
 
     @cached_property
     def vocabulary(self) -> Vocabulary:
-        return Vocabulary(self.target, self.library, self._entries, self._called_body)
+        return Vocabulary(self.target, self.knowledge, self._entries, self._called_body)
 
     def text(self, mnemonic: str, flavour: str = "") -> Text:
         if (mnemonic, flavour) not in self._texts:
@@ -173,21 +175,21 @@ class Semantics:
 
     @cached_property
     def _exceptions(self) -> list[tuple[Callable[[str], object], list[str]]]:
-        rows = self.target.rows(self.library, "unmodified", ("mnemonics", "modifiers"))
+        rows = self.target.rows(self.knowledge, "unmodified", ("mnemonics", "modifiers"))
         return [(matcher(row, "mnemonics"), row.words("modifiers")) for row in rows]
 
     def _unmodified(self, mnemonic: str) -> frozenset[str]:
         return frozenset(name for matches, names in self._exceptions if matches(mnemonic) for name in names)
 
 
-def load_semantics(target: Target, library: Library | None = None) -> Semantics:
-    library = library or Library()
-    return _load(target, library, library.facts_digest if library.overlays else "")
+def load_semantics(target: Target, knowledge: Knowledge | None = None) -> Semantics:
+    knowledge = knowledge or Knowledge()
+    return _load(target, knowledge, knowledge.facts_digest if knowledge.overlays else "")
 
 
 @lru_cache(maxsize=8)
-def _load(target: Target, library: Library, _revision: str) -> Semantics:
-    return Semantics(target, library)
+def _load(target: Target, knowledge: Knowledge, _revision: str) -> Semantics:
+    return Semantics(target, knowledge)
 
 
 def _assigns_pc(body: Node) -> bool:

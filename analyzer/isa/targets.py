@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 
 from analyzer.errors import InputError, did_you_mean
-from analyzer.knowledge.folders import Library, Row
+from analyzer.knowledge.folders import Knowledge, Row
 
 DEFAULT_TARGET = "cdna4"
 
@@ -47,30 +47,30 @@ class Target:
                 raise row.error(f"unknown target {word}{did_you_mean(word, self.known_labels)}")
         return self.selected_by(words)
 
-    def rows(self, library: Library, table: str, columns: Sequence[str]) -> list[Row]:
+    def rows(self, knowledge: Knowledge, table: str, columns: Sequence[str]) -> list[Row]:
         """The rows of a table that apply to this target."""
-        return library.selected(table, ("targets", *columns), self.selects)
+        return knowledge.selected(table, ("targets", *columns), self.selects)
 
 
-def find_target(name: str, library: Library | None = None) -> Target:
+def find_target(name: str, knowledge: Knowledge | None = None) -> Target:
     """The target with this name or alias, in any letter case."""
-    by_name = {known: target for target in all_targets(library) for known in (target.name, *target.aliases)}
+    by_name = {known: target for target in all_targets(knowledge) for known in (target.name, *target.aliases)}
     wanted = name.strip().lower()
     if wanted not in by_name:
-        names = ", ".join(target.name for target in all_targets(library))
+        names = ", ".join(target.name for target in all_targets(knowledge))
         raise InputError(f"unknown ISA {name!r} (known: {names}){did_you_mean(wanted, by_name)}")
     return by_name[wanted]
 
 
-def all_targets(library: Library | None = None) -> tuple[Target, ...]:
+def all_targets(knowledge: Knowledge | None = None) -> tuple[Target, ...]:
     """In the order of the table, shipped ones first."""
-    library = library or Library()
-    return _read_targets(library, library.facts_digest if library.overlays else "")
+    knowledge = knowledge or Knowledge()
+    return _read_targets(knowledge, knowledge.facts_digest if knowledge.overlays else "")
 
 
 @lru_cache(maxsize=8)
-def _read_targets(library: Library, _revision: str) -> tuple[Target, ...]:
-    rows = library.table("targets", _COLUMNS)
+def _read_targets(knowledge: Knowledge, _revision: str) -> tuple[Target, ...]:
+    rows = knowledge.table("targets", _COLUMNS)
     known = frozenset(
         {"all", *(row[column].lower() for row in rows for column in ("name", "family"))} - {"-"}
     )

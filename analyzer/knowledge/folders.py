@@ -49,7 +49,7 @@ class Row:
 
 
 @dataclass(frozen=True)
-class Library:
+class Knowledge:
     """The shipped `rules/` and `facts/`, and any folders laid over them, the last on top."""
 
     overlays: tuple[Path, ...] = ()
@@ -132,7 +132,7 @@ class Library:
         return [path for root in (SHIPPED, *self.overlays) for path in visible_files(root / "facts")]
 
 
-def open_library(overlays: PathLike | Iterable[PathLike] = ()) -> Library:
+def open_knowledge(overlays: PathLike | Iterable[PathLike] = ()) -> Knowledge:
     """The shipped folders under the overlays that pyproject.toml names, and then under these."""
     try:
         by_place = {
@@ -142,8 +142,8 @@ def open_library(overlays: PathLike | Iterable[PathLike] = ()) -> Library:
         raise InputError(f"an overlay's path is not valid: {error}") from None
     roots = tuple(by_place.values())
     if roots:
-        check_overlays(roots, Library().tables)
-    return Library(roots)
+        check_overlays(roots, Knowledge().tables)
+    return Knowledge(roots)
 
 
 def is_shipped(path: Path) -> bool:

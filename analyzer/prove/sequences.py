@@ -14,7 +14,7 @@ from analyzer.errors import InputError, LimitError, Location, did_you_mean
 from analyzer.isa.instruction_set import Isa, load_isa
 from analyzer.isa.semantics import Semantics
 from analyzer.isa.targets import DEFAULT_TARGET
-from analyzer.knowledge.folders import Library
+from analyzer.knowledge.folders import Knowledge
 from analyzer.machine.faults import RunError
 from analyzer.machine.launching.waves import is_vector_register
 from analyzer.prove.composition import Composition, initial
@@ -78,20 +78,20 @@ def prove_sequences(
     """Compare two texts of assembly on all that they change but the registers in `ignore`."""
     require_z3()
     if not isinstance(isa, Isa):
-        isa = load_isa(isa or target_named(left, right, library=Library()))
+        isa = load_isa(isa or target_named(left, right, knowledge=Knowledge()))
     wave = wave or likely_wave(f"{left}\n{right}", isa.target)
     modules = [_read(text, name, isa, wave) for text, name in zip((left, right), names, strict=True)]
     return _Question(modules, isa.semantics, ignore, Deadline(seconds)).answer()
 
 
-def target_named(*texts: str, library: Library) -> str:
+def target_named(*texts: str, knowledge: Knowledge) -> str:
     """The target that one of the texts names, or else the default."""
-    named = (named_target(text, "<assembly>", library) for text in texts)
+    named = (named_target(text, "<assembly>", knowledge) for text in texts)
     return next((target.name for target in named if target), DEFAULT_TARGET)
 
 
 def _read(text: str, name: str, isa: Isa, wave: int) -> Module:
-    module = read_assembly(text, name, isa.target.name, library=isa.library, wave=wave)
+    module = read_assembly(text, name, isa.target.name, knowledge=isa.knowledge, wave=wave)
     if len(module.instructions) > MAX_INSTRUCTIONS:
         raise LimitError(f"a proof takes at most {MAX_INSTRUCTIONS:,} instructions a side", Location(name))
     return module

@@ -124,7 +124,7 @@ def _bound(isa: Isa, mnemonic: str, variant: Variant | None) -> Node | None:
         return (semantics.bound(variant) if variant else semantics.bound_without_form(mnemonic)).body
     block = isa.semantics.raw(mnemonic)
     fields = variant.modifiers.union(*(each.modifiers for each in variant.operands)) if variant else ()
-    return enrich_as_upstream(block, frozenset(fields), isa.library).body if block else None
+    return enrich_as_upstream(block, frozenset(fields), isa.knowledge).body if block else None
 
 
 def _form(variant: Variant, implicit: dict[str, list[Any]]) -> dict[str, Any]:

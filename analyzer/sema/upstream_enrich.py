@@ -6,33 +6,33 @@ from dataclasses import replace
 from fnmatch import fnmatchcase
 from functools import lru_cache
 
-from analyzer.knowledge.folders import Library
+from analyzer.knowledge.folders import Knowledge
 from analyzer.sema.nodes import Block, Kind, Node, allow_deep_trees, identifier, literal
 
 _RESULT_MODIFIERS = ("omod", "clamp")  # The innermost first.
 
 
-def enrich_as_upstream(block: Block, fields: frozenset[str], library: Library) -> Block:
+def enrich_as_upstream(block: Block, fields: frozenset[str], knowledge: Knowledge) -> Block:
     """`fields` names the encoding's fields, of which neg, abs, omod and clamp have an effect."""
     allow_deep_trees()
     name, body = block.name.upper(), block.body
-    if _is_listed(name, "returns_nothing", library) and not _is_listed(name, "returns", library):
+    if _is_listed(name, "returns_nothing", knowledge) and not _is_listed(name, "returns", knowledge):
         body = _without_returned_data(body)
     if "neg" in fields or "abs" in fields:
         body = body.rewrite(lambda node: _modified_source(node, fields))
-    if not _is_listed(name, "unmodified_result", library):
+    if not _is_listed(name, "unmodified_result", knowledge):
         body = body.rewrite(lambda node: _modified_result(node, fields))
     return replace(block, body=body)
 
 
-def _is_listed(name: str, group: str, library: Library) -> bool:
-    return any(fnmatchcase(name, pattern) for listed, pattern in _name_lists(library) if listed == group)
+def _is_listed(name: str, group: str, knowledge: Knowledge) -> bool:
+    return any(fnmatchcase(name, pattern) for listed, pattern in _name_lists(knowledge) if listed == group)
 
 
 @lru_cache(maxsize=8)
-def _name_lists(library: Library) -> list[tuple[str, str]]:
+def _name_lists(knowledge: Knowledge) -> list[tuple[str, str]]:
     return [
-        (row["group"], row["pattern"]) for row in library.table("upstream_enrichment", ["group", "pattern"])
+        (row["group"], row["pattern"]) for row in knowledge.table("upstream_enrichment", ["group", "pattern"])
     ]
 
 

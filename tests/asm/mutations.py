@@ -9,7 +9,7 @@ from analyzer.asm.instruction.dialect import Dialect
 from analyzer.errors import InputError
 from analyzer.isa.opcodes.catalog import load_catalog
 from analyzer.isa.targets import find_target
-from analyzer.knowledge.folders import Library
+from analyzer.knowledge.folders import Knowledge
 from tests.helpers.llvm import registers, sample_line, sample_operands
 
 NUMBERS = re.findall(
@@ -35,7 +35,7 @@ LEFT_OUT = re.compile(r"image_|s_set_valu_coexec_mode|\w+_load_lds_([uib]\d+|for
 
 @cache
 def parser(name, wave):
-    dialect = Dialect(find_target(name), wave, Library())
+    dialect = Dialect(find_target(name), wave, Knowledge())
     return dialect.parser(Symbols(lambda name: dialect.tables.names["symbol"].get(name.lower())))
 
 

@@ -10,7 +10,7 @@ import analyzer
 from analyzer.errors import InputError
 from analyzer.isa.semantics import load_semantics
 from analyzer.isa.targets import find_target
-from analyzer.knowledge.folders import open_library
+from analyzer.knowledge.folders import open_knowledge
 from tests.helpers.project import ROOT
 
 SAXPY = ROOT / "examples/kernels/gfx950/saxpy.s"
@@ -54,7 +54,7 @@ def test_corrected_pseudocode_reaches_every_part(run, write):
 def test_pseudocode_that_would_be_lost_is_refused(write, first, second, message):
     write({"a/facts/a.pseudo": first, "b/facts/b.pseudo": second})
     with pytest.raises(InputError, match=message):
-        load_semantics(find_target("cdna4"), open_library(["a", "b"]))
+        load_semantics(find_target("cdna4"), open_knowledge(["a", "b"]))
 
 
 def test_an_edit_to_a_hazard_table_keeps_what_is_derived_from_trees(write):

@@ -11,7 +11,7 @@ from analyzer.datalog.language import program
 from analyzer.datalog.language.syntax import MARK
 from analyzer.errors import InputError
 from analyzer.isa.instruction_set import check_rule_files, rule_files
-from analyzer.knowledge.folders import Library
+from analyzer.knowledge.folders import Knowledge
 
 SCC = """
 /** `Inner` is what remains of `Expr` without its casts. */
@@ -62,7 +62,7 @@ def test_shipped_results_do_not_change(run, write, place):
 @pytest.mark.parametrize("mode", [(), ("--compat",)])
 @pytest.mark.parametrize("command", [("show", "s_branch"), ("classify", "s_branch"), ("report",)])
 def test_the_tool_never_reads_a_users_relation(run, write, command, mode):
-    shipped = Program.load(rule_files(Library())).relations
+    shipped = Program.load(rule_files(Knowledge())).relations
     write({"all.dl": "".join(f".decl {name}()\n{name}().\n" for name in [*shipped, "description"])})
     assert run(*command, *mode, "--rules", "all.dl").stdout == run(*command, *mode).stdout
 
@@ -108,7 +108,7 @@ def test_a_later_declaration_changes_the_meaning_in_earlier_files():
 
 def test_any_order_gives_one_program_from_the_cache_too(write, monkeypatch):
     write({"mine.dl": NUMBERS + ".type Position <: symbol\n" + PADDING})
-    isa, checks, mine = rule_files(Library()), check_rule_files(Library()), [Path("mine.dl")]
+    isa, checks, mine = rule_files(Knowledge()), check_rule_files(Knowledge()), [Path("mine.dl")]
     shipped = Program.load([*isa, *checks])
     for _ in range(2):
         for steps in (

@@ -11,7 +11,7 @@ from tests.batch.support import FAULT, check, code_object, has_ended, kernel, st
 
 
 @pytest.fixture
-def library(here, gate):
+def knowledge(here, gate):
     """Only b.co needs the disassembler, which will hang."""
     write(here / "lib/a.s", kernel(FAULT))
     code_object(here / "lib/b.co")
@@ -19,7 +19,7 @@ def library(here, gate):
     gate.arm()
 
 
-def test_a_dead_worker_fails_its_file_only(library, gate):
+def test_a_dead_worker_fails_its_file_only(knowledge, gate):
     with start("lib", "--jobs", 1, "--format", "json") as command:
         disassembler = gate.held()
         disassembler.parent().kill()
@@ -34,7 +34,7 @@ def test_a_dead_worker_fails_its_file_only(library, gate):
 
 
 @pytest.mark.parametrize("paths", [["lib/b.co"], ["lib/b.co", "lib/a.s"]], ids=["alone", "in a worker"])
-def test_a_file_past_its_time_limit_is_no_pass(library, paths):
+def test_a_file_past_its_time_limit_is_no_pass(knowledge, paths):
     assert check("lib/a.s").exit_code == 1
     result = check(*paths, "--time-limit", 1.5)
     assert result.exit_code == 2
@@ -45,7 +45,7 @@ def test_a_file_past_its_time_limit_is_no_pass(library, paths):
 
 
 @pytest.mark.parametrize(("sent", "status"), [(signal.SIGINT, 130), (signal.SIGKILL, -9)])
-def test_an_interrupted_run_leaves_nothing_behind_and_resumes(library, gate, here, sent, status):
+def test_an_interrupted_run_leaves_nothing_behind_and_resumes(knowledge, gate, here, sent, status):
     before = write(
         here / "b.json", '{"format": "isa-analyzer-baseline", "version": 1, "findings": []}'
     ).read_text()

@@ -49,8 +49,8 @@ def test_nor_have_they_at_any_optimisation_level(processor, wave, level, tmp_pat
 def test_both_engines_find_the_same():
     faulty = load_kernel(EXAMPLES / "cases" / "lds-write-crosses-back-edge" / "bad.s")
     rules = ("wait-missing", "undefined-register")
-    isa = load_checker("cdna3", faulty.library).isa
-    program = load_checker("cdna3", faulty.library).program
+    isa = load_checker("cdna3", faulty.knowledge).isa
+    program = load_checker("cdna3", faulty.knowledge).program
     inputs = KernelFacts(faulty.module, isa, lambda name: stepped.rows(name)).inputs()
     inputs["enabled"] = [(rule,) for rule in rules]
     stepped = Database(program, inputs, engine="pydatalog", parent=isa.database)
@@ -79,7 +79,7 @@ def test_derived_rows_grow_in_step_with_the_loops(wait):
     def rows(loops):
         repeated = [".macro loop", LOOP.format(wait), ".endm", f".rept {loops}", "loop", ".endr"]
         program = kernel([*repeated, "s_barrier", "ds_read_b32 v1, v0"])
-        checker = load_checker("cdna4", program.library)
+        checker = load_checker("cdna4", program.knowledge)
         database = checker.analyse(program, ["wait-missing", "undefined-register"], profile=True).database
         database.rows("finding")
         inputs = database.program.strata

@@ -6,7 +6,7 @@ import pytest
 
 from analyzer.expr import compare, parse, register
 from analyzer.expr.datatypes import data_type
-from analyzer.knowledge.folders import Library
+from analyzer.knowledge.folders import Knowledge
 from tests.helpers.project import shared
 
 NAMES = {
@@ -29,7 +29,7 @@ def rows(section, width):
 
 
 def test_the_table_of_nodes():
-    ours = Library().table("expr_operators", [])
+    ours = Knowledge().table("expr_operators", [])
     found = [
         (
             row["operator"],

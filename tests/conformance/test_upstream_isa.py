@@ -12,7 +12,7 @@ from functools import cache
 import pytest
 
 from analyzer import load_isa
-from analyzer.knowledge.folders import Library
+from analyzer.knowledge.folders import Knowledge
 from analyzer.sema.nodes import F32, U32, Block, Kind, Node, assign, call, cast, identifier, literal, sequence
 from analyzer.sema.upstream_enrich import enrich_as_upstream
 from analyzer.sema.xml_writer import semantics_to_xml
@@ -104,10 +104,10 @@ def assert_same_properties(amdisa, isa, blocks):
 
 
 def assert_same_enrichment(amdisa, blocks):
-    library = Library()
+    knowledge = Knowledge()
     for block in blocks:
         for fields in map(frozenset, FIELD_SETS):
-            ours = enrich_as_upstream(block, fields, library)
+            ours = enrich_as_upstream(block, fields, knowledge)
             assert their_node(ours.body) == amdisa.enrich_block(their_block(block), fields).body, block.name
 
 

@@ -7,7 +7,7 @@ from pyDatalog import pyDatalog
 
 from analyzer.datalog import Database, Program, attach_to_pydatalog
 from analyzer.errors import AnalyzerError, InputError
-from analyzer.knowledge.folders import Library
+from analyzer.knowledge.folders import Knowledge
 
 RULES = """
 .decl edge(From: number, To: number) .input edge
@@ -83,11 +83,11 @@ def test_tables_are_read_by_column_name(tmp_path):
     (tmp_path / "facts").mkdir()
     (tmp_path / "facts/pets.tsv").write_text("source\tLegs\tname\nthe vet\t0x4\tcat\n")
     text = '.decl pet(Name: symbol, Legs: number) .input pet(table="pets")'
-    database = Database(Program.parse(text, library=Library((tmp_path,))))
+    database = Database(Program.parse(text, knowledge=Knowledge((tmp_path,))))
     proof = database.why("pet(_, 4)")
     assert (proof.values, proof.source, proof.location.line) == (("cat", 4), "the vet", 2)
     with pytest.raises(InputError, match=r"no table pet\.tsv.*did you mean pets"):
-        Database(Program.parse(text.replace("pets", "pet"), library=Library((tmp_path,)))).rows("pet")
+        Database(Program.parse(text.replace("pets", "pet"), knowledge=Knowledge((tmp_path,)))).rows("pet")
 
 
 def test_a_parent_serves_what_the_child_does_not_change():

@@ -5,7 +5,7 @@ import pytest
 from analyzer.datalog import Database, Program
 from analyzer.datalog.language import program
 from analyzer.errors import InputError
-from analyzer.knowledge.folders import Library
+from analyzer.knowledge.folders import Knowledge
 from tests.datalog.test_database import EDGES, PATHS, RULES, cache_folder, never  # noqa: F401
 
 PADDING = "// Only long files are worth caching.\n" * 200
@@ -17,7 +17,7 @@ def state(each):
 
 
 def shipped():
-    return [path for place in ("facts/expr/*.dl", "rules/expr/*.dl") for path in Library().files(place)]
+    return [path for place in ("facts/expr/*.dl", "rules/expr/*.dl") for path in Knowledge().files(place)]
 
 
 def test_a_stored_program_is_not_parsed_again(monkeypatch):

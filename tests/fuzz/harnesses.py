@@ -29,7 +29,7 @@ from analyzer.isa.semantics import Given, load_semantics
 from analyzer.isa.sources import pseudocode_files
 from analyzer.isa.sources.spec_reader import read_spec
 from analyzer.isa.targets import find_target
-from analyzer.knowledge.folders import Library, open_library
+from analyzer.knowledge.folders import Knowledge, open_knowledge
 from analyzer.machine.launching.argument_text import TextArguments
 from analyzer.machine.launching.waves import run_waves
 from analyzer.report import proofs
@@ -132,9 +132,9 @@ def tables(data):
     known = re.fullmatch(rb"\w{1,40}\.[ct]sv", name)
     # A new folder each time, as a process keeps what it has read from an overlay.
     path = saved(f"{hash(data):x}/facts/{name.decode() if known else 'names.tsv'}", table)
-    library = open_library(path.parent.parent)
-    module = read_assembly((SAMPLES / "tables.s").read_text(), library=library)
-    run_waves(module, semantics=load_semantics(module.target, library))
+    knowledge = open_knowledge(path.parent.parent)
+    module = read_assembly((SAMPLES / "tables.s").read_text(), knowledge=knowledge)
+    run_waves(module, semantics=load_semantics(module.target, knowledge))
 
 
 def semantics():
@@ -236,7 +236,7 @@ def checker(data):
 
 @harness(lambda: files("examples/kernels/gfx950/saxpy.s", "examples/kernels/gfx1201/saxpy.s"))
 def interpreter(data):
-    kernel = analyzer.Kernel(next(read_data(data, "input.s")), Library())
+    kernel = analyzer.Kernel(next(read_data(data, "input.s")), Knowledge())
     buffers = [np.ones(256, np.float32) for _ in "xy"]
     kernel.launch(1, 256, [*buffers, np.float32(2), np.uint32(64)], max_steps=300)
 

@@ -4,7 +4,7 @@ import analyzer
 from analyzer.errors import InputError
 from analyzer.isa.semantics import load_semantics
 from analyzer.isa.targets import all_targets, find_target
-from analyzer.knowledge.folders import Library
+from analyzer.knowledge.folders import Knowledge
 from analyzer.sema.nodes import Block, Kind
 from analyzer.sema.parser import parse
 from analyzer.sema.xml_writer import semantics_to_xml
@@ -12,8 +12,8 @@ from analyzer.sema.xml_writer import semantics_to_xml
 TARGETS = [target.name for target in all_targets()]
 
 
-def bound(name, target="cdna4", library=None):
-    semantics = load_semantics(find_target(target), library)
+def bound(name, target="cdna4", knowledge=None):
+    semantics = load_semantics(find_target(target), knowledge)
     variants = semantics.catalog.variants(name.partition(".")[0])
     return semantics.bound(next(variant for variant in variants if variant.name.startswith(name))).body
 
@@ -111,7 +111,7 @@ def test_a_mistake_in_pseudocode_has_its_line(tmp_path, text, line, cause):
     (tmp_path / "facts").mkdir()
     (tmp_path / "facts" / "mine.pseudo").write_text(text)
     with pytest.raises(InputError, match=cause) as caught:
-        bound("s_mov_b32", library=Library((tmp_path,)))
+        bound("s_mov_b32", knowledge=Knowledge((tmp_path,)))
     assert caught.value.location.file.endswith("mine.pseudo")
     assert caught.value.location.line == line
 

@@ -3,11 +3,11 @@ import pytest
 from analyzer.errors import InputError
 from analyzer.isa.opcodes.catalog import load_catalog
 from analyzer.isa.targets import all_targets, find_target
-from analyzer.knowledge.folders import Library
+from analyzer.knowledge.folders import Knowledge
 
 
-def variant(target, name, library=None):
-    catalog = load_catalog(find_target(target, library), library)
+def variant(target, name, knowledge=None):
+    catalog = load_catalog(find_target(target, knowledge), knowledge)
     [found] = [v for v in catalog.variants(name.split(".")[0]) if v.name == name]
     return found
 
@@ -20,7 +20,7 @@ def overlay(folder, **tables):
     (folder / "facts").mkdir()
     for name, text in tables.items():
         (folder / "facts" / f"{name}.tsv").write_text(text.replace(" | ", "\t"))
-    return Library((folder,))
+    return Knowledge((folder,))
 
 
 def test_targets_go_by_any_of_their_names():
@@ -97,18 +97,18 @@ def test_text_comes_from_any_form_and_follows_a_renaming():
 
 
 def test_an_overlay_adds_a_target_and_an_instruction(tmp_path):
-    library = overlay(
+    knowledge = overlay(
         tmp_path,
         targets="name | aliases | base | tinygrad | family | waves | processor\n"
         "mine | - | cdna3 | - | - | - | -",
         extra_opcodes="targets | mnemonic | encoding | opcode | fields\n"
         "mine | v_avg_f32 | vop3 | 900 | dst:f32 src0:f32 src1:f32",
     )
-    added = variant("mine", "v_avg_f32.plain.w64", library)
+    added = variant("mine", "v_avg_f32.plain.w64", knowledge)
     assert added.operands == variant("cdna4", "v_add_f32.e64.w64").operands
     assert added.modifiers == {"neg", "abs", "clamp", "omod"}
-    assert "v_prng_b32" not in load_catalog(find_target("mine", library), library)
-    assert "v_avg_f32" not in load_catalog(find_target("cdna3", library), library)
+    assert "v_prng_b32" not in load_catalog(find_target("mine", knowledge), knowledge)
+    assert "v_avg_f32" not in load_catalog(find_target("cdna3", knowledge), knowledge)
 
 
 @pytest.mark.parametrize(
@@ -121,6 +121,6 @@ def test_an_overlay_adds_a_target_and_an_instruction(tmp_path):
     ],
 )
 def test_a_bad_row_is_named(tmp_path, row, cause):
-    library = overlay(tmp_path, operand_details=f"targets | variants | mnemonics | operands | set\n{row}")
+    knowledge = overlay(tmp_path, operand_details=f"targets | variants | mnemonics | operands | set\n{row}")
     with pytest.raises(InputError, match=rf"operand_details.tsv:2: {cause}"):
-        variant("cdna4", "v_add_f32.e64.w64", library)
+        variant("cdna4", "v_add_f32.e64.w64", knowledge)

@@ -7,7 +7,7 @@ import pytest
 from analyzer.datalog import Database, Program
 from analyzer.errors import InputError
 from analyzer.isa.targets import find_target
-from analyzer.knowledge.folders import open_library
+from analyzer.knowledge.folders import open_knowledge
 
 RULES = '.decl gap(Unit: symbol, States: number) .input gap(table="gaps", each="Unit")'
 SHIPPED_GAPS = "# key: unit\ntargets\tunit\tstates\ncdna\tvalu\t2\nall\tlds smem\t1\nrdna4\tvalu\t0\n"
@@ -22,7 +22,7 @@ def shipped_gaps(write, monkeypatch):
 
 
 def gaps(target, *overlays):
-    program = Program.parse(RULES, library=open_library(["base", *overlays]))
+    program = Program.parse(RULES, knowledge=open_knowledge(["base", *overlays]))
     return Database(program, target=find_target(target), cache_keys={})
 
 
@@ -91,7 +91,7 @@ def test_a_bad_table_names_its_line(write, shipped_gaps, text, message):
 def test_misplaced_files_are_refused(write, name, advice):
     write({f"mine/{name}": ""})
     with pytest.raises(InputError, match=f"mine/{name}: nothing reads .*{advice}"):
-        open_library(["mine"])
+        open_knowledge(["mine"])
 
 
 def test_notes_tests_and_editors_files_are_left_alone(write):
@@ -104,7 +104,7 @@ def test_notes_tests_and_editors_files_are_left_alone(write):
         "run.sh",
     ]
     write({f"mine/{name}": "" for name in names})
-    assert open_library("mine").files("rules/isa/*a.dl")[-1:] == [Path("mine/rules/isa/a.dl")]
+    assert open_knowledge("mine").files("rules/isa/*a.dl")[-1:] == [Path("mine/rules/isa/a.dl")]
 
 
 @pytest.mark.parametrize(
@@ -113,7 +113,7 @@ def test_notes_tests_and_editors_files_are_left_alone(write):
 def test_what_is_no_overlay_is_refused(name, message):
     Path("empty").mkdir()
     with pytest.raises(InputError, match=message):
-        open_library([name])
+        open_knowledge([name])
 
 
 def test_pyproject_names_overlays_for_the_folders_under_it(write, monkeypatch):
@@ -122,7 +122,7 @@ def test_pyproject_names_overlays_for_the_folders_under_it(write, monkeypatch):
         {"sub/pyproject.toml": '[project]\ndependencies = ["isa-analyzer"]\n', "sub/mine/facts/a.pseudo": ""}
     )
     monkeypatch.chdir("sub")
-    assert open_library(["mine", "../team"]).overlays == (Path("../team"), Path("mine"))
+    assert open_knowledge(["mine", "../team"]).overlays == (Path("../team"), Path("mine"))
 
 
 @pytest.mark.parametrize(
@@ -137,4 +137,4 @@ def test_pyproject_names_overlays_for_the_folders_under_it(write, monkeypatch):
 def test_bad_settings_are_refused(write, text, message):
     write({"pyproject.toml": text})
     with pytest.raises(InputError, match=f"pyproject.toml.*{message}"):
-        open_library()
+        open_knowledge()

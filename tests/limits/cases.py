@@ -21,7 +21,7 @@ from analyzer.datalog import Database, Program
 from analyzer.expr.printer import printed
 from analyzer.isa.opcodes.catalog import load_catalog
 from analyzer.isa.targets import find_target
-from analyzer.knowledge.folders import Library, open_library
+from analyzer.knowledge.folders import Knowledge, open_knowledge
 from analyzer.machine.launching.argument_text import TextArguments
 from analyzer.machine.launching.waves import run_waves
 from analyzer.prove.expressions import prove
@@ -46,7 +46,7 @@ def sparse(name, size):
 
 
 def rules(text, overlays=()):
-    return Database(Program.parse(text, library=Library(overlays))).rows("r")
+    return Database(Program.parse(text, knowledge=Knowledge(overlays))).rows("r")
 
 
 def pseudocode(body, before=""):
@@ -72,14 +72,14 @@ def opcode_pattern(pattern):
     cells = {**dict(zip(header, row, strict=True)), "targets": "all", "mnemonics": pattern}
     text = "\t".join(cells) + "\n" + "\t".join(cells.values())
     saved(f"{len(pattern)}/facts/absent_opcodes.tsv", text.encode())
-    assert load_catalog(find_target("cdna4"), open_library(str(len(pattern)))).mnemonics
+    assert load_catalog(find_target("cdna4"), open_knowledge(str(len(pattern)))).mnemonics
 
 
 def crowded_overlay(count):
     first = saved("crowded/facts/0.txt", b"")
     for number in range(1, count):
         os.link(first, f"crowded/facts/{number}.txt")
-    open_library("crowded")
+    open_knowledge("crowded")
 
 
 def classify(size):

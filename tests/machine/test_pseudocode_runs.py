@@ -5,7 +5,7 @@ import pytest
 
 from analyzer.asm.reader import read_assembly
 from analyzer.isa.semantics import load_semantics
-from analyzer.knowledge.folders import Library
+from analyzer.knowledge.folders import Knowledge
 from analyzer.machine import UnsupportedError
 from analyzer.machine.launching.waves import run_waves
 
@@ -62,7 +62,7 @@ def run(tmp_path_factory):
 
     def run(mnemonic):
         module = read_assembly(f"{mnemonic} v2, v0, v1", isa="rdna4")
-        semantics = load_semantics(module.target, Library((overlay,)))
+        semantics = load_semantics(module.target, Knowledge((overlay,)))
         return run_waves(module, {"v0": A, "v1": B, "v2": OLD, "exec": EXEC}, waves=2, semantics=semantics)[
             "v2"
         ]

@@ -7,10 +7,10 @@ from collections.abc import Mapping
 from functools import lru_cache
 from typing import NamedTuple
 
-from analyzer.asm.model import Kernel, Register
+from analyzer.asm.model import KernelEntry, Register
 from analyzer.errors import InputError
 from analyzer.isa.targets import Target
-from analyzer.knowledge.folders import Library, Row
+from analyzer.knowledge.folders import Knowledge, Row
 
 DESCRIPTOR_BYTES = 64
 
@@ -20,12 +20,14 @@ class EntryValue(NamedTuple):
     holds: str  # A name from facts/asm/entry_registers.tsv, which explains the packed ones.
 
 
-def entry_registers(kernel: Kernel, target: Target, library: Library | None = None) -> list[EntryValue]:
+def entry_registers(
+    kernel: KernelEntry, target: Target, knowledge: Knowledge | None = None
+) -> list[EntryValue]:
     """What a wave of this kernel finds in its registers. EXEC and MODE are always set, and are not listed."""
     fields = {**kernel.descriptor, "always": 1, "bare": not kernel.has_descriptor}
     next_free = {"user": 0, "system": fields["user_sgpr_count"]}
     values = []
-    for row, size in _enabled(fields, target, library or Library()):
+    for row, size in _enabled(fields, target, knowledge or Knowledge()):
         place = row["register"]
         if place in next_free:
             register = Register("s", next_free[place], size)
@@ -39,25 +41,25 @@ def entry_registers(kernel: Kernel, target: Target, library: Library | None = No
 
 
 def complete_descriptor(
-    written: Mapping[str, int] | None, target: Target, wave: int, library: Library
+    written: Mapping[str, int] | None, target: Target, wave: int, knowledge: Knowledge
 ) -> dict[str, int]:
     """Every field. `written` is None for code that has no descriptor."""
     column = "assumed" if written is None else "default"
-    fields = {row["field"]: row.number(column) for row in _field_rows(target, library)}
+    fields = {row["field"]: row.number(column) for row in _field_rows(target, knowledge)}
     if "wavefront_size32" in fields:
         fields["wavefront_size32"] = int(wave == 32)
     fields.update(written or {})
-    implied = sum(size for row, size in _enabled(fields, target, library) if row["register"] == "user")
+    implied = sum(size for row, size in _enabled(fields, target, knowledge) if row["register"] == "user")
     if written is not None and "user_sgpr_count" not in written:
         fields["user_sgpr_count"] = implied
-    for row in _field_rows(target, library):
+    for row in _field_rows(target, knowledge):
         value, bits = fields[row["field"]], 32 if row["width"] == "-" else row.number("width")
         if not 0 <= value < 1 << bits:
             raise InputError(f".amdhsa_{row['field']} cannot be {value}")
     return fields
 
 
-def decode_descriptor(data: bytes, target: Target, library: Library) -> dict[str, int]:
+def decode_descriptor(data: bytes, target: Target, knowledge: Knowledge) -> dict[str, int]:
     """The fields of a descriptor in an object file. Its register counts are rounded up to whole blocks."""
     bits = int.from_bytes(data, "little")
 
@@ -66,7 +68,7 @@ def decode_descriptor(data: bytes, target: Target, library: Library) -> dict[str
 
     fields = {
         row["field"]: field(row.number("bit"), row.number("width"))
-        for row in _field_rows(target, library)
+        for row in _field_rows(target, knowledge)
         if row["bit"] != "-"
     }
     is_cdna = target.family == "cdna"
@@ -77,22 +79,22 @@ def decode_descriptor(data: bytes, target: Target, library: Library) -> dict[str
     return fields
 
 
-def _field_rows(target: Target, library: Library) -> list[Row]:
-    return _rows(target, library, "descriptor_fields", "field default assumed bit width")
+def _field_rows(target: Target, knowledge: Knowledge) -> list[Row]:
+    return _rows(target, knowledge, "descriptor_fields", "field default assumed bit width")
 
 
-def _rows(target: Target, library: Library, table: str, columns: str) -> list[Row]:
-    return _read_rows(target, library, table, columns, library.facts_digest if library.overlays else "")
+def _rows(target: Target, knowledge: Knowledge, table: str, columns: str) -> list[Row]:
+    return _read_rows(target, knowledge, table, columns, knowledge.facts_digest if knowledge.overlays else "")
 
 
 @lru_cache(maxsize=32)
-def _read_rows(target: Target, library: Library, table: str, columns: str, _revision: str) -> list[Row]:
-    return target.rows(library, table, columns.split())
+def _read_rows(target: Target, knowledge: Knowledge, table: str, columns: str, _revision: str) -> list[Row]:
+    return target.rows(knowledge, table, columns.split())
 
 
-def _enabled(fields: Mapping[str, int], target: Target, library: Library) -> list[tuple[Row, int]]:
+def _enabled(fields: Mapping[str, int], target: Target, knowledge: Knowledge) -> list[tuple[Row, int]]:
     return [
         (row, fields[row["size"]] if row["size"] in fields else row.number("size"))
-        for row in _rows(target, library, "entry_registers", "register size when holds")
+        for row in _rows(target, knowledge, "entry_registers", "register size when holds")
         if fields.get(row["when"])
     ]

@@ -11,7 +11,7 @@ from typing import Any
 from analyzer.asm.abi.descriptors import complete_descriptor
 from analyzer.asm.abi.metadata import arguments
 from analyzer.asm.instruction.dialect import Dialect
-from analyzer.asm.model import Constant, Instruction, Kernel, Label
+from analyzer.asm.model import Constant, Instruction, KernelEntry, Label
 from analyzer.errors import InputError, Location
 
 _ENTRY_ALIGNMENT = 256
@@ -25,13 +25,13 @@ def make_kernel(
     fields: Mapping[str, int] | None,
     metadata: Mapping[str, Any] | None,
     dialect: Dialect,
-) -> Kernel:
+) -> KernelEntry:
     try:
         descriptor = complete_descriptor(fields, *dialect)
         listed = None if metadata is None else arguments(metadata)
     except InputError as error:
         raise InputError(error.cause, error.location or location) from None
-    return Kernel(name, entry, location, descriptor, fields is not None, listed, metadata or {})
+    return KernelEntry(name, entry, location, descriptor, fields is not None, listed, metadata or {})
 
 
 def undeclared_entries(

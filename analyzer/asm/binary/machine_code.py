@@ -20,7 +20,7 @@ from analyzer.asm.model import Instruction, Module, Section, record
 from analyzer.asm.problems import Problems
 from analyzer.errors import InputError, Location
 from analyzer.isa.targets import Target, all_targets
-from analyzer.knowledge.folders import Library
+from analyzer.knowledge.folders import Knowledge
 
 # A larger object whose kernels call nothing is read a few kernels at a time, to bound memory.
 SLICE_BYTES = 2**20
@@ -31,7 +31,7 @@ _EM_AMDGPU = (224).to_bytes(2, "little")
 class Request(NamedTuple):
     target: Target | None
     wave: int | None
-    library: Library
+    knowledge: Knowledge
     tolerant: bool
     kernel: str | None  # Only the modules that hold this kernel are wanted.
 
@@ -45,11 +45,11 @@ class _Declared(NamedTuple):
 def read_binary(data: Any, name: str, request: Request) -> Iterator[Module]:
     """`data` is bytes or a mapped file."""
     if _is_code_object(data):
-        processor = _processor(data, request.library)
-        target = request.target or _supported(processor, request.library)
+        processor = _processor(data, request.knowledge)
+        target = request.target or _supported(processor, request.knowledge)
         if target is None:
             raise InputError(
-                f"the code is for {processor}, which is not supported ({_known(request.library)})"
+                f"the code is for {processor}, which is not supported ({_known(request.knowledge)})"
             )
         yield from _Object(data[:], name, target, processor, request).modules()
         return
@@ -60,8 +60,8 @@ def read_binary(data: Any, name: str, request: Request) -> Iterator[Module]:
         if not _is_code_object(code):
             skipped[(foreign_kind(code[:64]) or "text").partition(";")[0]] = None
             continue
-        processor = _processor(code, request.library)
-        target = _supported(processor, request.library)
+        processor = _processor(code, request.knowledge)
+        target = _supported(processor, request.knowledge)
         if request.target:
             target = request.target if target and target.processor == request.target.processor else None
         if target is None:
@@ -76,7 +76,9 @@ def read_binary(data: Any, name: str, request: Request) -> Iterator[Module]:
     if last:
         yield replace(last, passed_over=tuple(skipped))
     elif not is_read:
-        wanted = request.target.name if request.target else f"a supported target ({_known(request.library)})"
+        wanted = (
+            request.target.name if request.target else f"a supported target ({_known(request.knowledge)})"
+        )
         raise InputError(f"the file has no machine code for {wanted}; it has {', '.join(skipped) or 'none'}")
     elif request.kernel is None:
         raise InputError("the file holds no instructions")
@@ -86,8 +88,8 @@ def _is_code_object(data: Any) -> bool:
     return bool(len(data) >= 64 and data[:6] == ELF + b"\2\1" and data[18:20] == _EM_AMDGPU)
 
 
-def _processor(data: Any, library: Library) -> str:
-    return _processors(library).get(data[48], f"processor {data[48]:#x}")
+def _processor(data: Any, knowledge: Knowledge) -> str:
+    return _processors(knowledge).get(data[48], f"processor {data[48]:#x}")
 
 
 def _features(data: bytes) -> dict[str, bool]:
@@ -97,21 +99,22 @@ def _features(data: bytes) -> dict[str, bool]:
 
 
 @lru_cache(maxsize=4)
-def _processors(library: Library) -> dict[int, str]:
+def _processors(knowledge: Knowledge) -> dict[int, str]:
     return {
-        row.number("code"): row["processor"] for row in library.table("elf_processors", ("code", "processor"))
+        row.number("code"): row["processor"]
+        for row in knowledge.table("elf_processors", ("code", "processor"))
     }
 
 
-def _supported(processor: str, library: Library) -> Target | None:
+def _supported(processor: str, knowledge: Knowledge) -> Target | None:
     try:
-        return target_of(processor, library)
+        return target_of(processor, knowledge)
     except InputError:
         return None
 
 
-def _known(library: Library) -> str:
-    return "known: " + ", ".join(dict.fromkeys(target.processor for target in all_targets(library)))
+def _known(knowledge: Knowledge) -> str:
+    return "known: " + ", ".join(dict.fromkeys(target.processor for target in all_targets(knowledge)))
 
 
 class _Object:
@@ -156,7 +159,7 @@ class _Object:
                 data = bytes(memoryview(section.data)[address - section.address :][:DESCRIPTOR_BYTES])
                 entry = address + int.from_bytes(data[16:24], "little", signed=True)
                 yield _Declared(
-                    name[:-3], entry, decode_descriptor(data, self._target, self._request.library)
+                    name[:-3], entry, decode_descriptor(data, self._target, self._request.knowledge)
                 )
 
     def _slices(self) -> Iterator[tuple[list[_Declared], int, int]]:
@@ -186,7 +189,7 @@ class _Object:
         return [(base + offset, size, text) for offset, size, text in rows]
 
     def _module(self, declared: Sequence[_Declared], start: int, end: int) -> Module | None:
-        target, library = self._target, self._request.library
+        target, knowledge = self._target, self._request.knowledge
         wave = self._wave(declared[0]) if declared else self._request.wave or target.default_wave
         rows = [row for section in self._code for row in self._rows(section, start, end, wave)]
         if (
@@ -196,7 +199,7 @@ class _Object:
         ):
             wave = 96 - wave
             rows = [row for section in self._code for row in self._rows(section, start, end, wave)]
-        dialect = Dialect(target, wave, library)
+        dialect = Dialect(target, wave, knowledge)
         if wave not in target.waves:
             raise InputError(f"{target.name} has no wave{wave}")
         others = {kernel.name for kernel in self._declared} - {kernel.name for kernel in declared}

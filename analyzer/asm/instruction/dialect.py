@@ -11,7 +11,7 @@ from analyzer.asm.instruction.syntax_tables import SyntaxTables, syntax_tables
 from analyzer.errors import InputError, Location
 from analyzer.isa.opcodes.catalog import load_catalog
 from analyzer.isa.targets import Target, find_target
-from analyzer.knowledge.folders import Library
+from analyzer.knowledge.folders import Knowledge
 
 NO_TARGET = "the file does not name its target; give --isa, or add a comment such as `// isa: gfx942`"
 
@@ -36,29 +36,29 @@ _WAVE64_CODE = re.compile(
 class Dialect(NamedTuple):
     target: Target
     wave: int
-    library: Library
+    knowledge: Knowledge
 
     @property
     def tables(self) -> SyntaxTables:
-        return syntax_tables(self.target, self.library)
+        return syntax_tables(self.target, self.knowledge)
 
     def parser(self, symbols: Symbols) -> InstructionParser:
-        return InstructionParser(load_catalog(self.target, self.library), self.tables, self.wave, symbols)
+        return InstructionParser(load_catalog(self.target, self.knowledge), self.tables, self.wave, symbols)
 
 
-def target_of(identifier: str, library: Library) -> Target:
+def target_of(identifier: str, knowledge: Knowledge) -> Target:
     """The target in a name such as `gfx942` or `amdgcn-amd-amdhsa--gfx942:xnack-`."""
     generic = re.search(r"gfx(\d+)(?:-\d)?-generic", identifier)
     processor = generic or re.search(r"gfx[0-9a-f]+", identifier.lower())
-    return find_target(processor[0] if processor else identifier[:60], library)
+    return find_target(processor[0] if processor else identifier[:60], knowledge)
 
 
-def named_target(text: str, name: str, library: Library) -> Target | None:
+def named_target(text: str, name: str, knowledge: Knowledge) -> Target | None:
     """The target that a directive, a comment or the metadata names."""
     for found in (_clue(text, *clue) for clue in _TARGET_CLUES):
         if found and "\\" not in found[1]:
             try:
-                return target_of(found[1], library)
+                return target_of(found[1], knowledge)
             except InputError as error:
                 raise InputError(
                     error.cause, Location(name, text.count("\n", 0, found.start()) + 1)

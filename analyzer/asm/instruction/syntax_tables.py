@@ -8,7 +8,7 @@ from typing import NamedTuple
 from analyzer.asm.model import Register
 from analyzer.isa.patterns import expand_braces, matcher, pattern_words
 from analyzer.isa.targets import Target
-from analyzer.knowledge.folders import Library, Row
+from analyzer.knowledge.folders import Knowledge, Row
 
 
 class ModifierField(NamedTuple):
@@ -35,9 +35,9 @@ class ImmediateField(NamedTuple):
 
 
 class SyntaxTables:
-    def __init__(self, target: Target, library: Library) -> None:
+    def __init__(self, target: Target, knowledge: Knowledge) -> None:
         def rows(table: str, columns: str) -> list[Row]:
-            return target.rows(library, table, columns.split())
+            return target.rows(knowledge, table, columns.split())
 
         self.target = target
         self.register_files: dict[str, tuple[str, int]] = {}  # By prefix: the file, and its count.
@@ -115,13 +115,13 @@ class SyntaxTables:
             self.read_only.add(row["file"])
 
 
-def syntax_tables(target: Target, library: Library) -> SyntaxTables:
-    return _load(target, library, library.facts_digest if library.overlays else "")
+def syntax_tables(target: Target, knowledge: Knowledge) -> SyntaxTables:
+    return _load(target, knowledge, knowledge.facts_digest if knowledge.overlays else "")
 
 
 @lru_cache(maxsize=16)
-def _load(target: Target, library: Library, _revision: str) -> SyntaxTables:
-    return SyntaxTables(target, library)
+def _load(target: Target, knowledge: Knowledge, _revision: str) -> SyntaxTables:
+    return SyntaxTables(target, knowledge)
 
 
 def _fields(row: Row) -> dict[str, ModifierField]:

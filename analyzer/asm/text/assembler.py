@@ -12,7 +12,7 @@ from analyzer.asm.abi.metadata import kernel_entries, read_yaml
 from analyzer.asm.expressions import Deferred, Number, Symbols, UnknownFunction, parse_expression
 from analyzer.asm.instruction.dialect import NO_TARGET, Dialect, target_of
 from analyzer.asm.instruction.matching import Pending
-from analyzer.asm.model import Instruction, Kernel, Label, Module, Register, Section, record
+from analyzer.asm.model import Instruction, KernelEntry, Label, Module, Register, Section, record
 from analyzer.asm.problems import Problems
 from analyzer.asm.text.data import DataDirectives
 from analyzer.asm.text.gaps import fill_gaps
@@ -213,7 +213,7 @@ class Assembler:
             address = layout.evaluate(Deferred("symbol", name=name, relocation="abs64"))
             layout.sections[".got"].pieces.append(Piece(slot, (address % 2**64).to_bytes(8, "little")))
 
-    def _kernel(self, name: str, symbols: Mapping[str, int]) -> Kernel:
+    def _kernel(self, name: str, symbols: Mapping[str, int]) -> KernelEntry:
         descriptor = self._descriptors[name]
         if name not in symbols:
             raise descriptor.origin.error(InputError(f"the kernel {name} has a descriptor but no label"))
@@ -253,7 +253,7 @@ class Assembler:
     def _set_target(self, text: str, origin: Origin) -> None:
         self._features = {name: sign == "+" for name, sign in re.findall(r":(xnack|sramecc)([-+])", text)}
         if self._target_source != "option":
-            target = target_of(text, self._dialect.library)
+            target = target_of(text, self._dialect.knowledge)
             if target != self._dialect.target or self._target_source == "none":
                 raise OtherDialect(target, None, origin.location)
 

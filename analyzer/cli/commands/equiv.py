@@ -12,7 +12,7 @@ from analyzer.cli import EXIT_FINDINGS, options, streams
 from analyzer.errors import did_you_mean
 from analyzer.expr import compare, group, parse
 from analyzer.expr.reader import MAX_TEXT_LENGTH, parse_lines
-from analyzer.knowledge.folders import open_library
+from analyzer.knowledge.folders import open_knowledge
 from analyzer.prove import prove
 from analyzer.prove.solver import DEFAULT_SECONDS
 from analyzer.report import equivalence, tables
@@ -110,7 +110,7 @@ def _instructions(
     # In a file a semicolon starts a comment, as the assembler has it.
     left, right = (text.replace(";", "\n") if name in ("<A>", "<B>") else text for text, name in texts)
     isa = source._replace(
-        isa=source.isa or target_named(left, right, library=open_library(source.overlays))
+        isa=source.isa or target_named(left, right, knowledge=open_knowledge(source.overlays))
     ).load()
     ignored = [name for each in ignore for name in each.split(",")]
     names = texts[0][1], texts[1][1]

@@ -8,7 +8,7 @@ import click
 
 from analyzer.cli import options
 from analyzer.errors import InputError, Location
-from analyzer.knowledge.folders import open_library
+from analyzer.knowledge.folders import open_knowledge
 from analyzer.support.files import write_atomically
 
 
@@ -42,7 +42,7 @@ def command(
         compat=compat, rules=rules, overlays=overlays, semantics=semantics, isa_xml=isa_xml
     )
     every = (
-        [None] if semantics or isa_xml else [target.name for target in all_targets(open_library(overlays))]
+        [None] if semantics or isa_xml else [target.name for target in all_targets(open_knowledge(overlays))]
     )
     isas = list(
         {isa.name: isa for isa in (source._replace(isa=name).load() for name in names or every)}.values()

@@ -51,7 +51,7 @@ def command(
     from analyzer import codegen
     from analyzer.asm.reader import read_assembly
     from analyzer.kernel import Kernel, load_kernel
-    from analyzer.knowledge.folders import open_library
+    from analyzer.knowledge.folders import open_knowledge
     from analyzer.report import verdicts
 
     if asm and (not verify or output or compat):
@@ -61,11 +61,11 @@ def command(
     text = "" if asm else codegen.generate(program, isa, mode, wave=wave, compat=compat, overlays=overlays)
     verdict = None
     if verify:
-        library = open_library(overlays)
+        knowledge = open_knowledge(overlays)
         if asm:
             kernel = load_kernel(asm, isa, overlays=overlays, wave=wave)
         else:
-            kernel = Kernel(read_assembly(text, "<generated>", library=library), library)
+            kernel = Kernel(read_assembly(text, "<generated>", knowledge=knowledge), knowledge)
         if wave not in (None, kernel.module.wave):
             raise InputError(
                 f"the kernel is for waves of {kernel.module.wave}, not {wave}", Location(str(asm))

@@ -47,7 +47,7 @@ class Names(Completer):
         if found := _WORD_ARGUMENT.fullmatch(text):
             names: Iterable[str] = isa.mnemonics if found[1] == "show" else relations
             if found[1] == "isa":
-                names = [name for each in all_targets(isa.library) for name in (each.name, *each.aliases)]
+                names = [name for each in all_targets(isa.knowledge) for name in (each.name, *each.aliases)]
             return found[2], ((name, "") for name in names)
         if found := _OPEN_STRING.fullmatch(text):
             return found["word"], ((f'{value}"', "") for value in self._strings(found["before"]))

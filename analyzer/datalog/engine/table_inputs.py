@@ -28,16 +28,16 @@ def table_rows(program: Program, relation: str, target: Target | None) -> dict[R
     """Each row, with the line of the table that first gives it."""
     declaration = program.relations[relation]
     assert declaration.table
-    if not program.library.table_files(declaration.table):
+    if not program.knowledge.table_files(declaration.table):
         cause = f"there is no table {declaration.table}.tsv under facts/ for {as_written(relation)}"
-        hint = did_you_mean(declaration.table, program.library.tables)
+        hint = did_you_mean(declaration.table, program.knowledge.tables)
         raise InputError(cause + hint, declaration.location)
     headings = [column.name.lower() for column in declaration.columns]
     columns = list(zip(headings, program.base_types(relation), strict=True))
     if target and "targets" not in headings:
-        lines = program.library.selected(declaration.table, headings, target.selects)
+        lines = program.knowledge.selected(declaration.table, headings, target.selects)
     else:
-        lines = program.library.table(declaration.table, headings)
+        lines = program.knowledge.table(declaration.table, headings)
     rows: dict[Row, folders.Row] = {}
     for line in lines:
         choices = [_values(line, name, base, name in declaration.each) for name, base in columns]

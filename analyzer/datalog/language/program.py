@@ -29,7 +29,7 @@ from analyzer.datalog.language.syntax import (
     variables,
 )
 from analyzer.errors import InputError, InputErrors, LimitError, Location, did_you_mean
-from analyzer.knowledge.folders import Library, display_path, is_shipped
+from analyzer.knowledge.folders import Knowledge, display_path, is_shipped
 from analyzer.support import cache
 from analyzer.support.cache import digest
 from analyzer.support.files import PathLike, read_text
@@ -46,8 +46,8 @@ _Span = tuple[int, int, int]
 class Program:
     """Declarations and rules, free of mistakes. It never changes once it is made."""
 
-    def __init__(self, library: Library | None = None) -> None:
-        self.library = library or Library()
+    def __init__(self, knowledge: Knowledge | None = None) -> None:
+        self.knowledge = knowledge or Knowledge()
         self.relations: dict[str, Declaration] = {}
         self.types: dict[str, TypeDeclaration] = {}
         self.docs: dict[str, Doc] = {}  # The opening doc comment of each file, by its name.
@@ -64,12 +64,12 @@ class Program:
         self._clauses: dict[str, list[Clause]] = {}
 
     @classmethod
-    def load(cls, paths: Iterable[PathLike], library: Library | None = None) -> Program:
-        return cls(library).extended(list(paths))
+    def load(cls, paths: Iterable[PathLike], knowledge: Knowledge | None = None) -> Program:
+        return cls(knowledge).extended(list(paths))
 
     @classmethod
-    def parse(cls, text: str, name: str = "<rules>", library: Library | None = None) -> Program:
-        return cls(library).extended(text, name)
+    def parse(cls, text: str, name: str = "<rules>", knowledge: Knowledge | None = None) -> Program:
+        return cls(knowledge).extended(text, name)
 
     def extended(self, paths_or_text: str | Path | Iterable[PathLike], name: str = "<rules>") -> Program:
         """This program and more files, or a string of rules. A file that it already has is not read again."""
@@ -162,7 +162,9 @@ class Program:
 
     def _with(self, sources: list[Source], errors: list[InputError], always_cache: bool = False) -> Program:
         program = copy.copy(self)
-        vars(program).update({key: copy.copy(value) for key, value in vars(self).items() if key != "library"})
+        vars(program).update(
+            {key: copy.copy(value) for key, value in vars(self).items() if key != "knowledge"}
+        )
         program.sources += sources
         program._base = self._base or (None if all(source.is_shipped for source in sources) else self)
         parts = (part for each in sources for part in (each.name, str(each.is_shipped), each.text))

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from analyzer.isa.opcodes.variants import Variant
 from analyzer.isa.patterns import matcher
 from analyzer.isa.targets import Target
-from analyzer.knowledge.folders import Library
+from analyzer.knowledge.folders import Knowledge
 from analyzer.sema.nodes import Kind, Node
 from analyzer.sema.parser import Source, parse_expression
 
@@ -26,9 +26,9 @@ class _Meaning(NamedTuple):
 
 
 class Names:
-    def __init__(self, target: Target, library: Library) -> None:
+    def __init__(self, target: Target, knowledge: Knowledge) -> None:
         self._meanings: dict[str, list[_Meaning]] = {}
-        for row in target.rows(library, "names", ("encodings", "mnemonics", "names", "use", "meaning")):
+        for row in target.rows(knowledge, "names", ("encodings", "mnemonics", "names", "use", "meaning")):
             if row["use"] not in _USES:
                 raise row.error(f"column use is one of {', '.join(_USES)}")
             source = Source(row["meaning"], row.location.file, row.location.line)

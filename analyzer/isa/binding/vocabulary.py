@@ -10,7 +10,7 @@ from analyzer.isa.binding.names import Names
 from analyzer.isa.patterns import expand_braces
 from analyzer.isa.sources.pseudocode_files import Entry
 from analyzer.isa.targets import Target
-from analyzer.knowledge.folders import Library, Row
+from analyzer.knowledge.folders import Knowledge, Row
 from analyzer.sema.desugar import desugar
 from analyzer.sema.dialect import named_type
 from analyzer.sema.expressions import Helper
@@ -28,21 +28,21 @@ class Vocabulary:
     def __init__(
         self,
         target: Target,
-        library: Library,
+        knowledge: Knowledge,
         entries: Iterable[Entry],
         instruction_body: Callable[[str], Node | None],
     ) -> None:
-        self.names = Names(target, library)
+        self.names = Names(target, knowledge)
         self.state: dict[str, Type] = {}
         self.spaces: dict[str, Type] = {}
-        for row in library.table("state", ("name", "kind", "type", "length")):
+        for row in knowledge.table("state", ("name", "kind", "type", "length")):
             if row["kind"] not in _STATE_KINDS:
                 raise row.error(f"unknown kind {row['kind']}{did_you_mean(row['kind'], _STATE_KINDS)}")
             type = _type(row, "type")._replace(length=row.number("length"))
             (self.state if row["kind"] == "register" else self.spaces)[row["name"]] = type
         self.helpers = {
             name: _helper(row)
-            for row in library.table("helpers", ("names", "arguments", "result", "effect"))
+            for row in knowledge.table("helpers", ("names", "arguments", "result", "effect"))
             for word in row.words("names")
             for name in expand_braces(word)
         }

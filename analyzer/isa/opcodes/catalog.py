@@ -12,7 +12,7 @@ from analyzer.isa.opcodes.variants import Variant
 from analyzer.isa.patterns import expand_braces, matcher, pattern_words
 from analyzer.isa.sources.tinygrad_source import Field, Listed, load_source
 from analyzer.isa.targets import Target
-from analyzer.knowledge.folders import Library, Row
+from analyzer.knowledge.folders import Knowledge, Row
 
 # What the assembler takes after a mnemonic to choose a form, the longest first.
 SUFFIXES = ("_e64_dpp", "_e32", "_e64", "_dpp", "_sdwa")
@@ -28,14 +28,14 @@ class _Entry(NamedTuple):
 
 
 class Catalog:
-    def __init__(self, target: Target, library: Library) -> None:
+    def __init__(self, target: Target, knowledge: Knowledge) -> None:
         self.target = target
-        self._library = library
+        self._knowledge = knowledge
         self._source = load_source(target.tinygrad)
-        self._alias_rows = target.rows(library, "opcode_aliases", ("alias", "mnemonic", "used_by"))
+        self._alias_rows = target.rows(knowledge, "opcode_aliases", ("alias", "mnemonic", "used_by"))
         self._groups = {
             group: (row["encoding"], row.number("bytes"))
-            for row in target.rows(library, "encodings", ("encoding", "groups", "bytes"))
+            for row in target.rows(knowledge, "encodings", ("encoding", "groups", "bytes"))
             for group in row.words("groups")
         }
         self._entries: dict[str, dict[str, _Entry]] = {}
@@ -83,8 +83,8 @@ class Catalog:
 
     @cached_property
     def _tables(self) -> VariantTables:
-        encodings = [row["encoding"] for row in self._library.table("encodings", ("encoding",))]
-        return VariantTables(self.target, self._library, encodings)
+        encodings = [row["encoding"] for row in self._knowledge.table("encodings", ("encoding",))]
+        return VariantTables(self.target, self._knowledge, encodings)
 
     def _opcodes(self, mnemonic: str) -> Iterator[Opcode]:
         entries = self._entries[mnemonic]
@@ -111,7 +111,7 @@ class Catalog:
     def _add_extra(self) -> None:
         sizes = dict(reversed(self._groups.values()))
         columns = ("mnemonic", "encoding", "opcode", "fields")
-        for row in self.target.rows(self._library, "extra_opcodes", columns):
+        for row in self.target.rows(self._knowledge, "extra_opcodes", columns):
             mnemonic, encoding = row["mnemonic"].lower(), row["encoding"].lower()
             if encoding not in sizes:
                 raise row.error(
@@ -126,7 +126,7 @@ class Catalog:
                 raise row.error(f"{mnemonic} cannot have all of the encodings {', '.join(entries)}")
 
     def _remove_absent(self) -> None:
-        for row in self.target.rows(self._library, "absent_opcodes", ("encodings", "mnemonics")):
+        for row in self.target.rows(self._knowledge, "absent_opcodes", ("encodings", "mnemonics")):
             is_absent = matcher(row, "encodings")
             for mnemonic in list(filter(matcher(row, "mnemonics"), self._entries)):
                 entries = self._entries.pop(mnemonic)
@@ -134,9 +134,9 @@ class Catalog:
                     self._entries[mnemonic] = kept
 
 
-def load_catalog(target: Target, library: Library | None = None) -> Catalog:
-    library = library or Library()
-    return _load(target, library, library.facts_digest if library.overlays else "")
+def load_catalog(target: Target, knowledge: Knowledge | None = None) -> Catalog:
+    knowledge = knowledge or Knowledge()
+    return _load(target, knowledge, knowledge.facts_digest if knowledge.overlays else "")
 
 
 def split_suffix(name: str) -> tuple[str, str]:
@@ -146,8 +146,8 @@ def split_suffix(name: str) -> tuple[str, str]:
 
 
 @lru_cache(maxsize=16)
-def _load(target: Target, library: Library, _revision: str) -> Catalog:
-    return Catalog(target, library)
+def _load(target: Target, knowledge: Knowledge, _revision: str) -> Catalog:
+    return Catalog(target, knowledge)
 
 
 def _alias_pairs(row: Row) -> list[tuple[str, str]]:

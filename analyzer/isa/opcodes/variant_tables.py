@@ -11,7 +11,7 @@ from analyzer.isa.opcodes.variants import DIRECTIONS, FLAVOURS, KINDS, Operand, 
 from analyzer.isa.patterns import matcher
 from analyzer.isa.sources.tinygrad_source import Field
 from analyzer.isa.targets import Target
-from analyzer.knowledge.folders import Library, Row
+from analyzer.knowledge.folders import Knowledge, Row
 
 _EXTENSION_BYTES = {"dpp": 4, "dpp8": 4, "sdwa": 4}
 _ORDER_WORD = re.compile(r"(\w+)(?:=(\w+))?(\?)?")
@@ -49,11 +49,11 @@ class _Table:
 
 
 class VariantTables:
-    def __init__(self, target: Target, library: Library, encodings: Sequence[str]) -> None:
+    def __init__(self, target: Target, knowledge: Knowledge, encodings: Sequence[str]) -> None:
         tags = frozenset({*encodings, *FLAVOURS, "basic", "e32", "e64", "plain", "w32", "w64"})
 
         def table(name: str, *columns: str) -> _Table:
-            return _Table(target.rows(library, name, ("variants", "mnemonics", *columns)), tags)
+            return _Table(target.rows(knowledge, name, ("variants", "mnemonics", *columns)), tags)
 
         self._waves = target.waves
         self._flavours = table("opcode_flavours", "flavours")

@@ -11,7 +11,7 @@ from pathlib import Path
 from analyzer.errors import InputError, LimitError, Location, did_you_mean
 from analyzer.isa.patterns import expand_braces
 from analyzer.isa.targets import Target
-from analyzer.knowledge.folders import Library, Row, display_path
+from analyzer.knowledge.folders import Knowledge, Row, display_path
 from analyzer.sema.parser import Source
 from analyzer.support.files import read_text
 
@@ -82,9 +82,9 @@ class Entry:
         return [name for word in words for name in expand_braces(word)]
 
 
-def read_entries(target: Target, library: Library) -> list[Entry]:
+def read_entries(target: Target, knowledge: Knowledge) -> list[Entry]:
     """The entries that apply to a target, in the order of their files. The last one for a name decides."""
-    entries = (entry for path in library.files("facts/**/*.pseudo") for entry in _read_file(path))
+    entries = (entry for path in knowledge.files("facts/**/*.pseudo") for entry in _read_file(path))
     return [
         entry
         for entry in entries

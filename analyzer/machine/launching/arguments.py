@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from analyzer.asm.model import Argument, Kernel
+from analyzer.asm.model import Argument, KernelEntry
 from analyzer.errors import InputError, LimitError
 from analyzer.machine.launching.geometry import Geometry
 from analyzer.machine.runtime.arrays import Value
@@ -33,7 +33,7 @@ _BLOCK_ALIGNMENT = 16
 class Arguments:
     """`lds_bytes` grows by what the kernel's `__local` pointers ask for."""
 
-    def __init__(self, kernel: Kernel, given: Sequence[Any] | Mapping[int, Any], lds_bytes: int) -> None:
+    def __init__(self, kernel: KernelEntry, given: Sequence[Any] | Mapping[int, Any], lds_bytes: int) -> None:
         self.kernel, self.lds_bytes = kernel, lds_bytes
         self.block = bytearray()
         self.buffers: list[Region] = []

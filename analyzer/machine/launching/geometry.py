@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from numbers import Integral
 from typing import Any
 
-from analyzer.asm.model import Kernel
+from analyzer.asm.model import KernelEntry
 from analyzer.errors import InputError, LimitError
 
 MAX_WORKGROUP_SIZE = 1024
@@ -58,7 +58,7 @@ def three_numbers(name: str, given: Any, least: int) -> tuple[int, ...]:
     return (*map(int, numbers), *[least] * (3 - len(numbers)))
 
 
-def checked_geometry(kernel: Kernel, grid: Extent, block: Extent, lanes: int) -> Geometry:
+def checked_geometry(kernel: KernelEntry, grid: Extent, block: Extent, lanes: int) -> Geometry:
     shape = Geometry(three_numbers("grid", grid, 1), three_numbers("block", block, 1), lanes)
     required = kernel.metadata.get(".reqd_workgroup_size")
     if isinstance(required, list) and any(required) and tuple(required) != shape.block:

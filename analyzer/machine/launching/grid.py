@@ -13,7 +13,7 @@ from analyzer.asm import model
 from analyzer.asm.abi.descriptors import entry_registers
 from analyzer.errors import InputError, LimitError
 from analyzer.isa.semantics import Semantics, load_semantics
-from analyzer.knowledge.folders import Library
+from analyzer.knowledge.folders import Knowledge
 from analyzer.machine.compile.program import Program
 from analyzer.machine.launching.arguments import Arguments
 from analyzer.machine.launching.geometry import Extent, Geometry, checked_geometry
@@ -39,10 +39,10 @@ class Launchable(Protocol):
     def module(self) -> model.Module: ...
 
     @property
-    def library(self) -> Library: ...
+    def knowledge(self) -> Knowledge: ...
 
     @property
-    def entry(self) -> model.Kernel: ...
+    def entry(self) -> model.KernelEntry: ...
 
 
 @dataclass(frozen=True)
@@ -93,10 +93,10 @@ def launch(
     memory = Memory(
         arguments.regions(shape, scratch_bytes) + section_regions(module), arguments.lds_bytes, scratch_bytes
     )
-    program = Program(module, semantics or load_semantics(module.target, kernel.library))
+    program = Program(module, semantics or load_semantics(module.target, kernel.knowledge))
     if entry.entry not in program.index_of:
         raise InputError(f"{entry.name} has no instruction at its start", entry.location)
-    registers = entry_registers(entry, module.target, kernel.library)
+    registers = entry_registers(entry, module.target, kernel.knowledge)
     if watch:
         watch.start(module, shape, memory)
 
