@@ -7,7 +7,8 @@ from analyzer.errors import AnalyzerError
 
 if TYPE_CHECKING:
     from analyzer.diff.isa_diff import diff_isas
-    from analyzer.isa.instruction_set import Isa, load_isa
+    from analyzer.isa.instruction_set import Isa
+    from analyzer.isa.loading import load_isa
     from analyzer.kernel import Kernel, load_kernel, load_kernels
 
 __all__ = ["AnalyzerError", "Isa", "Kernel", "diff_isas", "load_isa", "load_kernel", "load_kernels"]
@@ -16,7 +17,7 @@ __all__ = ["AnalyzerError", "Isa", "Kernel", "diff_isas", "load_isa", "load_kern
 _MODULES = {
     "diff_isas": "analyzer.diff.isa_diff",
     "Isa": "analyzer.isa.instruction_set",
-    "load_isa": "analyzer.isa.instruction_set",
+    "load_isa": "analyzer.isa.loading",
     "Kernel": "analyzer.kernel",
     "load_kernel": "analyzer.kernel",
     "load_kernels": "analyzer.kernel",

@@ -2,54 +2,79 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
-from importlib import import_module
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
-from analyzer.asm import model
+from analyzer.asm.code import Code
 from analyzer.asm.reader import Reading, read_module, read_modules
-from analyzer.isa.targets import Target
+from analyzer.check import Finding, check_kernel
+from analyzer.isa.semantics import Semantics
 from analyzer.knowledge.folders import Knowledge, open_knowledge
+from analyzer.machine import Run, launch
+from analyzer.machine.launching.geometry import Extent
+from analyzer.machine.launching.scheduler import MAX_STEPS
+from analyzer.machine.launching.watchers import Watcher
 from analyzer.support.files import PathLike, listed
 from analyzer.support.signatures import checked
 
 __all__ = ["Kernel", "load_kernel", "load_kernels"]
 
 
-@dataclass(frozen=True, repr=False)
-class Kernel:
+class Kernel(Code):
     """With no `name`, `check` takes in all of the module's kernels; `launch` needs there to be just one."""
 
-    module: model.Module
-    knowledge: Knowledge = field(default_factory=Knowledge)
-    name: str | None = None
-
     @property
-    def target(self) -> Target:
-        return self.module.target
+    def library(self) -> Knowledge:
+        """Another name for `knowledge`, which programs may use."""
+        return self.knowledge
 
-    @property
-    def entry(self) -> model.KernelEntry:
-        """The chosen kernel's address, descriptor and arguments."""
-        return self.module.kernel(self.name)
+    def check(
+        self,
+        rules: PathLike | Iterable[PathLike] = (),
+        select: str | Iterable[str] = (),
+        ignore: str | Iterable[str] = (),
+        notes: bool = False,
+        engine: str = "native",
+    ) -> list[Finding]:
+        """What the checks find, in address order. An empty list is a pass.
 
-    @property
-    def entries(self) -> tuple[model.KernelEntry, ...]:
-        """The chosen kernel, or all of them."""
-        return self.module.kernels if self.name is None else (self.entry,)
+        `rules` are more rule files. `select` runs only the checks with these ids, and `ignore` leaves them
+        out. `notes` also asks for remarks that are no fault, such as a wait that is not needed.
+        """
+        return check_kernel(self, rules, select, ignore, notes, engine)
 
-    def check(self, *args: Any, **options: Any) -> Any:
-        """The findings: see `analyzer.check.check_kernel`."""
-        return import_module("analyzer.check").check_kernel(self, *args, **options)
+    def launch(
+        self,
+        grid: Extent,
+        block: Extent,
+        args: Sequence[Any] | Mapping[int, Any] = (),
+        *,
+        lds: int = 0,
+        stack: int | None = None,
+        max_steps: int = MAX_STEPS,
+        watch: Watcher | None = None,
+        progress: Callable[[int], object] | None = None,
+        semantics: Semantics | None = None,
+    ) -> Run:
+        """Run `grid` workgroups of `block` work-items on the interpreter, and say what they did.
 
-    def launch(self, *args: Any, **options: Any) -> Any:
-        """Run the kernel on the interpreter: see `analyzer.machine.launch`."""
-        return import_module("analyzer.machine").launch(self, *args, **options)
-
-    def __repr__(self) -> str:
-        names = ", ".join(entry.name for entry in self.entries[:5])
-        return f"<Kernel {names} for {self.target.name} in {self.module.name}>"
+        `args` are the kernel's arguments in order, or by their offsets. NumPy arrays are its buffers, and are
+        updated in place. `lds` and `stack` are bytes beyond what the descriptor asks for, for each workgroup
+        and each lane. `max_steps` limits each wave's instructions. `watch` is a `Trace` or `Paths` to fill,
+        and `progress` is told how many more workgroups have finished. A fault raises `RunError`.
+        """
+        return launch(
+            self,
+            grid,
+            block,
+            args,
+            lds=lds,
+            stack=stack,
+            max_steps=max_steps,
+            watch=watch,
+            progress=progress,
+            semantics=semantics,
+        )
 
 
 @checked

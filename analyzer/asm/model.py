@@ -120,6 +120,14 @@ class Argument(NamedTuple):
         return self.kind.startswith("hidden_")
 
 
+class Line(NamedTuple):
+    """A line of source, apart from its comment."""
+
+    text: str
+    comment: str
+    location: Location
+
+
 @dataclass(frozen=True)
 class KernelEntry:
     name: str

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from analyzer.asm.code import Code
 from analyzer.asm.reader import read_modules
 from analyzer.authoring.examples import Outcome
 from analyzer.authoring.kernel_view import describe_position
@@ -14,7 +15,6 @@ from analyzer.check.run import CheckOptions, examine
 from analyzer.datalog import Value
 from analyzer.datalog.language.syntax import TOOL_QUERY, Constant, quote
 from analyzer.errors import InputError, Location, did_you_mean
-from analyzer.kernel import Kernel
 from analyzer.knowledge.folders import display_path
 from analyzer.support.files import read_text
 
@@ -42,7 +42,7 @@ def lacking_expectations(workspace: Workspace) -> Iterator[tuple[Location, str]]
                 yield rule.location, f"no assembly file has a line marked // expect: {name}"
 
 
-def kernels(workspace: Workspace, path: Path) -> tuple[CheckOptions, list[Kernel]]:
+def kernels(workspace: Workspace, path: Path) -> tuple[CheckOptions, list[Code]]:
     options = CheckOptions(
         isa=workspace.target.name if workspace.target else None,
         rules=workspace.loose_files("checks"),
@@ -50,7 +50,7 @@ def kernels(workspace: Workspace, path: Path) -> tuple[CheckOptions, list[Kernel
         notes=True,
         engine=workspace.engine,
     )
-    return options, [Kernel(module, workspace.knowledge) for module in read_modules(path, options.reading())]
+    return options, [Code(module, workspace.knowledge) for module in read_modules(path, options.reading())]
 
 
 def _marks(path: Path) -> set[tuple[int, str]]:

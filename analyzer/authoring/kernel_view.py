@@ -5,19 +5,20 @@ from __future__ import annotations
 from collections.abc import Iterable
 from pathlib import Path
 
+from analyzer.asm.code import Code
 from analyzer.check.checker import TUPLES_PER_INSTRUCTION
 from analyzer.check.kernel_facts import KernelFacts
 from analyzer.datalog import MAX_TUPLES, Database, Value
 from analyzer.errors import InputError, Location
-from analyzer.isa.instruction_set import Isa, check_rule_files
-from analyzer.kernel import Kernel
+from analyzer.isa.instruction_set import Isa
+from analyzer.isa.rule_files import check_rule_files
 from analyzer.support.files import PathLike
 
 
 class KernelView(Isa):
     """Every check is enabled, notes included."""
 
-    def __init__(self, isa: Isa, kernel: Kernel) -> None:
+    def __init__(self, isa: Isa, kernel: Code) -> None:
         if not isa.has_forms or isa.compat:
             raise InputError("a kernel needs a target's forms and the default rules")
         if not kernel.module.instructions:
@@ -39,7 +40,7 @@ class KernelView(Isa):
         return KernelView(self._isa.with_rules(rules, name), self.kernel)
 
 
-def describe_position(kernel: Kernel, type: str, value: Value) -> str | None:
+def describe_position(kernel: Code, type: str, value: Value) -> str | None:
     instructions = kernel.module.instructions
     if type == "Position" and isinstance(value, int) and 0 <= value < len(instructions):
         return instructions[value].text

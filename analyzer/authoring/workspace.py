@@ -12,7 +12,9 @@ from analyzer.datalog import Database, Declaration, Program, Rule
 from analyzer.diff.isa_diff import diff_isas
 from analyzer.diff.isa_diff import rule_files as diff_rule_files
 from analyzer.errors import InputError, InputErrors, Location
-from analyzer.isa.instruction_set import Isa, check_rule_files, load_isa, rule_files
+from analyzer.isa.instruction_set import Isa
+from analyzer.isa.loading import load_isa
+from analyzer.isa.rule_files import check_rule_files, rule_files
 from analyzer.isa.targets import DEFAULT_TARGET, Target, all_targets, find_target
 from analyzer.knowledge.folders import SHIPPED, display_path, open_knowledge
 from analyzer.knowledge.overlays import ASSEMBLY_SUFFIXES, visible_files

@@ -6,12 +6,13 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
+from analyzer.asm.code import Code
 from analyzer.check.kernel_facts import KernelFacts
 from analyzer.datalog import MAX_TUPLES, Database, Program
 from analyzer.datalog.language.syntax import Constant
 from analyzer.errors import InputError, did_you_mean
-from analyzer.isa.instruction_set import check_rule_files, load_isa
-from analyzer.kernel import Kernel
+from analyzer.isa.loading import load_isa
+from analyzer.isa.rule_files import check_rule_files
 from analyzer.knowledge.folders import Knowledge
 from analyzer.support.cache import digest
 from analyzer.support.files import PathLike, read_bytes
@@ -68,7 +69,7 @@ class Checker:
         usual = {name for name, check in self.checks.items() if notes or check.severity != "note"}
         return (select or usual) - ignore
 
-    def analyse(self, kernel: Kernel, enabled: Iterable[str], profile: bool = False) -> Analysis:
+    def analyse(self, kernel: Code, enabled: Iterable[str], profile: bool = False) -> Analysis:
         facts = KernelFacts(kernel.module, self.isa, lambda name: database.rows(name))
         database: Database = Database(
             self.program,

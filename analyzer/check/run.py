@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
+from analyzer.asm.code import Code
 from analyzer.asm.reader import Reading, read_data, read_modules
 from analyzer.asm.text.includes import Finder, find_on_disk
 from analyzer.check.checker import Analysis, Checker, load_checker
@@ -12,10 +13,9 @@ from analyzer.check.findings import Collector, Finding, waived_rules
 from analyzer.check.identity import Identities
 from analyzer.datalog import Database
 from analyzer.errors import InputError, Location, did_you_mean
-from analyzer.kernel import Kernel
 from analyzer.knowledge.folders import open_knowledge
 from analyzer.support.collector import collector_paused
-from analyzer.support.files import PathLike
+from analyzer.support.files import PathLike, listed
 from analyzer.support.signatures import checked
 
 
@@ -37,7 +37,7 @@ class CheckOptions(NamedTuple):
     def reading(self) -> Reading:
         return Reading(self.isa, self.include, self.define, open_knowledge(self.overlays), True, self.wave)
 
-    def checker(self, kernel: Kernel) -> Checker:
+    def checker(self, kernel: Code) -> Checker:
         return load_checker(kernel.target.name, kernel.knowledge, self.rules, self.engine, self.semantics)
 
 
@@ -49,7 +49,7 @@ class Outcome(NamedTuple):
 
 @checked
 def check_kernel(
-    kernel: Kernel,
+    kernel: Code,
     rules: PathLike | Iterable[PathLike] = (),
     select: str | Iterable[str] = (),
     ignore: str | Iterable[str] = (),
@@ -57,16 +57,16 @@ def check_kernel(
     engine: str = "native",
 ) -> list[Finding]:
     """The findings in address order. `rules` are more rule files; `notes` asks for notes as well."""
-    options = CheckOptions(None, _listed(rules), (), _listed(select), _listed(ignore), notes, engine=engine)
+    options = CheckOptions(None, listed(rules), (), listed(select), listed(ignore), notes, engine=engine)
     return examine(kernel, options).findings
 
 
 @checked
 def kernel_database(
-    kernel: Kernel, rules: PathLike | Iterable[PathLike] = (), engine: str = "native"
+    kernel: Code, rules: PathLike | Iterable[PathLike] = (), engine: str = "native"
 ) -> Database:
     """The relations of a kernel and its ISA, with every check enabled, for `query` and `why`."""
-    checker = CheckOptions(rules=_listed(rules), engine=engine).checker(kernel)
+    checker = CheckOptions(rules=listed(rules), engine=engine).checker(kernel)
     return checker.analyse(kernel, checker.checks).database
 
 
@@ -86,7 +86,7 @@ def check_file(
     result = empty_result(name)
     for module in _modules(path, data, reading, result["errors"]):
         on_module()
-        kernel = Kernel(module, reading.knowledge)
+        kernel = Code(module, reading.knowledge)
         checker = options.checker(kernel)
         checker.enabled(options.select, options.ignore)
         try:
@@ -118,7 +118,7 @@ def empty_result(file: str) -> dict[str, Any]:
     return {"file": file, **counts, "findings": [], "errors": [], "warnings": [], "rules": {}}
 
 
-def examine(kernel: Kernel, options: CheckOptions) -> Outcome:
+def examine(kernel: Code, options: CheckOptions) -> Outcome:
     if not kernel.module.instructions:
         raise InputError("the file has no instructions", Location(kernel.module.name))
     checker = options.checker(kernel)
@@ -150,7 +150,7 @@ def _error(error: InputError, file: str) -> dict[str, Any]:
     return {"file": file, "line": line, "message": str(error) if is_own else f"{file}: {error}"}
 
 
-def _other_problems(kernel: Kernel) -> list[InputError]:
+def _other_problems(kernel: Code) -> list[InputError]:
     """Those that no `unknown-instruction` finding stands for."""
     module = kernel.module
     if not module.problems:
@@ -161,7 +161,7 @@ def _other_problems(kernel: Kernel) -> list[InputError]:
     ]
 
 
-def _misspelt_waivers(kernel: Kernel, checker: Checker) -> list[str]:
+def _misspelt_waivers(kernel: Code, checker: Checker) -> list[str]:
     known = {name.lower() for name in checker.checks}
     lines = {each.location: each for each in kernel.module.instructions if "waive" in each.comment.lower()}
     return [
@@ -169,7 +169,3 @@ def _misspelt_waivers(kernel: Kernel, checker: Checker) -> list[str]:
         for location, instruction in lines.items()
         for name in sorted(waived_rules(instruction) - known)
     ]
-
-
-def _listed(given: Any) -> tuple[Any, ...]:
-    return tuple(given) if isinstance(given, Iterable) and not isinstance(given, str) else (given,)

@@ -67,7 +67,7 @@ class IsaOptions(NamedTuple):
     facts: Sequence[str] = ()
 
     def load(self, kernel: str | None = None) -> Isa:
-        from analyzer.isa.instruction_set import load_isa
+        from analyzer.isa.loading import load_isa
 
         if kernel is not None:
             from analyzer.authoring.kernel_view import KernelView

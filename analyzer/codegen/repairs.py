@@ -6,11 +6,11 @@ from bisect import bisect_right
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from analyzer.asm.code import Code
 from analyzer.asm.reader import read_assembly
 from analyzer.check import Finding, check_kernel
 from analyzer.codegen.conditionals import LOCK, UNLOCK
 from analyzer.errors import InputError, LimitError
-from analyzer.kernel import Kernel
 from analyzer.knowledge.folders import Knowledge
 
 _RULES = ("wait-missing", "hazard")
@@ -39,9 +39,9 @@ def with_waits_and_nops(lines: Sequence[str], knowledge: Knowledge) -> list[str]
     raise LimitError(f"the code still needs waits or nops after {_MAX_ROUNDS} rounds of adding them")
 
 
-def _kernel(lines: Sequence[str], knowledge: Knowledge) -> Kernel:
+def _kernel(lines: Sequence[str], knowledge: Knowledge) -> Code:
     try:
-        return Kernel(read_assembly("\n".join(lines), "<generated>", knowledge=knowledge), knowledge)
+        return Code(read_assembly("\n".join(lines), "<generated>", knowledge=knowledge), knowledge)
     except InputError as error:
         if "too far away" in error.cause:
             raise LimitError("an arm is too long for a branch to jump over; use mode exec") from None

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from operator import itemgetter
-from typing import Any, NamedTuple
+from typing import Any
 
 from analyzer.datalog.engine.fixpoint import Engine, Fixpoint, RuleProfile
-from analyzer.datalog.engine.relation import Relation, growing_relation
+from analyzer.datalog.engine.relation import History, Relation, growing_relation
 from analyzer.datalog.engine.table_inputs import Target, table_rows
 from analyzer.datalog.explain.proof import Proof, WhyNot
 from analyzer.datalog.language.clauses import Clause, atoms
@@ -27,13 +27,6 @@ _SMALL = 20_000
 _MAX_EXTENSIONS = 8
 
 Rows = Iterable[Sequence[Value]]
-
-
-class History(NamedTuple):
-    """Every row that a relation ever held, bettered ones included, and the round that added each."""
-
-    relation: Relation
-    rounds: dict[Row, int]
 
 
 class Database:

@@ -10,9 +10,9 @@ from typing import Any, NamedTuple
 
 from analyzer.errors import InputError
 from analyzer.expr.datatypes import DataType, data_type, promote
-from analyzer.expr.leaves import input_name
 from analyzer.expr.nodes import Expr, postorder
 from analyzer.expr.numbers import Number, checked, decode, encode, integer_range
+from analyzer.expr.printer import input_name
 
 COMPARISONS: dict[str, Callable[[Any, Any], Any]] = {
     "Equal": operator.eq,

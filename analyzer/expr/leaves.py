@@ -8,9 +8,9 @@ import re
 from analyzer.errors import InputError
 from analyzer.expr.datatypes import DataType, RegisterType, ResultType, data_type
 from analyzer.expr.nodes import Expr
+from analyzer.expr.printer import UNALLOCATED
 
 REGISTER = re.compile(r"([vsa])(?:([0-9]{1,4})|\[([0-9]{1,4})(?::([0-9]{1,4}))?\])")
-UNALLOCATED = "UNALLOCATED"
 
 _FILES = {"v": RegisterType.VECTOR, "s": RegisterType.SCALAR, "a": RegisterType.ACCUMULATOR}
 _serials = itertools.count(1)
@@ -73,16 +73,3 @@ def wave_tile(type: DataType | str = "Float", count: int = 1) -> Expr:
     """A new tile in vector registers, the same as no other."""
     result_type = ResultType(RegisterType.VECTOR, data_type(type), count)
     return Expr("WaveTile", result_type, {"name": f"WaveTile#{next(_serials)}"})
-
-
-def input_name(leaf: Expr) -> str | None:
-    """The name under which a leaf takes its value, or None for anything that needs no value."""
-    if leaf.operands or leaf.kind in ("Literal", "Null"):
-        return None
-    if "number" in leaf.attributes:
-        return f"{leaf.kind}({leaf.attributes['number']})"
-    name = leaf.attributes["name"]
-    if leaf.kind != "CommandArgument":
-        return str(name)
-    offset = leaf.attributes["offset"]
-    return f"CommandArgument({name}, offset:{offset})" if offset else f"CommandArgument({name})"

@@ -10,6 +10,7 @@ from analyzer.expr import numbers
 from analyzer.expr.datatypes import DataType, RegisterType, ResultType, data_type
 from analyzer.expr.inference import infer
 from analyzer.expr.operators import Attribute, Operator, operator_named, operators
+from analyzer.expr.printer import printed, sketch
 from analyzer.support.graphs import children_first
 
 MAX_DEPTH = 50_000
@@ -90,13 +91,9 @@ class Expr:
             self.append_comment(source.get_comment())
 
     def __str__(self) -> str:
-        from analyzer.expr.printer import printed
-
         return printed(self)
 
     def __repr__(self) -> str:
-        from analyzer.expr.printer import sketch
-
         return f"<Expr {sketch(self)}>"
 
     def __bool__(self) -> NoReturn:

@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Mapping, Sequence
+from typing import Protocol
 
 from analyzer.errors import LimitError
 from analyzer.expr import numbers
-from analyzer.expr.leaves import UNALLOCATED, input_name
-from analyzer.expr.nodes import Expr, postorder
-from analyzer.expr.operators import BIT_POSITIONS, INFIX_LEVELS, PREFIX, TARGET_TYPES
+from analyzer.expr.datatypes import DataType
+from analyzer.expr.operators import BIT_POSITIONS, INFIX_LEVELS, PREFIX, TARGET_TYPES, Attribute
+from analyzer.support.graphs import children_first
 
+UNALLOCATED = "UNALLOCATED"
 MAX_PRINTED_NODES = 2_000_000
 SKETCH_WIDTH = 100
 SKETCH_DEPTH = 6
@@ -19,11 +22,44 @@ _PREFIX_SYMBOLS = {kind: symbol for symbol, kind in PREFIX.items()}
 _LITERAL_SUFFIXES = {"Int32": "", "UInt32": "u", "Int64": "l", "UInt64": "ul", "Float": "f", "Double": ""}
 
 
-def printed(root: Expr) -> str:
+class Printable(Protocol):
+    """What is needed of an `Expr`, which prints itself with this module."""
+
+    kind: str
+    attributes: Mapping[str, Attribute]
+
+    @property
+    def operands(self) -> Sequence[Printable]: ...
+
+    @property
+    def data_type(self) -> DataType: ...
+
+    @property
+    def is_leaf(self) -> bool: ...
+
+    def get_comment(self) -> str: ...
+
+    def __hash__(self) -> int: ...
+
+
+def input_name(leaf: Printable) -> str | None:
+    """The name under which a leaf takes its value, or None for anything that needs no value."""
+    if leaf.operands or leaf.kind in ("Literal", "Null"):
+        return None
+    if "number" in leaf.attributes:
+        return f"{leaf.kind}({leaf.attributes['number']})"
+    name = leaf.attributes["name"]
+    if leaf.kind != "CommandArgument":
+        return str(name)
+    offset = leaf.attributes["offset"]
+    return f"CommandArgument({name}, offset:{offset})" if offset else f"CommandArgument({name})"
+
+
+def printed(root: Printable) -> str:
     """The text that rocRoller's `toString` gives."""
     _check_tree_size(root)
     pieces: list[str] = []
-    pending: list[Expr | str] = [root]
+    pending: list[Printable | str] = [root]
     while pending:
         part = pending.pop()
         if isinstance(part, str):
@@ -44,7 +80,7 @@ def printed(root: Expr) -> str:
     return "".join(pieces)
 
 
-def sketch(root: Expr) -> str:
+def sketch(root: Printable) -> str:
     """Infix text that fits on a line, with `...` for the parts that lie too deep."""
     for depth in range(SKETCH_DEPTH, 0, -1):
         text = _sketch(root, depth)
@@ -53,16 +89,16 @@ def sketch(root: Expr) -> str:
     return text
 
 
-def _check_tree_size(root: Expr) -> None:
-    sizes: dict[Expr, int] = {}
-    for part in postorder(root):
+def _check_tree_size(root: Printable) -> None:
+    sizes: dict[Printable, int] = {}
+    for part in children_first([root], lambda part: part.operands):
         below = 0 if part.is_leaf else sum(sizes[operand] for operand in part.operands)
         sizes[part] = min(1 + below, MAX_PRINTED_NODES + 1)
     if sizes[root] > MAX_PRINTED_NODES:
         raise LimitError(f"written out, the expression passes the limit of {MAX_PRINTED_NODES:,} nodes")
 
 
-def _printed_leaf(leaf: Expr) -> str:
+def _printed_leaf(leaf: Printable) -> str:
     suffix = leaf.data_type.abbreviation
     name = str(leaf.attributes.get("name"))
     match leaf.kind:
@@ -81,7 +117,7 @@ def _printed_leaf(leaf: Expr) -> str:
     return f"{input_name(leaf)}{suffix}"
 
 
-def _printed_number(literal: Expr) -> str:
+def _printed_number(literal: Printable) -> str:
     """Six digits as in C++, and more only where six would be read back as another value."""
     value = literal.attributes["value"]
     if not isinstance(value, float) or not math.isfinite(value):
@@ -90,7 +126,7 @@ def _printed_number(literal: Expr) -> str:
     return next(text for text in texts if numbers.checked(float(text), literal.data_type) == value)
 
 
-def _sketch(part: Expr, depth: int, nested: bool = False) -> str:
+def _sketch(part: Printable, depth: int, nested: bool = False) -> str:
     if part.is_leaf:
         return _sketched_leaf(part)
     if depth == 0:
@@ -115,7 +151,7 @@ def _sketch(part: Expr, depth: int, nested: bool = False) -> str:
     return f"{part.kind}({', '.join(arguments)})"
 
 
-def _sketched_leaf(leaf: Expr) -> str:
+def _sketched_leaf(leaf: Printable) -> str:
     if leaf.kind == "Literal" and leaf.data_type.name in _LITERAL_SUFFIXES:
         value = leaf.attributes["value"]
         if not isinstance(value, float):

@@ -10,6 +10,7 @@ from analyzer.errors import InputError, Location
 from analyzer.expr import leaves, numbers
 from analyzer.expr.datatypes import DataType, RegisterType, data_type, find_type
 from analyzer.expr.nodes import NULL, Expr, integer_type, literal
+from analyzer.expr.printer import UNALLOCATED
 
 MAX_NUMBER_LENGTH = 400
 
@@ -23,7 +24,7 @@ _NUMBER = re.compile(
     r"|(?P<special>inf|nan)(?=:\w))(?P<suffix>\w*)",
     re.IGNORECASE,
 )
-_REGISTER = re.compile(rf"(?:{leaves.REGISTER.pattern}|{leaves.UNALLOCATED})(?![\w.$\[])")
+_REGISTER = re.compile(rf"(?:{leaves.REGISTER.pattern}|{UNALLOCATED})(?![\w.$\[])")
 _ARGUMENT = re.compile(r"\(\s*([^\s,()]+)\s*(?:,\s*(offset|regType)\s*[:=]\s*(\w+)\s*)?\)")
 _INTEGER_SUFFIXES = {
     "u": ("UInt32", "UInt64"),
@@ -109,7 +110,7 @@ class Scanner:
         match = self.take(_REGISTER)
         if not match:
             return None
-        spelling = "v" if match[0] == leaves.UNALLOCATED else match[0]
+        spelling = "v" if match[0] == UNALLOCATED else match[0]
         return leaves.register(spelling, self._stated_type(colon_may_follow) or "UInt32", name=name)
 
     def named_leaf(self, name: str, colon_may_follow: bool) -> Expr:

@@ -5,10 +5,10 @@ from __future__ import annotations
 from functools import lru_cache
 from typing import NamedTuple
 
+from analyzer.asm.abi.address_space import APERTURE_BYTES, PRIVATE_BASE, SHARED_BASE
 from analyzer.asm.model import Constant, Label, Operation, Register, RegisterList
 from analyzer.isa.opcodes.variants import Operand, Variant
 from analyzer.isa.semantics import Semantics
-from analyzer.machine.runtime.memory import APERTURE_BYTES, PRIVATE_BASE, SHARED_BASE
 from analyzer.terms import term as t
 from analyzer.terms.flatten import Effect, Flat, Store, Write, flatten
 from analyzer.terms.operators import FlattenError

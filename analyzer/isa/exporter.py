@@ -7,9 +7,9 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from analyzer.errors import AnalyzerError, InputError
-from analyzer.isa.facts import GROUPS, Origin
 from analyzer.isa.opcodes.catalog import load_catalog
 from analyzer.isa.opcodes.variants import Variant
+from analyzer.isa.origin import GROUPS, Origin
 from analyzer.sema.nodes import Node
 from analyzer.sema.tree_facts import TreeFacts
 

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 from analyzer.errors import InputError
+from analyzer.isa.origin import GROUPS, Origin
 from analyzer.isa.sources import tinygrad_source
 from analyzer.isa.targets import Target
-from analyzer.knowledge.folders import Knowledge
 from analyzer.support import cache
 from analyzer.support.collector import collector_paused
 from analyzer.support.files import read_bytes
@@ -19,33 +19,12 @@ if TYPE_CHECKING:
     from analyzer.isa.exporter import Exporter
     from analyzer.sema.nodes import Node
 
-# What is made together. Warnings and `nodes` are kept like relations, but rules do not see them.
-GROUPS = {
-    "names": ("target", "target_family", "instruction", "alias", "warnings"),
-    "forms": ("variant", "variant_form", "variant_flavour", "variant_encoding", "variant_wave"),
-    "operands": ("variant_operand", "operand_kind", "operand_fixed"),
-    "modifiers": ("variant_modifier",),
-    "trees": (
-        *("tree", "no_tree", "model", "text_origin", "variant_tree", "nodes", "tree_warnings"),
-        *("node", "child", "id", "lit", "callee", "operand_node", "node_type"),
-    ),
-}
 _GROUP_OF = {name: group for group, names in GROUPS.items() for name in names}
 RELATIONS = tuple(name for name in _GROUP_OF if name not in ("warnings", "tree_warnings", "nodes"))
 SPEC_RELATIONS = (
     *("spec_architecture", "spec_instruction", "description", "spec_alias", "spec_flag", "spec_group"),
     *("spec_subgroup", "spec_encoding", "spec_operand", "spec_encoding_size", "spec_field"),
 )
-
-
-class Origin(NamedTuple):
-    """All that the facts depend on. Without forms, the target only lends a semantics file its functions."""
-
-    target: Target
-    knowledge: Knowledge
-    compat: bool = False
-    semantics: Path | None = None
-    has_forms: bool = True
 
 
 class _Stored:

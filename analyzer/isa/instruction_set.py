@@ -12,24 +12,24 @@ from typing import TYPE_CHECKING
 from analyzer.datalog import Database, Program, Proof, QueryResult, Value, WhyNot, attach_to_pydatalog
 from analyzer.datalog.database import Rows
 from analyzer.datalog.explain.proof import steps_of
-from analyzer.datalog.language.parser import parse_file, parse_query
-from analyzer.datalog.language.program import MAX_RULE_FILE_BYTES
+from analyzer.datalog.language.parser import parse_query
 from analyzer.datalog.language.strata import Stratum
 from analyzer.datalog.language.syntax import Atom, Source, as_written, walk
 from analyzer.errors import AnalyzerError, InputError, did_you_mean
 from analyzer.isa import spelling
-from analyzer.isa.facts import GROUPS, RELATIONS, SPEC_RELATIONS, Facts, Origin, SpecFacts
-from analyzer.isa.targets import DEFAULT_TARGET, all_targets, find_target
-from analyzer.knowledge.folders import SHIPPED, Knowledge, is_shipped, open_knowledge
+from analyzer.isa.citations import cite_overlays
+from analyzer.isa.facts import RELATIONS, SPEC_RELATIONS, Facts, SpecFacts
+from analyzer.isa.origin import GROUPS
+from analyzer.isa.rule_files import check_rule_files, rule_files
+from analyzer.knowledge.folders import Knowledge
 from analyzer.support.cache import digest
-from analyzer.support.files import PathLike, listed, read_text
+from analyzer.support.files import PathLike, listed
 from analyzer.support.signatures import checked
 
 if TYPE_CHECKING:
     from analyzer.isa.semantics import Semantics
     from analyzer.sema.nodes import Node
 
-__all__ = ["Isa", "UnavailableError", "load_isa"]
 
 _FORM_RELATIONS = frozenset(
     {"variant_form", "variant_encoding", "variant_wave", *GROUPS["operands"], *GROUPS["modifiers"]}
@@ -107,9 +107,7 @@ class Isa:
         isa = self._answering(atom, name)
         answer = isa.database.why(isa._prepared(atom, name), name)
         if self.knowledge.overlays and self.has_forms and not self.facts.origin.semantics:
-            from analyzer.isa.overlaid import cite_overlays
-
-            cite_overlays(self, steps_of(answer))
+            cite_overlays(self.facts, self.database, steps_of(answer))
         return answer
 
     def doubts(self, body: str, is_empty: bool = True) -> list[str]:
@@ -154,7 +152,7 @@ class Isa:
     @checked
     def with_rules(self, rules: str | Path | Iterable[PathLike], name: str = "<rules>") -> Isa:
         """This instruction set with more rule files, or with a string of rules."""
-        rules = rules if isinstance(rules, str) else _paths(rules)
+        rules = rules if isinstance(rules, str) else [Path(each) for each in listed(rules)]
         try:
             program = self.database.program.extended(rules, name)
         except InputError as error:
@@ -269,71 +267,3 @@ class Isa:
             if not is_from_trees and not needing.isdisjoint(stratum.uses):
                 needing.add(name)
         return needing
-
-
-@checked
-def load_isa(
-    name: str | None = None,
-    compat: bool = False,
-    rules: PathLike | Iterable[PathLike] = (),
-    overlays: PathLike | Iterable[PathLike] = (),
-    semantics: PathLike | None = None,
-    engine: str = "native",
-    isa_xml: PathLike | None = None,
-    facts: PathLike | Iterable[PathLike] = (),
-) -> Isa:
-    """The instruction set `name`, CDNA4 by default, or the instructions of a `semantics` XML file.
-
-    `compat` gives upstream's answers. `rules` are more rule files, and `overlays` are folders laid over the
-    shipped `rules/` and `facts/`. `isa_xml` is AMD's machine-readable ISA, which also names the target.
-    `facts` are fact files, or folders of them, that give the rows of input relations.
-    """
-    if fact_paths := _paths(facts):
-        from analyzer.isa.imported import ImportedIsa, exported_target
-
-        name = exported_target(fact_paths, name)
-        return ImportedIsa(load_isa(name, compat, rules, overlays, semantics, engine, isa_xml), fact_paths)
-    knowledge = open_knowledge(overlays)
-    spec = None if isa_xml is None else SpecFacts(Path(isa_xml))
-    if name is None and spec and any(each.name == spec.architecture for each in all_targets(knowledge)):
-        name = spec.architecture
-    target = find_target(DEFAULT_TARGET if name is None else name, knowledge)
-    has_forms = name is not None or (semantics is None and spec is None)
-    given = Facts(
-        Origin(target, knowledge, compat, None if semantics is None else Path(semantics), has_forms)
-    )
-    paths = rule_files(knowledge, compat, has_trees=has_forms or semantics is not None)
-    if spec:
-        paths.append(SHIPPED / "facts" / "isa_xml.dl")
-    isa = Isa(given, Program.load(paths, knowledge), engine, spec)
-    if knowledge.overlays and has_forms and not compat and _checks_shadow(isa.database.program):
-        isa = isa.with_checks
-    return isa.with_rules(added) if (added := _paths(rules)) else isa
-
-
-def _checks_shadow(program: Program) -> bool:
-    """Whether an overlay's checks give a name of this program another meaning, and so cannot wait."""
-    paths = [path for path in check_rule_files(program.knowledge) if not is_shipped(path)]
-    files = []
-    for path in paths:
-        with contextlib.suppress(InputError):  # It is reported when the checks are loaded.
-            files.append(parse_file(Source(str(path), read_text(path, MAX_RULE_FILE_BYTES)), []))
-    return program.shadows.including(files, program.relations, program.types) != program.shadows
-
-
-def rule_files(knowledge: Knowledge, compat: bool = False, has_trees: bool = True) -> list[Path]:
-    """The declarations and rules of an instruction set. Upstream's are there too, under their own names."""
-    own = "compat/isa_answers" if compat else "isa/*" if has_trees else "isa_xml/*"
-    left_out = ("isa_answers", *(() if own == "isa/*" else ("isa_differences",)))
-    upstream = [path for path in knowledge.files("rules/compat/isa_*.dl") if path.stem not in left_out]
-    declarations = [SHIPPED / "facts" / name for name in ("sema.dl", "isa.dl")]
-    return [*declarations, *knowledge.files(f"rules/{own}.dl"), *upstream]
-
-
-def check_rule_files(knowledge: Knowledge) -> list[Path]:
-    """The declarations of a kernel's relations, and the checks."""
-    return [SHIPPED / "facts" / "kernel.dl", *knowledge.files("rules/checks/*.dl")]
-
-
-def _paths(given: PathLike | Iterable[PathLike]) -> list[Path]:
-    return [Path(each) for each in listed(given)]

@@ -1,22 +1,14 @@
-"""What overlays say of instructions: that it is consistent, and where a proof rests on it."""
+"""Refuses what overlays say of instructions where it is not consistent."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Sequence
 
-from analyzer.datalog.explain.proof import Proof
-from analyzer.errors import InputError, Location, did_you_mean
+from analyzer.errors import InputError, did_you_mean
 from analyzer.isa.opcodes.catalog import Catalog, load_catalog
 from analyzer.isa.sources.pseudocode_files import Entry
 from analyzer.isa.targets import all_targets
 from analyzer.knowledge.folders import Knowledge, Row, display_path, is_shipped
-
-if TYPE_CHECKING:
-    from analyzer.isa.instruction_set import Isa
-
-_OF_TEXT = ("tree", "variant_tree", "no_tree", "text_origin")
-_OF_OPCODE = ("instruction", "variant", "variant_encoding", "model")
 
 
 def check_entries(entries: Sequence[Entry], catalog: Catalog, knowledge: Knowledge) -> None:
@@ -61,25 +53,3 @@ def _refuse_unknown(entry: Entry, applies_here: bool, catalog: Catalog, knowledg
             raise InputError(f"there is no instruction {name}{hint or '.'}{advice}", entry.location)
     if not any(entry.applied_to(name) for each in catalogs for name in each.mnemonics):
         raise InputError(f"no instruction matches {entry.heading}", entry.location)
-
-
-def cite_overlays(isa: Isa, steps: Iterable[Proof]) -> None:
-    """Give each input that an overlay is behind the place where it says so."""
-    rows = isa.target.rows(isa.knowledge, "extra_opcodes", ("mnemonic",))
-    opcodes = {row["mnemonic"].lower(): row.location for row in rows}
-    files = {str(path) for path in isa.knowledge.files("facts/**/*") if not is_shipped(path)}
-    for step in steps:
-        name, place = step.relation.name, None
-        if step.kind == "input" and name in _OF_TEXT:
-            place = _text_location(isa, str(step.values[0]))
-        elif step.kind == "input" and name in _OF_OPCODE:
-            place = opcodes.get(str(step.values[0]).partition(".")[0])
-        if place and place.file in files:
-            step.kind, step.location = "overlay", place
-
-
-def _text_location(isa: Isa, name: str) -> Location | None:
-    flavours = isa.database.relation("variant_flavour").lookup((0,), (name,))
-    semantics, mnemonic = isa.facts.exporter.semantics, name.partition(".")[0]
-    flavour = next((str(row[1]) for row in flavours), "")
-    return semantics.text(mnemonic, flavour).location if mnemonic in semantics.catalog else None

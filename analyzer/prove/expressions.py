@@ -9,9 +9,9 @@ from collections.abc import Iterator, Mapping
 from analyzer.errors import InputError
 from analyzer.expr.datatypes import DataType, mismatch
 from analyzer.expr.evaluation import NoMeaning, evaluate_bits, has_meaning
-from analyzer.expr.leaves import input_name
 from analyzer.expr.nodes import Expr, Operand, as_expr, postorder
 from analyzer.expr.numbers import decode, encode, lane_bits
+from analyzer.expr.printer import input_name
 from analyzer.prove.solver import DEFAULT_SECONDS, Deadline, Undecided, Verdict, decide, require_z3
 
 # How many nodes may be evaluated in trying plain inputs, and how many inputs at most.

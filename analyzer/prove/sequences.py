@@ -11,7 +11,8 @@ from analyzer.asm.instruction.dialect import likely_wave, named_target
 from analyzer.asm.model import Module, Operation
 from analyzer.asm.reader import read_assembly
 from analyzer.errors import InputError, LimitError, Location, did_you_mean
-from analyzer.isa.instruction_set import Isa, load_isa
+from analyzer.isa.instruction_set import Isa
+from analyzer.isa.loading import load_isa
 from analyzer.isa.semantics import Semantics
 from analyzer.isa.targets import DEFAULT_TARGET
 from analyzer.knowledge.folders import Knowledge

@@ -19,9 +19,9 @@ from analyzer.expr.evaluation import (
     evaluate_bits,
     has_meaning,
 )
-from analyzer.expr.leaves import input_name
 from analyzer.expr.nodes import Expr
 from analyzer.expr.numbers import encode, integer_range, lane_bits
+from analyzer.expr.printer import input_name
 from analyzer.prove.solver import Formula
 
 _UNSIGNED = {"LessThan": z3.ULT, "LessThanEqual": z3.ULE, "GreaterThan": z3.UGT, "GreaterThanEqual": z3.UGE}

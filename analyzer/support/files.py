@@ -6,17 +6,19 @@ import codecs
 import os
 from collections.abc import Iterable
 from pathlib import Path
+from typing import TypeVar
 
 from analyzer.errors import InputError, LimitError, Location
 
 PathLike = str | os.PathLike[str]
+Named = TypeVar("Named", str, PathLike)
 
 MAX_FILE_BYTES = 256 * 2**20
 
 
-def listed(paths: PathLike | Iterable[PathLike]) -> list[PathLike]:
-    """One path is not a list of its letters."""
-    return [paths] if isinstance(paths, str | os.PathLike) else list(paths)
+def listed(given: Named | Iterable[Named]) -> list[Named]:
+    """One path or name is not a list of its letters."""
+    return [given] if isinstance(given, str | os.PathLike) else list(given)
 
 
 def real_path(path: PathLike) -> Path:

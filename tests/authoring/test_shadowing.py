@@ -10,7 +10,7 @@ from analyzer.datalog import Database, Program
 from analyzer.datalog.language import program
 from analyzer.datalog.language.syntax import MARK
 from analyzer.errors import InputError
-from analyzer.isa.instruction_set import check_rule_files, rule_files
+from analyzer.isa.rule_files import check_rule_files, rule_files
 from analyzer.knowledge.folders import Knowledge
 
 SCC = """

@@ -3,9 +3,9 @@
 from analyzer import AnalyzerError
 from analyzer.expr import kernel_argument, literal, node
 from analyzer.expr.datatypes import data_type
-from analyzer.expr.leaves import input_name
 from analyzer.expr.nodes import postorder
 from analyzer.expr.numbers import encode, lane_bits
+from analyzer.expr.printer import input_name
 
 INTEGERS = ["u32", "i32", "u64", "i64", "u8", "i16"]
 FLOATS = ["f32", "f64", "f16", "bf16"]

@@ -10,7 +10,7 @@ from tests.helpers.project import ROOT
 
 WRITER = """
 import sys
-from analyzer import cache
+from analyzer.support import cache
 for number in range(300):
     cache.store(cache.digest(sys.argv[1], str(number)), "x" * 10_000)
     cache.store(cache.digest("shared"), sys.argv[1] * 10_000)

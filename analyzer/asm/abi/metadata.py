@@ -6,8 +6,7 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from analyzer.asm.model import Argument
-from analyzer.asm.text.macros import Line
+from analyzer.asm.model import Argument, Line
 from analyzer.errors import InputError, LimitError
 
 MAX_NESTING = 50

@@ -11,7 +11,7 @@ import tempfile
 from functools import lru_cache
 from pathlib import Path
 
-from analyzer.asm.text.data import NOP_WORD
+from analyzer.asm.abi.address_space import NOP_WORD
 from analyzer.errors import InputError, LimitError
 
 SETTING = "ISA_ANALYZER_LLVM"

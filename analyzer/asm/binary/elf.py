@@ -17,8 +17,8 @@ from elftools.elf.elffile import ELFFile
 from elftools.elf.relocation import RelocationSection
 from elftools.elf.sections import SymbolTableSection
 
+from analyzer.asm.abi.address_space import EXTERNAL_ADDRESS, SECTION_ALIGNMENT
 from analyzer.asm.abi.metadata import kernel_entries
-from analyzer.asm.text.layout import EXTERNAL_ADDRESS, SECTION_ALIGNMENT
 from analyzer.errors import InputError, LimitError
 
 MAX_IMAGE_BYTES = 2**30

@@ -12,12 +12,11 @@ from analyzer.asm.abi.metadata import kernel_entries, read_yaml
 from analyzer.asm.expressions import Deferred, Number, Symbols, UnknownFunction, parse_expression
 from analyzer.asm.instruction.dialect import NO_TARGET, Dialect, target_of
 from analyzer.asm.instruction.matching import Pending
-from analyzer.asm.model import Instruction, KernelEntry, Label, Module, Register, Section, record
+from analyzer.asm.model import Instruction, KernelEntry, Label, Line, Module, Register, Section, record
 from analyzer.asm.problems import Problems
 from analyzer.asm.text.data import DataDirectives
 from analyzer.asm.text.gaps import fill_gaps
 from analyzer.asm.text.layout import Draft, Layout, Piece
-from analyzer.asm.text.macros import Line
 from analyzer.asm.text.preprocessor import Expansion, Origin
 from analyzer.errors import InputError, Location
 from analyzer.isa.targets import Target

@@ -5,14 +5,12 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
+from analyzer.asm.abi.address_space import NOP_WORD
 from analyzer.asm.expressions import Deferred, Symbols, parse_expressions, unescape, whole
 from analyzer.asm.instruction.constants import float_bits
 from analyzer.asm.text.layout import Draft, Layout, Piece
 from analyzer.asm.text.preprocessor import Origin
 from analyzer.errors import InputError
-
-# `s_nop 0`, with which the assembler pads code.
-NOP_WORD = (0xBF800000).to_bytes(4, "little")
 
 _INTEGER_SIZES = {
     **dict.fromkeys((".byte", ".1byte"), 1),

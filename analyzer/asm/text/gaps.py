@@ -6,11 +6,12 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
+from analyzer.asm.abi.address_space import NOP_WORD
 from analyzer.asm.binary.decoded import Decoder, code_only
 from analyzer.asm.instruction.dialect import Dialect
 from analyzer.asm.model import Instruction
 from analyzer.asm.problems import Problems
-from analyzer.asm.text.data import NOP_WORD, Words
+from analyzer.asm.text.data import Words
 from analyzer.asm.text.layout import Draft
 from analyzer.errors import InputError, LimitError
 

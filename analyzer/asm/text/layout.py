@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
+from analyzer.asm.abi.address_space import EXTERNAL_ADDRESS, SECTION_ALIGNMENT
 from analyzer.asm.expressions import Deferred, Number, Symbols, apply, first_symbol, symbol_nodes, whole
 from analyzer.asm.instruction.constants import widen_literal
 from analyzer.asm.instruction.matching import Pending
@@ -14,10 +15,7 @@ from analyzer.errors import InputError, LimitError, did_you_mean
 
 MAX_DATA_BYTES = 64 * 2**20
 
-SECTION_ALIGNMENT = 4096
 _PROVISIONAL_SPACING = 2**40
-# Symbols of other files get this address, where nothing can be run or read.
-EXTERNAL_ADDRESS = 0x7000_0000
 
 
 class Piece(NamedTuple):

@@ -6,6 +6,7 @@ import re
 from bisect import bisect_left
 from typing import NamedTuple
 
+from analyzer.asm.abi.address_space import SECTION_ALIGNMENT
 from analyzer.asm.abi.entries import make_kernel, undeclared_entries
 from analyzer.asm.binary.decoded import code_only, with_literal, with_operand
 from analyzer.asm.expressions import Deferred, Symbols, first_symbol
@@ -13,7 +14,6 @@ from analyzer.asm.instruction.dialect import Dialect
 from analyzer.asm.instruction.matching import Pending
 from analyzer.asm.model import Instruction, Label, Module, Operation
 from analyzer.asm.problems import Problems
-from analyzer.asm.text.layout import SECTION_ALIGNMENT
 from analyzer.asm.text.preprocessor import Origin, source_lines
 from analyzer.errors import InputError, Location
 

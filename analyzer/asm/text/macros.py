@@ -7,7 +7,8 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from analyzer.asm.expressions import NAME
-from analyzer.errors import InputError, LimitError, Location
+from analyzer.asm.model import Line
+from analyzer.errors import InputError, LimitError
 
 MAX_LINE_LENGTH = 100_000
 
@@ -18,12 +19,6 @@ _PARAMETER = re.compile(rf"({NAME})(?::(req|vararg))?(?:\s*=\s*(.*))?")
 _NAMED = re.compile(rf"({NAME})\s*=(?!=)\s*(.*)")
 _REFERENCE = re.compile(r"\\(\(\)|[@+]|[\w.$]+)")
 _ALTERNATE_REFERENCE = re.compile(r"\\(\(\)|[@+]|[\w.$]+)&?|([\w.$]+)&?")
-
-
-class Line(NamedTuple):
-    text: str
-    comment: str
-    location: Location
 
 
 class Parameter(NamedTuple):

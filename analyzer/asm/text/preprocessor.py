@@ -11,9 +11,9 @@ from pathlib import Path
 from typing import NamedTuple, Protocol
 
 from analyzer.asm.expressions import NAME, Symbols
-from analyzer.asm.model import record
+from analyzer.asm.model import Line, record
 from analyzer.asm.text.includes import Finder
-from analyzer.asm.text.macros import MAX_LINE_LENGTH, Line, Macro, define_macro, split_arguments, substitute
+from analyzer.asm.text.macros import MAX_LINE_LENGTH, Macro, define_macro, split_arguments, substitute
 from analyzer.errors import InputError, LimitError, Location
 from analyzer.support.files import decode
 

@@ -6,12 +6,12 @@ from pathlib import Path
 
 import click
 
+from analyzer.asm.code import Code
 from analyzer.asm.reader import read_module
 from analyzer.check import CheckOptions
 from analyzer.check.run import examine
 from analyzer.cli.check_options import check_options
 from analyzer.errors import InputError, Location
-from analyzer.kernel import Kernel
 from analyzer.report.graph import as_dot, picture_of
 from analyzer.report.graph_svg import as_svg
 from analyzer.support.files import write_atomically
@@ -40,7 +40,7 @@ def command(
     if output and Path(output).exists() and Path(file).exists() and Path(output).samefile(file):
         raise InputError("the drawing would overwrite the input", Location(output))
     reading = settings.reading()
-    kernel = Kernel(read_module(file, reading, name), reading.knowledge, name)
+    kernel = Code(read_module(file, reading, name), reading.knowledge, name)
     outcome = examine(kernel, settings)
     flow = outcome.analysis.facts.flow
     blocks = range(len(flow.blocks)) if name is None else sorted(flow.run_by(kernel.entry.entry))

@@ -63,7 +63,7 @@ def command(
 ) -> None:
     """Find missing waits, hazards and lost masks.
 
-    Each PATH is assembly, disassembly, a code object, a host program that holds some, or a folder. The status is
+    Each PATH is assembly, disassembly, a code object, a binary that holds some, or a folder. The status is
     1 if there are errors or warnings, and 2 if a file could not be checked. A comment such as
     `// waive: hazard` waives a finding on its line.
     """

@@ -10,7 +10,9 @@ from typing import Any
 
 import click
 
+from analyzer.asm.code import Code
 from analyzer.cli import options
+from analyzer.knowledge.folders import open_knowledge
 
 _SECONDS_BEFORE_PROGRESS = 2
 
@@ -116,11 +118,10 @@ def command(
     click.echo("\n".join([f"{kernel.entry.name}: {summary}", *[f"wrote {name}" for name in written]]))
 
 
-def _load(file: str, settings: dict[str, Any]) -> Any:
-    from analyzer.asm.reader import parse_definitions
-    from analyzer.kernel import load_kernel
+def _load(file: str, settings: dict[str, Any]) -> Code:
+    from analyzer.asm.reader import Reading, parse_definitions, read_module
 
     define, wave = parse_definitions(settings["define"]), settings["wave"] and int(settings["wave"])
-    return load_kernel(
-        file, settings["isa"], settings["name"], settings["include"], define, settings["overlays"], wave=wave
-    )
+    knowledge, name = open_knowledge(settings["overlays"]), settings["name"]
+    reading = Reading(settings["isa"], settings["include"], define, knowledge, wave=wave)
+    return Code(read_module(file, reading, name), knowledge, name)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import operator
 from collections.abc import Callable, Collection, Iterable
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 
 from analyzer.datalog.language.syntax import Declaration, Row
 
@@ -112,3 +112,10 @@ def growing_relation(declaration: Declaration, rows: RowSet) -> Relation:
     relation.is_growing = True
     relation.add(rows)
     return relation
+
+
+class History(NamedTuple):
+    """Every row that a relation ever held, bettered ones included, and the round that added each."""
+
+    relation: Relation
+    rounds: dict[Row, int]

@@ -4,28 +4,41 @@ from __future__ import annotations
 
 import contextlib
 from itertools import islice
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 from analyzer.datalog.engine.bindings import Binding, Pattern, pattern_of, unify, value_of
-from analyzer.datalog.engine.relation import Relation
+from analyzer.datalog.engine.relation import History, Relation
 from analyzer.datalog.engine.search import Partial, Search, matching
-from analyzer.datalog.engine.table_inputs import table_rows
+from analyzer.datalog.engine.table_inputs import Target, table_rows
 from analyzer.datalog.explain.proof import Absence, Attempt, Condition, Proof, WhyNot, spell
 from analyzer.datalog.language.clauses import Clause, Range, Reduction, is_hidden, names, terms_of
+from analyzer.datalog.language.program import Program
 from analyzer.datalog.language.syntax import Atom, Call, Comparison, Constant, Row, Rule
 from analyzer.errors import InputError
 from analyzer.knowledge.folders import Row as TableRow
-
-if TYPE_CHECKING:
-    from analyzer.datalog.database import Database
 
 _WHY_NOT_DEPTH = 3
 _DEAD_ENDS_TRIED = 2000
 _EXAMPLES = 3  # Of the matches of an aggregate, of near rows, and of the alternatives of a rule.
 
 
+class Derivation(Protocol):
+    """What a proof needs of a database."""
+
+    program: Program
+    target: Target | None
+
+    def relation(self, name: str) -> Relation: ...
+
+    def owner(self, name: str) -> Derivation: ...
+
+    def given(self, name: str) -> Relation: ...
+
+    def history(self, name: str) -> dict[str, History]: ...
+
+
 class Explainer:
-    def __init__(self, database: Database) -> None:
+    def __init__(self, database: Derivation) -> None:
         self._database = database
         self._program = database.program
         self._proofs: dict[tuple[str, Row], Proof] = {}

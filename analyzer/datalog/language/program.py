@@ -10,16 +10,15 @@ from pathlib import Path
 from analyzer.datalog.language import stored
 from analyzer.datalog.language.clauses import Clause, atoms, clauses_of, is_hidden, terms_of
 from analyzer.datalog.language.functors import STRING_TESTS
-from analyzer.datalog.language.mistakes import Lineage, check
+from analyzer.datalog.language.mistakes import check
 from analyzer.datalog.language.parser import MAX_ERRORS, parse_file, parse_query, parse_rule
-from analyzer.datalog.language.scopes import Shadows
+from analyzer.datalog.language.stored import Span
 from analyzer.datalog.language.strata import Stratum, components, shortest_path
 from analyzer.datalog.language.syntax import (
     TOOL_QUERY,
     Atom,
     Declaration,
     Directive,
-    Doc,
     Rule,
     RuleFile,
     Source,
@@ -39,28 +38,18 @@ MAX_RULE_FILE_BYTES = 16 * 2**20
 _KINDS = ("relation", "type")
 _WORTH_CACHING = 4096  # Characters of rules.
 
-# Where a rule is written: the number of its file, and its start and end there.
-_Span = tuple[int, int, int]
 
-
-class Program:
+class Program(stored.Parts):
     """Declarations and rules, free of mistakes. It never changes once it is made."""
 
     def __init__(self, knowledge: Knowledge | None = None) -> None:
+        super().__init__()
         self.knowledge = knowledge or Knowledge()
-        self.relations: dict[str, Declaration] = {}
-        self.types: dict[str, TypeDeclaration] = {}
-        self.docs: dict[str, Doc] = {}  # The opening doc comment of each file, by its name.
-        self.lineages: dict[str, Lineage] = {"symbol": ("symbol",), "number": ("number",)}
-        self.strata: dict[str, Stratum] = {}  # By relation, each after all that it uses.
-        self.uses: dict[str, list[str]] = {}  # The relations that each relation's rules mention.
         self.sources: list[Source] = []
-        self.spans: dict[str, list[_Span]] = {}  # The rules and facts of each relation.
-        self.shadows = Shadows()
         self._base: Program | None = None  # The shipped files alone, if there are others.
         self._digest = ""
         self._paths: set[Path] = set()
-        self._rules: dict[_Span, Rule] = {}
+        self._rules: dict[Span, Rule] = {}
         self._clauses: dict[str, list[Clause]] = {}
 
     @classmethod
@@ -155,7 +144,7 @@ class Program:
     def _own_sources(self) -> list[Source]:
         return self.sources[len(self._base.sources) :] if self._base else []
 
-    def _rule(self, span: _Span) -> Rule:
+    def _rule(self, span: Span) -> Rule:
         if span not in self._rules:
             self._rules[span] = self.shadows.rule(parse_rule(self.sources[span[0]], span[1], span[2]))
         return self._rules[span]
@@ -209,7 +198,7 @@ class Program:
         for directive in (each for file in files for each in file.directives):
             errors += [self._error(cause, directive.location) for cause in self._direct(directive)]
         added: dict[str, list[Clause]] = {}
-        spans: dict[str, list[_Span]] = {}
+        spans: dict[str, list[Span]] = {}
         for rule in (each for file in files for each in file.rules):
             if len(errors) >= MAX_ERRORS:
                 break
@@ -323,7 +312,7 @@ class Program:
             stratum = Stratum(group, tuple(lower), inputs, tables, fingerprint, is_recursive, shipped)
             self.strata.update(dict.fromkeys(group, stratum))
 
-    def _identity(self, span: _Span) -> str:
+    def _identity(self, span: Span) -> str:
         """The same text can mean other relations in a user's file."""
         source = self.sources[span[0]]
         return f"{source.is_shipped:d}{source.text[span[1] : span[2]]}"

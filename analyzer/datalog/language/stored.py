@@ -3,20 +3,35 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
+from analyzer.datalog.language.mistakes import Lineage
 from analyzer.datalog.language.scopes import Shadows
 from analyzer.datalog.language.strata import Stratum
 from analyzer.datalog.language.syntax import Column, Declaration, Doc, Tag, TypeDeclaration
 from analyzer.errors import Location
 
-if TYPE_CHECKING:
-    from analyzer.datalog.language.program import Program
-
 T = TypeVar("T")
 
+# Where a rule is written: the number of its file, and its start and end there.
+Span = tuple[int, int, int]
 
-def changes(program: Program, base: Program) -> dict[str, Any]:
+
+class Parts:
+    """What checking finds out about a program's files."""
+
+    def __init__(self) -> None:
+        self.relations: dict[str, Declaration] = {}
+        self.types: dict[str, TypeDeclaration] = {}
+        self.docs: dict[str, Doc] = {}  # The opening doc comment of each file, by its name.
+        self.lineages: dict[str, Lineage] = {"symbol": ("symbol",), "number": ("number",)}
+        self.strata: dict[str, Stratum] = {}  # By relation, each after all that it uses.
+        self.uses: dict[str, list[str]] = {}  # The relations that each relation's rules mention.
+        self.spans: dict[str, list[Span]] = {}  # The rules and facts of each relation.
+        self.shadows = Shadows()
+
+
+def changes(program: Parts, base: Parts) -> dict[str, Any]:
     def new(now: Mapping[str, T], before: Mapping[str, T]) -> dict[str, T]:
         return {name: value for name, value in now.items() if before.get(name) != value}
 
@@ -34,7 +49,7 @@ def changes(program: Program, base: Program) -> dict[str, Any]:
     }
 
 
-def restore(program: Program, data: dict[str, Any]) -> None:
+def restore(program: Parts, data: dict[str, Any]) -> None:
     for name, columns, doc, location, keep, is_input, is_output, table, each in data["relations"]:
         typed = tuple(map(Column._make, columns))
         program.relations[name] = Declaration(

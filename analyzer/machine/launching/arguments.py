@@ -8,11 +8,12 @@ from typing import Any
 
 import numpy as np
 
+from analyzer.asm.abi.address_space import PRIVATE_BASE, SHARED_BASE
 from analyzer.asm.model import Argument, KernelEntry
 from analyzer.errors import InputError, LimitError
 from analyzer.machine.launching.geometry import Geometry
 from analyzer.machine.runtime.arrays import Value
-from analyzer.machine.runtime.memory import PRIVATE_BASE, SHARED_BASE, Region
+from analyzer.machine.runtime.memory import Region
 
 MAX_ARGUMENT_BYTES = 2**20
 MAX_BUFFERS = 4000

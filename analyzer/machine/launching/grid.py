@@ -5,15 +5,15 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
-from typing import Any, Protocol
+from typing import Any
 
 import numpy as np
 
 from analyzer.asm import model
 from analyzer.asm.abi.descriptors import entry_registers
+from analyzer.asm.code import Code
 from analyzer.errors import InputError, LimitError
 from analyzer.isa.semantics import Semantics, load_semantics
-from analyzer.knowledge.folders import Knowledge
 from analyzer.machine.compile.program import Program
 from analyzer.machine.launching.arguments import Arguments
 from analyzer.machine.launching.geometry import Extent, Geometry, checked_geometry
@@ -34,17 +34,6 @@ _BATCH_LOCAL_BYTES = 128 * 2**20
 _RETRYING_BATCH_LANES = 4096
 
 
-class Launchable(Protocol):
-    @property
-    def module(self) -> model.Module: ...
-
-    @property
-    def knowledge(self) -> Knowledge: ...
-
-    @property
-    def entry(self) -> model.KernelEntry: ...
-
-
 @dataclass(frozen=True)
 class Run:
     """What a launch did. `instructions` counts each once for every wave that ran it."""
@@ -56,7 +45,7 @@ class Run:
 
 
 def launch(
-    kernel: Launchable,
+    kernel: Code,
     grid: Extent,
     block: Extent,
     args: Sequence[Any] | Mapping[int, Any] = (),

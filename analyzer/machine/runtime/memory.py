@@ -8,16 +8,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from analyzer.asm.abi.address_space import APERTURE_BYTES, PRIVATE_BASE, SHARED_BASE
 from analyzer.machine.faults import Fault
 from analyzer.machine.runtime.arrays import Value, spread
 from analyzer.machine.runtime.barriers import Barriers
 from analyzer.machine.runtime.cohort import Cohort
 from analyzer.machine.runtime.sites import Bytes, Part, Pattern, Site
 
-# Flat addresses with these upper halves are in LDS and in scratch. They lie above all 48-bit addresses.
-SHARED_BASE = 0x1_0000 << 32
-PRIVATE_BASE = 0x2_0000 << 32
-APERTURE_BYTES = 1 << 32
 SPACES = ("GLOBAL", "LDS", "SCRATCH", "FLAT", "GDS")
 
 _GDS_BYTES = 65536

@@ -1,0 +1,19 @@
+"""Which rule files make up an instruction set, and which the checks."""
+
+from pathlib import Path
+
+from analyzer.knowledge.folders import SHIPPED, Knowledge
+
+
+def rule_files(knowledge: Knowledge, compat: bool = False, has_trees: bool = True) -> list[Path]:
+    """The declarations and rules of an instruction set. Upstream's are there too, under their own names."""
+    own = "compat/isa_answers" if compat else "isa/*" if has_trees else "isa_xml/*"
+    left_out = ("isa_answers", *(() if own == "isa/*" else ("isa_differences",)))
+    upstream = [path for path in knowledge.files("rules/compat/isa_*.dl") if path.stem not in left_out]
+    declarations = [SHIPPED / "facts" / name for name in ("sema.dl", "isa.dl")]
+    return [*declarations, *knowledge.files(f"rules/{own}.dl"), *upstream]
+
+
+def check_rule_files(knowledge: Knowledge) -> list[Path]:
+    """The declarations of a kernel's relations, and the checks."""
+    return [SHIPPED / "facts" / "kernel.dl", *knowledge.files("rules/checks/*.dl")]
