@@ -3,29 +3,22 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from functools import cached_property, partial
-from typing import Any
 
-from analyzer.asm.abi.descriptors import entry_registers
-from analyzer.asm.model import Constant, KernelEntry, Module, Operation, Register, RegisterList
+from analyzer.asm.model import Constant, Module, Operation
+from analyzer.check.kernel_flow import KernelFlow, Rows
 from analyzer.errors import InputError
-from analyzer.flow.cfg import OUTSIDE, ControlFlow, Dominators
-from analyzer.flow.definitions import ValueFlow
-from analyzer.flow.registers import Writes, register_names
+from analyzer.flow.cfg import OUTSIDE, Dominators
+from analyzer.flow.registers import register_names
 from analyzer.isa.instruction_set import Isa
 
-Rows = Iterable[tuple[Any, ...]]
 
-
-class KernelFacts:
+class KernelFacts(KernelFlow):
     """Each `rows_NAME` method gives an input relation. `derived` gives the relations that some follow."""
 
     def __init__(self, module: Module, isa: Isa, derived: Callable[[str], Rows]) -> None:
-        self.module = module
-        self.knowledge = isa.knowledge
-        self._isa = isa
-        self._derived = derived
+        super().__init__(module, isa, derived)
         self._under_way: list[str] = []
 
     def inputs(self) -> dict[str, Callable[[], Rows]]:
@@ -41,30 +34,6 @@ class KernelFacts:
         finally:
             self._under_way.pop()
         return rows
-
-    @cached_property
-    def flow(self) -> ControlFlow:
-        # Sorted, so that "trap", which falls through, never hides another kind.
-        kinds = sorted(self._derived("control_flow"), reverse=True)
-        return ControlFlow(self.module, {str(name): str(kind) for name, kind in kinds}, self.knowledge)
-
-    @cached_property
-    def numbers(self) -> dict[Operation, int]:
-        wholes = dict.fromkeys(each.operation for each in self.module.instructions if each.operation)
-        operations = dict.fromkeys([*wholes, *(each.partner for each in wholes if each.partner)])
-        return {operation: number for number, operation in enumerate(operations)}
-
-    @cached_property
-    def _ranges(self) -> list[tuple[int, str, Register]]:
-        ranges = []
-        for operation, number in self.numbers.items():
-            for role, value in operation.operands.items():
-                if type(value) is Register:
-                    if value.file != "null":
-                        ranges.append((number, role, value))
-                elif type(value) is RegisterList:
-                    ranges += [(number, role, each) for each in value.registers]
-        return ranges
 
     def rows_wave_size(self) -> Rows:
         return [(self.module.wave,)]
@@ -120,12 +89,7 @@ class KernelFacts:
         ]
 
     def rows_register(self) -> Rows:
-        implicit = (Register("vcc", 0, 2), Register("exec", 0, 2), Register("scc"), Register("m0"))
-        return [
-            (name, each.file, each.first + index)
-            for each in {*implicit, *(register for _, _, register in self._ranges)}
-            for index, name in enumerate(register_names(each))
-        ]
+        return self.registers()
 
     def rows_block(self) -> Rows:
         return [(number, *block) for number, block in enumerate(self.flow.blocks)]
@@ -173,22 +137,12 @@ class KernelFacts:
     def rows_loop_parent(self) -> Rows:
         return self.flow.loops.parent_of.items()
 
-    def _kernels(self) -> Iterator[tuple[int, KernelEntry]]:
-        for kernel in self.module.kernels:
-            if (position := self.module.index_at(kernel.entry)) is not None:
-                yield self.flow.block_of[position], kernel
-
     def rows_descriptor(self) -> Rows:
         kernels = [(block, kernel) for block, kernel in self._kernels() if kernel.has_descriptor]
         return [(block, *field) for block, kernel in kernels for field in kernel.descriptor.items()]
 
     def rows_entry_register(self) -> Rows:
-        return [
-            (block, name, holds)
-            for block, kernel in self._kernels()
-            for register, holds in entry_registers(kernel, self.module.target, self.knowledge)
-            for name in register_names(register)
-        ]
+        return self.entry_registers()
 
     def rows_workgroup_size(self) -> Rows:
         for block, kernel in self._kernels():
@@ -198,51 +152,23 @@ class KernelFacts:
             if isinstance(sides, list) and all(isinstance(side, int) for side in sides):
                 yield block, math.prod(sides)
 
-    @cached_property
-    def _values(self) -> ValueFlow:
-        writes = self._by_position("op_writes")
-        named = {name for name, _, _ in self.rows_register()}
-        Writes(self.flow, writes, named).complete()
-        return ValueFlow(self.flow, self._by_position("op_reads"), writes)
-
-    def _by_position(self, relation: str) -> list[frozenset[str]]:
-        found: list[list[str]] = [[] for _ in self.numbers]
-        for number, _, register in self._derived(relation):
-            if 0 <= number < len(found):
-                found[number].append(register)
-        registers: dict[Operation | None, frozenset[str]] = {None: frozenset()}
-        for operation, number in self.numbers.items():
-            partner = operation.partner
-            registers[operation] = frozenset(
-                found[number] + found[self.numbers[partner]] if partner else found[number]
-            )
-        return [registers[each.operation] for each in self.module.instructions]
-
     def rows_reads_from(self) -> Rows:
-        return self._values.reads_from
+        return self.definitions.reads_from
 
     def rows_replaces(self) -> Rows:
-        return self._values.replaces
+        return self.definitions.replaces
 
     def rows_merges(self) -> Rows:
-        return self._values.merges
+        return self.definitions.merges
 
     def rows_exec_from(self) -> Rows:
-        return self._values.exec_from
+        return self.definitions.exec_from
 
     def rows_lds_address(self) -> Rows:
         wanted = [
             at for (at,) in self._derived("lds_address_wanted") if 0 <= at < len(self.module.instructions)
         ]
-        if not wanted:
-            return []
-        from analyzer.flow.first_lane import FirstLane
-
-        ids = [
-            (name, -1 - block) for block, name, holds in self.rows_entry_register() if holds == "workitem_id"
-        ]
-        lane = FirstLane(self.module, self._isa.semantics, self._values.sources, dict.fromkeys(ids, 0))
-        return [(position, *access) for position in wanted for access in lane.lds_accesses(position)]
+        return self.lds_accesses(wanted) if wanted else []
 
     def rows_block_start(self) -> Rows:
         return [(-1 - block, block) for block in range(len(self.flow.blocks))]
