@@ -5,7 +5,6 @@ block is run, as a doctest if it has prompts. A block marked `file=NAME` is save
 tool, and test_package.py runs those.
 """
 
-import os
 import re
 import shutil
 import subprocess
@@ -13,11 +12,10 @@ import sys
 
 import pytest
 
+from tests.helpers.pages import BLOCK, COMMAND, environment, save, shell
 from tests.helpers.project import ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-BLOCK = re.compile(r"^```(\w*)(?: file=(\S+))?\n(.*?)^```$", re.MULTILINE | re.DOTALL)
-COMMAND = re.compile(r"^\$ ((?:.*\\\n)*.*)\n((?:(?!\$ ).*\n)*)", re.MULTILINE)
 
 # A page's Python blocks share their names, so they run in one process. Each is announced by a file's name.
 PYTHON_DRIVER = """
@@ -48,22 +46,11 @@ def matches(expected, output):
     return re.fullmatch(".*".join(map(re.escape, pieces)), tidy(output), re.DOTALL)
 
 
-def environment(folder):
-    folder.mkdir()
-    for name, arguments in {"analyze": "-m analyzer", "python": "", "pytest": "-m pytest"}.items():
-        (folder / name).write_text(f'#!/bin/sh\nexec "{sys.executable}" {arguments} "$@"\n')
-        (folder / name).chmod(0o755)
-    return {**os.environ, "PATH": f"{folder}{os.pathsep}{os.environ['PATH']}", "PYTHONPATH": str(ROOT)}
-
-
 def run_console(text, **where):
     commands = COMMAND.findall(text)
     assert commands, f"a console block has no command:\n{text}"
     for command, expected in commands:
-        done = subprocess.run(
-            ["bash", "-c", command], stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, **where
-        )
-        assert "Traceback" not in done.stdout, done.stdout
+        done = shell(command, **where)
         # A wildcard must not hide a command that was refused.
         assert done.returncode < 2 or "error" in expected, f"$ {command}\n{done.stdout}"
         assert matches(expected, done.stdout), f"$ {command}\n{done.stdout}"
@@ -78,8 +65,7 @@ def test_examples(page, tmp_path):
     with subprocess.Popen([sys.executable, "-c", PYTHON_DRIVER], **pipes, **where) as python:
         for language, name, text in BLOCK.findall(page.read_text()):
             if name:
-                (folder / name).parent.mkdir(parents=True, exist_ok=True)
-                (folder / name).write_text(text)
+                save(folder / name, text)
             elif language == "console":
                 run_console(text, **where)
             elif language == "python":

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Collection, Iterator, Sequence
+from functools import cache
 from pathlib import Path
 
 from analyzer.errors import InputError, InputErrors, LimitError, Location, did_you_mean
@@ -13,6 +14,8 @@ from analyzer.support.files import read_text
 MAX_OVERLAY_FILES = 20_000
 TABLE_SUFFIXES = (".tsv", ".csv")
 ASSEMBLY_SUFFIXES = (".s", ".S", ".asm")
+# An earlier release read these, so an overlay may hold them. What they said is now derived from the trees.
+RETIRED_TABLES = ("address_steps", "bit_movers")
 
 _RULE_FILE = re.compile(r"rules/((isa|isa_xml|checks|expr|diff)/|compat/(isa_|expr))[^/]*\.dl")
 _NOTE = re.compile(r"(readme|license|notice).*|.*(\.md|\.inc|\.bak|\.orig|~)|thumbs\.db|desktop\.ini", re.I)
@@ -95,13 +98,23 @@ def check_overlays(overlays: Sequence[Path], shipped_tables: Collection[str]) ->
         InputError(f"nothing reads this file of the overlay: {cause}", Location(str(path)))
         for root, paths in files.items()
         for path in paths
-        if (cause := _why_unread(path.relative_to(root), tables))
+        if (cause := _why_unread(path.relative_to(root), {*tables, *RETIRED_TABLES}))
     ]
     if errors:
         raise InputErrors(errors[:20])
     for root in overlays:
         if not (root / "rules").is_dir() and not (root / "facts").is_dir():
             raise InputError("an overlay holds a rules/ folder, a facts/ folder or both", Location(str(root)))
+        for path in files[root]:
+            if path.suffix in TABLE_SUFFIXES and path.stem in RETIRED_TABLES and path.stem not in tables:
+                _warn_once(f"{path}: this table is no longer read; correct the instruction's pseudocode")
+
+
+@cache
+def _warn_once(message: str) -> None:
+    import logging  # Unlike `warnings`, it is never made into an error, so the overlay always opens.
+
+    logging.getLogger("analyzer").warning("warning: %s", message)
 
 
 def _why_unread(path: Path, tables: Collection[str]) -> str | None:

@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[2]
+SECONDS = 600  # For any one outside program: far more than it needs, so that only a hang meets it.
 
 
 def unavailable(reason):
@@ -38,6 +39,7 @@ def analyze(*arguments, stdin=None, cwd=None, env=None):
         env={**os.environ, "PYTHONPATH": str(ROOT), **(env or {})},
         capture_output=True,
         text=True,
+        timeout=SECONDS,
     )
     assert "Traceback" not in result.stderr, result.stderr
     return result
