@@ -64,7 +64,11 @@ def missing_declarations(text: str, program: Program, wider: Program) -> list[st
     found = []
     for rule in file.rules:
         name, terms = rule.head.relation, rule.head.arguments
-        if name not in types and all(inferred := [_type(term, rule, types, ()) for term in terms]):
+        if (
+            name not in types
+            and "." not in name
+            and all(inferred := [_type(term, rule, types, ()) for term in terms])
+        ):
             types[name] = inferred
             columns = (f"{column}: {type}" for column, type in zip(_names(terms), inferred, strict=True))
             found.append(f".decl {name}({', '.join(columns)})")

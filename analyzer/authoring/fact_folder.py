@@ -10,7 +10,7 @@ from pathlib import Path
 
 from analyzer.datalog import Program
 from analyzer.datalog.fact_files import write_csv, write_facts
-from analyzer.datalog.language.syntax import MARK, as_written
+from analyzer.datalog.language.syntax import MARK, as_written, quote
 from analyzer.errors import InputError, Location
 from analyzer.isa.imported import DECLARATIONS, DERIVED, FORMAT, FORMAT_VERSION, MANIFEST, read_manifest
 from analyzer.isa.instruction_set import Isa
@@ -29,7 +29,7 @@ def export_facts(isa: Isa, folder: Path, relations: Sequence[str] = (), format: 
     files = {DECLARATIONS: _declarations(program, names)}
     for name in names:
         declaration, rows = program.relations[name], isa.database.rows(name)
-        stem = as_written(name if name in isa.inputs else f"{DERIVED}/{name}")
+        stem = as_written(name) if name in isa.inputs else f"{DERIVED}/{_flat(name)}"
         if format == "csv" and declaration.columns:
             files[f"{stem}.csv"] = write_csv(declaration, rows)
         else:
@@ -65,19 +65,27 @@ def _default_names(isa: Isa) -> list[str]:
 
 
 def _declarations(program: Program, names: Sequence[str]) -> str:
-    def spelt(type: str) -> str:
-        return type.replace(MARK, "_own")  # The type that it shadows is in the file too.
-
     def lines() -> Iterator[str]:
         yield ".version 1\n"
-        yield from (f".type {spelt(each.name)} <: {spelt(each.parent)}" for each in program.types.values())
+        for type, parent, _, _, values in program.types.values():
+            meaning = f"= {' | '.join(map(quote, values))}" if values else f"<: {_type_name(parent)}"
+            yield f".type {_type_name(type)} {meaning}"
         for declaration in (program.relations[name] for name in names):
             doc = f"/** {' '.join(declaration.doc.text.split())} */\n" if declaration.doc.text else ""
-            name = as_written(declaration.name)
-            columns = ", ".join(f"{each.name}: {spelt(each.type)}" for each in declaration.columns)
+            name = _flat(declaration.name)
+            columns = ", ".join(f"{each.name}: {_type_name(each.type)}" for each in declaration.columns)
             yield f"\n{doc}.decl {name}({columns})\n.input {name}"
 
     return "\n".join(lines()) + "\n"
+
+
+def _flat(name: str) -> str:
+    """Only a component can declare a name with a dot."""
+    return as_written(name).replace(".", "_")
+
+
+def _type_name(type: str) -> str:
+    return _flat(type.replace(MARK, "_own"))  # The type that it shadows is in the file too.
 
 
 def _refuse_to_lose(folder: Path) -> None:

@@ -33,7 +33,7 @@ def warnings(workspace: Workspace) -> list[InputError]:
         for declaration in rule_set.declarations():
             found += _declaration_slips(declaration, rule_set, used)
             found += _public_shadows(declaration, rule_set, workspace)
-    return sorted(found, key=lambda each: each.location or ())
+    return sorted({str(each): each for each in found}.values(), key=lambda each: each.location or ())
 
 
 def read_everything(workspace: Workspace) -> None:

@@ -11,6 +11,7 @@ from analyzer.datalog.engine.relation import History, Relation, growing_relation
 from analyzer.datalog.engine.table_inputs import Target, table_rows
 from analyzer.datalog.explain.proof import Proof, WhyNot
 from analyzer.datalog.language.clauses import Clause, atoms
+from analyzer.datalog.language.mistakes import unlisted
 from analyzer.datalog.language.program import Program
 from analyzer.datalog.language.strata import Stratum
 from analyzer.datalog.language.syntax import Atom, Row, Rule, Value, as_written, variables
@@ -188,6 +189,11 @@ class Database:
             ):
                 row = next(row for row in relation.rows if not isinstance(row[column], wanted))
                 raise InputError(f"the row {row!r} does not fit {declaration}", declaration.location)
+            if listed := self.program.listed(declaration.columns[column].type):
+                for value in sorted(set(map(itemgetter(column), relation.rows)).difference(listed.values)):
+                    raise InputError(
+                        f"in {as_written(name)}, {unlisted(value, listed)}", declaration.location
+                    )
         return relation
 
     def _extension(self, program: Program, engine: str, max_tuples: int) -> Database:

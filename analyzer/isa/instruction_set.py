@@ -157,7 +157,9 @@ class Isa:
             program = self.database.program.extended(rules, name)
         except InputError as error:
             causes = "\n".join(each.cause for each in getattr(error, "errors", [error]))
-            if self._checks_declare(re.findall(r"^unknown (?:relation|type) (\w+)", causes, re.MULTILINE)):
+            if self._checks_declare(
+                re.findall(r"^unknown (?:relation|type|component) ([\w.]+)", causes, re.MULTILINE)
+            ):
                 return self.with_checks.with_rules(rules, name)
             unknown = re.match(r"unknown relation (\w+)", error.cause)
             if unknown and (reason := self.unavailable(unknown[1])):
@@ -232,7 +234,7 @@ class Isa:
         program = Program.load(rule_files(self.knowledge), self.knowledge).extended(
             check_rule_files(self.knowledge)
         )
-        return any(name in program.relations or name in program.types for name in names)
+        return not {*program.relations, *program.types, *program.components}.isdisjoint(names)
 
     def _prepared(self, text: str, name: str) -> str:
         parts = walk(*self.database.program.parsed_query(text, name).body)

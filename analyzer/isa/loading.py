@@ -67,4 +67,4 @@ def _checks_shadow(program: Program) -> bool:
     for path in paths:
         with contextlib.suppress(InputError):  # It is reported when the checks are loaded.
             files.append(parse_file(Source(str(path), read_text(path, MAX_RULE_FILE_BYTES)), []))
-    return program.shadows.including(files, program.relations, program.types) != program.shadows
+    return program.shadows.including(files, program) != program.shadows

@@ -243,7 +243,7 @@ class _Tree:
             if relation.is_input:
                 lines[0] += f"  [not in table {relation.table}]" if relation.table else ""
             elif relation.keep and answer.near:
-                lines[0] += f"  [only the {relation.keep} is kept]"
+                lines[0] += f"  [only the {relation.keep[0].best} is kept]"
             else:
                 lines[0] += "  [no rule or fact gives it]"
         lines += self.legend(answer.relation, answer.values)

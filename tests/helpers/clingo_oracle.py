@@ -68,7 +68,9 @@ def solve(program, inputs, wanted, wide=True, target=None):
     control.ground([("base", [])], context=callbacks)
     answers = {}
     for name in wanted:
-        atoms = list(control.symbolic_atoms.by_signature(f"r_{name}", len(program.relations[name].columns)))
+        atoms = list(
+            control.symbolic_atoms.by_signature(f"r_{plain(name)}", len(program.relations[name].columns))
+        )
         assert all(atom.is_fact for atom in atoms), f"grounding did not decide {name}"
         answers[name] = {tuple(map(decode, atom.symbol.arguments)) for atom in atoms}
     return answers
@@ -98,17 +100,28 @@ def translate(program, inputs, wanted, wide=True, target=None):
 
 
 def head_name(declaration):
-    return f"{'offer' if declaration.keep else 'r'}_{declaration.name}"
+    return f"{'offer' if declaration.keep else 'r'}_{plain(declaration.name)}"
 
 
 def keep_rules(declaration):
     """Offers that are no worse than those before them feed the recursion; the best of them is the answer."""
-    name, keep = declaration.name, declaration.keep
-    key = "".join(f"K{column}," for column in range(len(declaration.columns) - 1))
-    return [
-        f'seen_{name}({key}V) :- offer_{name}({key}V), 1 = @improves("{name}","{keep}",({key}),V).',
-        f"r_{name}({key}B) :- seen_{name}({key}_), B = #{keep} {{ V : seen_{name}({key}V) }}.",
-    ]
+    name, columns = plain(declaration.name), [f"C{number}" for number in range(len(declaration.columns))]
+    kept = [columns[each.column] for each in declaration.keep]
+    row, key = ",".join(columns), "".join(f"{each}," for each in columns if each not in kept)
+    bests = " ".join(each.best for each in declaration.keep)
+    improves = f'@improves("{name}","{bests}",({key}),{",".join(kept)})'
+    rules = [f"seen_{name}({row}) :- offer_{name}({row}), 1 = {improves}."]
+    choices = []
+    for number, (best, column) in enumerate(declaration.keep):
+        rival = ",".join(
+            "V" if each == columns[column] else "_" if each in kept[number:] else each for each in columns
+        )
+        choices.append(f"{columns[column]} = #{best} {{ V : seen_{name}({rival}) }}")
+    return [*rules, f"r_{name}({row}) :- seen_{name}({row}), {', '.join(choices)}."]
+
+
+def plain(name):
+    return name.replace(".", "'")
 
 
 def spell(value, wide):
@@ -156,9 +169,16 @@ class Callbacks:
     def narrow(self, number):
         return clingo.Number(decode(number))
 
-    def improves(self, name, keep, key, value):
-        best = self.best[name, key] = PYTHON[keep.string](self.best.get((name, key), value), value)
-        return clingo.Number(best == value)
+    def improves(self, name, bests, key, *values):
+        for best, old, new in zip(
+            bests.string.split(), self.best.get((name, key), values), values, strict=True
+        ):
+            if PYTHON[best](old, new) != new:
+                return clingo.Number(0)
+            if old != new:
+                break
+        self.best[name, key] = values
+        return clingo.Number(1)
 
 
 def alternatives(body):
@@ -205,7 +225,7 @@ class RuleTranslator:
         recursion = self.program.strata[self.rule.head.relation].relations
         is_unfinished = self.program.relations[atom.relation].keep and atom.relation in recursion
         prefix = "seen" if is_unfinished else "r"
-        return f"{'not ' * atom.negated}{prefix}_{atom.relation}({','.join(arguments)})"
+        return f"{'not ' * atom.negated}{prefix}_{plain(atom.relation)}({','.join(arguments)})"
 
     def term(self, term):
         if isinstance(term, Constant):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Callable, Collection, Iterable
+from functools import partial
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -70,20 +71,27 @@ class Relation:
 
 
 class BestRelation(Relation):
-    """Holds only the least or greatest last column for each value of the other columns."""
+    """Holds only the best row for each value of the columns that are not kept."""
 
-    def __init__(self, keep: str) -> None:
+    def __init__(self, declaration: Declaration) -> None:
         super().__init__()
-        self._is_better: Callable[[Any, Any], bool] = operator.lt if keep == "min" else operator.gt
-        self._best: dict[Row, Row] = {}
+        keep = declaration.keep
+        others = sorted(set(range(len(declaration.columns))) - {each.column for each in keep})
+        self._key_of: KeyOf = operator.itemgetter(*others) if others else len
+        self._kept: KeyOf = operator.itemgetter(*(each.column for each in keep))
+        orders = [operator.lt if each.best == "min" else operator.gt for each in keep]
+        self._is_better: Callable[[Any, Any], bool] = (
+            orders[0] if len(set(orders)) == 1 else partial(_comes_first, orders)
+        )
+        self._best: dict[Any, Row] = {}
 
     def add(self, rows: RowSet) -> list[Row]:
-        best, is_better = self._best, self._is_better
-        improved: dict[Row, Row] = {}
+        best, key_of, kept, is_better = self._best, self._key_of, self._kept, self._is_better
+        improved: dict[Any, Row] = {}
         for row in rows:
-            key = row[:-1]
+            key = key_of(row)
             old = best.get(key)
-            if old is None or is_better(row[-1], old[-1]):
+            if old is None or is_better(kept(row), kept(old)):
                 if old is not None and key not in improved:
                     self._remove(old)
                 best[key] = improved[key] = row
@@ -107,8 +115,12 @@ class BestRelation(Relation):
                 index[key] = {row: None}
 
 
+def _comes_first(orders: Iterable[Callable[[Any, Any], bool]], one: Row, other: Row) -> bool:
+    return next((order(a, b) for order, a, b in zip(orders, one, other, strict=True) if a != b), False)
+
+
 def growing_relation(declaration: Declaration, rows: RowSet) -> Relation:
-    relation = BestRelation(declaration.keep) if declaration.keep else Relation()
+    relation = BestRelation(declaration) if declaration.keep else Relation()
     relation.is_growing = True
     relation.add(rows)
     return relation

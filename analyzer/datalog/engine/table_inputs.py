@@ -6,6 +6,7 @@ from itertools import product
 from math import prod
 from typing import Protocol
 
+from analyzer.datalog.language.mistakes import unlisted
 from analyzer.datalog.language.program import Program
 from analyzer.datalog.language.syntax import Row, Value, as_written
 from analyzer.errors import InputError, LimitError, did_you_mean
@@ -38,11 +39,15 @@ def table_rows(program: Program, relation: str, target: Target | None) -> dict[R
         lines = program.knowledge.selected(declaration.table, headings, target.selects)
     else:
         lines = program.knowledge.table(declaration.table, headings)
+    listed = [program.listed(column.type) for column in declaration.columns]
     rows: dict[Row, folders.Row] = {}
     for line in lines:
         choices = [_values(line, name, base, name in declaration.each) for name, base in columns]
         if prod(map(len, choices)) > MAX_ROWS_OF_A_LINE:
             raise LimitError(f"the row passes the limit of {MAX_ROWS_OF_A_LINE:,} choices", line.location)
+        for values, type in zip(choices, listed, strict=True):
+            if cause := next(filter(None, (unlisted(value, type) for value in values)), ""):
+                raise line.error(cause)
         for row in product(*choices):
             rows.setdefault(row, line)
     return rows

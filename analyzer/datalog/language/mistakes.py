@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 
 from analyzer.datalog.language.clauses import (
     Clause,
@@ -15,6 +15,7 @@ from analyzer.datalog.language.clauses import (
 )
 from analyzer.datalog.language.functors import FUNCTORS, STRING_TESTS
 from analyzer.datalog.language.regexes import matcher
+from analyzer.datalog.language.stored import Lineage, Parts
 from analyzer.datalog.language.syntax import (
     MARK,
     Atom,
@@ -23,6 +24,8 @@ from analyzer.datalog.language.syntax import (
     Constant,
     Declaration,
     Term,
+    TypeDeclaration,
+    Value,
     Variable,
     Wildcard,
     as_written,
@@ -31,18 +34,14 @@ from analyzer.datalog.language.syntax import (
 )
 from analyzer.errors import InputError, did_you_mean
 
-# A type and the types above it, from its base down: ("symbol", "Instruction"). Empty if not known.
-Lineage = tuple[str, ...]
 _Types = dict[str, Lineage]
 
 
-def check(
-    clauses: Iterable[Clause], relations: Mapping[str, Declaration], lineages: Mapping[str, Lineage]
-) -> list[InputError]:
+def check(clauses: Iterable[Clause], program: Parts) -> list[InputError]:
     """The mistakes in the alternatives of one rule, each once."""
     errors: dict[int, InputError] = {}
     for clause in clauses:
-        _Checker(clause, relations, lineages, errors).check()
+        _Checker(clause, program, errors).check()
     return [errors[at] for at in sorted(errors)]
 
 
@@ -50,18 +49,23 @@ def plural(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
+def unlisted(value: Value, type: TypeDeclaration | None) -> str:
+    """What is wrong with a value, if the type lists its values and this is none of them."""
+    if type is None or value in type.values:
+        return ""
+    hint = did_you_mean(str(value), map(str, type.values)) if isinstance(value, str) else ""
+    hint = hint or f"; it has {', '.join(map(quote, type.values[:20]))}"
+    return f"type {as_written(type.name)} has no value {quote(value)[:60]}{hint}"
+
+
 class _Checker:
-    def __init__(
-        self,
-        clause: Clause,
-        relations: Mapping[str, Declaration],
-        lineages: Mapping[str, Lineage],
-        errors: dict[int, InputError],
-    ) -> None:
+    def __init__(self, clause: Clause, program: Parts, errors: dict[int, InputError]) -> None:
         self.clause = clause
-        self.relations = relations
-        self.lineages = lineages
+        self.relations = program.relations
+        self.lineages = program.lineages
+        self.listed = program.listed
         self.errors = errors
+        self.equations: list[tuple[Comparison, _Types]] = []
 
     def report(self, cause: str, at: int) -> None:
         if at not in self.errors:
@@ -75,6 +79,11 @@ class _Checker:
                 self.report("_ cannot stand in the head of a rule", term.at)
         if head.relation:  # A query's head has no name.
             self.atom(head, types)
+        # Only now is the type of each variable known, as in `kind(Kind) :- Kind = "lod"`.
+        for (operator, left, right, _, _), known in self.equations:
+            for one, other in ((left, right), (right, left)):
+                if operator in ("=", "!=") and isinstance(one, Variable):
+                    self.require_listed(other, known.get(one.name, ()))
 
     def conjunction(self, body: Conjunction, outer: _Types, results: tuple[Term, ...]) -> _Types:
         """The type of each variable that the body binds."""
@@ -91,6 +100,7 @@ class _Checker:
                 break
             waiting = still_waiting
         self.report_unbound(waiting, results, types)
+        self.equations += [(each, types) for each in body if isinstance(each, Comparison)]
         return types
 
     def report_unbound(
@@ -195,9 +205,18 @@ class _Checker:
     def require(self, term: Term, found: Lineage, wanted: Lineage, user: str) -> bool:
         """Types mix if one lies above the other."""
         if found[: len(wanted)] == wanted[: len(found)]:
+            self.require_listed(term, wanted)
             return True
         self.report(f"{_name(term)} has type {_type(found)}, but {user} needs type {_type(wanted)}", term.at)
         return False
+
+    def require_listed(self, term: Term, lineage: Lineage) -> None:
+        if (
+            isinstance(term, Constant)
+            and lineage
+            and (cause := unlisted(term.value, self.listed(lineage[-1])))
+        ):
+            self.report(cause, term.at)
 
     def comparison(self, comparison: Comparison, types: _Types) -> bool:
         operator, left, right, _, at = comparison

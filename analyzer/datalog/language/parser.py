@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
+from functools import partial
 from typing import TypeVar
 
 from analyzer.datalog.language.functors import COMPARISONS, PRECEDENCE, STRING_TESTS, Site, to_number
@@ -14,16 +15,21 @@ from analyzer.datalog.language.syntax import (
     Call,
     Column,
     Comparison,
+    Component,
     Constant,
     Declaration,
     Directive,
     Disjunction,
     Doc,
+    Instance,
+    Kept,
     Rule,
     RuleFile,
     Source,
     Term,
     TypeDeclaration,
+    Use,
+    Value,
     Variable,
     Wildcard,
 )
@@ -58,7 +64,8 @@ _HINTS = {
 
 def parse_file(source: Source, errors: list[InputError]) -> RuleFile:
     """What could be read of a file. Its mistakes are added to `errors`."""
-    return _Parser(source).file(errors)
+    parser = _Parser(source)
+    return parser.statements(errors, parser.file_doc())
 
 
 def parse_rule(source: Source, start: int, end: int) -> Rule:
@@ -135,43 +142,116 @@ class _Parser:
         self.expect(")", "a comma or ')'")
         return tuple(items)
 
-    def file(self, errors: list[InputError]) -> RuleFile:
-        """file := (version | type | declaration | directive | rule)*"""
-        file = RuleFile(self.source, self.file_doc(), [], [], [], [], set())
-        while self.token != END and len(errors) < MAX_ERRORS:
+    def qualified(self, expected: str) -> str:
+        """qualified := NAME ('.' NAME)*, with no space inside"""
+        end = self.name_end(self.position)
+        name = self.name(expected)
+        while self.position < end:
+            name += self.token
+            self.advance()
+        return name
+
+    def name_end(self, position: int) -> int:
+        """The position after the qualified name that starts at `position`."""
+        tokens, offsets = self.tokens, self.offsets
+        while (
+            tokens[position + 1] == "."
+            and tokens[position + 2].isidentifier()
+            and offsets[position + 2] == offsets[position] + len(tokens[position]) + 1
+        ):
+            position += 2
+        return position + 1
+
+    def qualifier(self, word: str) -> bool:
+        """Pass a word that qualifies a declaration, unless it starts the next rule."""
+        return self.token == word and self.tokens[self.position + 1] not in ("(", ".") and self.accept(word)
+
+    def statements(self, errors: list[InputError], doc: Doc, end: str = END) -> RuleFile:
+        """statements := statement*"""
+        file, depth = RuleFile(self.source, doc, [], [], [], [], [], [], {}, set()), self.depth
+        while self.token not in (END, end) and len(errors) < MAX_ERRORS:
             start = self.position
             try:
-                if self.token == ".decl":
-                    file.declarations.append(self.declaration())
-                elif self.token == ".type":
-                    file.types.append(self.type())
-                elif self.token in (".input", ".output"):
-                    file.directives.extend(self.directives())
-                elif self.token == ".version":
-                    self.version()
-                elif self.token == "." and (word := self.tokens[start + 1]).isidentifier():
-                    raise self.error(f"unknown directive .{word}{did_you_mean(f'.{word}', DIRECTIVES)}")
-                else:
-                    file.rules.append(self.rule())
+                self.statement(file, errors, end)
             except InputError as error:
                 errors.append(error)
-                if self.tokens[start] in (".decl", ".type"):
+                if self.tokens[start] in (".decl", ".type", ".comp"):
                     file.unreadable.add(self.tokens[start + 1])
+                self.depth = depth
                 self.recover(start)
         return file
 
+    def statement(self, file: RuleFile, errors: list[InputError], end: str) -> None:
+        """statement := version | type | declaration | directive | component | instance | override | rule"""
+        if self.token == ".decl":
+            file.declarations.append(self.declaration())
+        elif self.token == ".type":
+            file.types.append(self.type())
+        elif self.token in (".input", ".output"):
+            file.directives.extend(self.directives())
+        elif self.token == ".version":
+            self.version()
+        elif self.token == ".comp":
+            file.components.append(component := self.component(errors))
+            file.unreadable.update(component.body.unreadable)
+        elif self.token == ".init":
+            file.instances.append(self.instance())
+        elif self.token == ".override":
+            if end == END:
+                raise self.error(".override belongs inside a component")
+            at = self.advance()
+            file.overrides[self.name("the name of a relation")] = at
+        elif self.token == "." and (word := self.tokens[self.position + 1]).isidentifier():
+            raise self.error(f"unknown directive .{word}{did_you_mean(f'.{word}', DIRECTIVES)}")
+        else:
+            file.rules.append(self.rule())
+
+    def component(self, errors: list[InputError]) -> Component:
+        """component := '.comp' use (':' use (',' use)*)? '{' statements '}'"""
+        self.advance()
+        name, parameters, at = self.use()
+        bases: list[Use] = []
+        while self.accept("," if bases else ":"):
+            bases.append(self.use())
+        self.descend()
+        self.expect("{")
+        body = self.statements(errors, Doc(), "}")
+        self.expect("}", f"'}}' to close {name}")
+        self.depth -= 1
+        return Component(name, parameters, tuple(bases), body, at)
+
+    def instance(self) -> Instance:
+        """instance := '.init' NAME '=' use"""
+        self.advance()
+        name = self.name("the name of an instance")
+        self.expect("=")
+        return Instance(name, self.use())
+
+    def use(self) -> Use:
+        """use := NAME ('<' qualified (',' qualified)* '>')?"""
+        at = self.offsets[self.position]
+        name = self.name("the name of a component")
+        arguments: list[str] = []
+        while self.accept("," if arguments else "<"):
+            arguments.append(self.qualified("a type or a component"))
+        if arguments:
+            self.expect(">", "a comma or '>'")
+        return Use(name, tuple(arguments), at)
+
     def recover(self, start: int) -> None:
         """Skip the rest of a faulty statement: a rule to its full stop, a directive to the next line."""
-        self.depth = 0
         is_directive = self.tokens[start].startswith(".")
         if self.position == start:
             self.advance()
         while self.token != END and self.token not in DIRECTIVES:
             if is_directive and self.source.text[self.offsets[self.position] - 1] == "\n":
                 return
-            if self.accept("."):
+            if self.token.isidentifier() and self.tokens[self.name_end(self.position)] == "(":
+                self.qualified("a name")
+            elif self.accept("."):
                 return
-            self.advance()
+            else:
+                self.advance()
 
     def file_doc(self) -> Doc:
         """The opening doc comment, unless it sits directly on a declaration."""
@@ -196,41 +276,67 @@ class _Parser:
         self.advance()
 
     def type(self) -> TypeDeclaration:
-        """type := '.type' NAME '<:' NAME"""
+        """type := '.type' NAME ('<:' qualified | '=' constant ('|' constant)*)"""
         doc = self.doc()
         location = self.source.locate(self.advance())
         name = self.name("the name of a type")
-        self.expect("<:", "'<: symbol' or '<: number'")
-        return TypeDeclaration(name, self.name("symbol, number or another type"), doc, location)
+        if self.token != "=":
+            self.expect("<:", "'<: symbol', '<: number' or '=' and a list of values")
+            return TypeDeclaration(name, self.qualified("symbol, number or another type"), doc, location)
+        values: list[Value] = []
+        while self.accept("|" if values else "="):
+            at, constant = self.offsets[self.position], self.operand()
+            if not isinstance(constant, Constant) or type(constant.value) is not type(
+                (*values, constant.value)[0]
+            ):
+                raise self.source.error("a type lists strings, or else numbers, with | between them", at)
+            values.append(constant.value)
+        return TypeDeclaration(
+            name, "symbol" if isinstance(values[0], str) else "number", doc, location, (*values,)
+        )
 
     def declaration(self) -> Declaration:
-        """declaration := '.decl' NAME '(' columns ')' ('keep' ('min' | 'max'))?"""
+        """declaration := '.decl' NAME '(' columns ')' ('keep' kept (',' kept)*)? 'overridable'?"""
         doc = self.doc()
         location = self.source.locate(self.advance())
         name = self.name("the name of a relation")
         columns = self.parenthesised(self.column)
-        keep = None
-        if self.token == "keep" and self.tokens[self.position + 1] != "(":
-            self.advance()
-            if self.token not in ("min", "max"):
-                raise self.unexpected("min or max")
-            keep = self.name("min or max")
-        return Declaration(name, columns, doc, location, keep)
+        keep: list[Kept] = []
+        while self.accept(",") if keep else self.qualifier("keep"):
+            keep += self.kept([column.name for column in columns], keep)
+        return Declaration(
+            name, columns, doc, location, (*keep,), is_overridable=self.qualifier("overridable")
+        )
+
+    def kept(self, columns: list[str], earlier: list[Kept]) -> list[Kept]:
+        """kept := ('min' | 'max') ('(' NAME (',' NAME)* ')')?"""
+        if (best := self.token) not in ("min", "max"):
+            raise self.unexpected("min or max")
+        at, column = self.advance(), partial(self.name, "the name of a column")
+        names = self.parenthesised(column) if self.token == "(" else columns[-1:]
+        if not names:
+            raise self.source.error(f"keep {best} needs a column to keep", at)
+        for name in names:
+            if name not in columns:
+                raise self.source.error(f"there is no column {name}{did_you_mean(name, columns)}", at)
+            if [*names, *(columns[each.column] for each in earlier)].count(name) > 1:
+                raise self.source.error(f"column {name} is kept twice", at)
+        return [Kept(best, columns.index(name)) for name in names]
 
     def column(self) -> Column:
-        """column := NAME ':' NAME"""
+        """column := NAME ':' qualified"""
         name = self.name("the name of a column")
         self.expect(":", f"a colon and the type of {name}")
-        return Column(name, self.name("a type"))
+        return Column(name, self.qualified("a type"))
 
     def directives(self) -> list[Directive]:
-        """directive := ('.input' | '.output') NAME ('(' table? ')')? (',' ...)*"""
+        """directive := ('.input' | '.output') qualified ('(' table? ')')? (',' ...)*"""
         kind = self.token[1:]
         self.advance()
         directives: list[Directive] = []
         while not directives or self.accept(","):
             location = self.source.locate(self.offsets[self.position])
-            name = self.name("the name of a relation")
+            name = self.qualified("the name of a relation")
             table: str | None = None
             each: tuple[str, ...] = ()
             if self.accept("(") and not self.accept(")"):
@@ -258,7 +364,7 @@ class _Parser:
     def rule(self) -> Rule:
         """rule := atom (':-' body)? '.'"""
         at = self.offsets[self.position]
-        head = Atom(self.name("a rule or a directive"), self.parenthesised(self.term), False, at)
+        head = Atom(self.qualified("a rule or a directive"), self.parenthesised(self.term), False, at)
         body = self.body() if self.accept(":-") else ()
         end = self.expect(".", "a comma or a full stop" if body else "':-' or a full stop") + 1
         return Rule(head, body, self.source, end)
@@ -289,7 +395,7 @@ class _Parser:
         """Whether an operator follows the parenthesis that opens at `position`."""
         tokens, depth = self.tokens, 0
         while (token := tokens[position]) != END and token != ".":
-            position += 1
+            position = self.name_end(position) if token.isidentifier() else position + 1
             if token == "(":
                 depth += 1
             elif token == ")" and not (depth := depth - 1):
@@ -300,7 +406,7 @@ class _Parser:
         """literal := '!'? atom | term COMPARISON term"""
         if self.accept("!"):
             return self.atom(negated=True)
-        following = self.position + 1
+        following = self.name_end(self.position)
         if self.tokens[following] == "(" and self.token.isidentifier() and not self.starts_term(following):
             return self.atom(negated=False)
         if self.token in (END, ".", ")", "}"):
@@ -312,9 +418,9 @@ class _Parser:
         return Comparison(operator, left, self.term(), False, at)
 
     def atom(self, negated: bool) -> Atom | Comparison:
-        """atom := NAME '(' terms ')'"""
+        """atom := qualified '(' terms ')'"""
         at = self.offsets[self.position]
-        name = self.name("the name of a relation")
+        name = self.qualified("the name of a relation")
         arguments = self.parenthesised(self.term)
         if name not in STRING_TESTS:
             return Atom(name, arguments, negated, at)

@@ -9,14 +9,17 @@ from pathlib import Path
 
 from analyzer.datalog.language import stored
 from analyzer.datalog.language.clauses import Clause, atoms, clauses_of, is_hidden, terms_of
+from analyzer.datalog.language.components import Expander
 from analyzer.datalog.language.functors import STRING_TESTS
 from analyzer.datalog.language.mistakes import check
 from analyzer.datalog.language.parser import MAX_ERRORS, parse_file, parse_query, parse_rule
+from analyzer.datalog.language.scopes import in_scope, is_same_type, renamed
 from analyzer.datalog.language.stored import Span
 from analyzer.datalog.language.strata import Stratum, components, shortest_path
 from analyzer.datalog.language.syntax import (
     TOOL_QUERY,
     Atom,
+    Component,
     Declaration,
     Directive,
     Rule,
@@ -35,7 +38,7 @@ from analyzer.support.files import PathLike, read_text
 
 MAX_RULE_FILE_BYTES = 16 * 2**20
 
-_KINDS = ("relation", "type")
+_KINDS = ("relation", "type", "component")
 _WORTH_CACHING = 4096  # Characters of rules.
 
 
@@ -121,7 +124,7 @@ class Program(stored.Parts):
     def parsed_query(self, text: str, name: str) -> Rule:
         """A query as an unchecked rule with an empty head, whose atoms hold keys."""
         source = Source(name, text, is_shipped=name == TOOL_QUERY)
-        return self.shadows.rule(Rule(Atom("", (), False, 0), parse_query(source), source, len(text)))
+        return self._resolved(Rule(Atom("", (), False, 0), parse_query(source), source, len(text)))
 
     def query(self, text: str, name: str = "<query>") -> list[Clause]:
         """A query as checked clauses, whose head holds its visible variables in written order."""
@@ -137,7 +140,7 @@ class Program(stored.Parts):
             if variable.name[0] != "_" and not is_hidden(variable):
                 shown.setdefault(variable.name, variable)
         clauses = clauses_of(rule._replace(head=Atom("", tuple(shown.values()), False, 0)))
-        raise_all(check(clauses, self.relations, self.lineages))
+        raise_all(check(clauses, self))
         return clauses
 
     @property
@@ -146,8 +149,19 @@ class Program(stored.Parts):
 
     def _rule(self, span: Span) -> Rule:
         if span not in self._rules:
-            self._rules[span] = self.shadows.rule(parse_rule(self.sources[span[0]], span[1], span[2]))
+            file, start, end, scope = span
+            self._rules[span] = self._resolved(
+                parse_rule(self.sources[file], start, end)._replace(scope=scope)
+            )
         return self._rules[span]
+
+    def _resolved(self, rule: Rule) -> Rule:
+        if not rule.scope and (rule.source.is_shipped or not any(self.shadows)):
+            return rule
+        return renamed(rule, lambda name: self._key_at(name, rule.scope, rule.source))
+
+    def _key_at(self, name: str, scope: str, source: Source) -> str:
+        return in_scope(name, scope, self.relations) or (name if source.is_shipped else self.key(name))
 
     def _with(self, sources: list[Source], errors: list[InputError], always_cache: bool = False) -> Program:
         program = copy.copy(self)
@@ -172,7 +186,7 @@ class Program(stored.Parts):
         unread = list(errors)
         files = [parse_file(source, errors) for source in sources]
         base, own = self._base or self, [file for file in files if not file.source.is_shipped]
-        program.shadows = self.shadows.including(own, base.relations, base.types)
+        program.shadows = self.shadows.including(own, base)
         if (
             self._base and program.shadows != self.shadows
         ):  # The name changes its meaning in earlier files too.
@@ -192,14 +206,20 @@ class Program(stored.Parts):
     def _add(self, files: list[RuleFile], errors: list[InputError]) -> None:
         self.docs.update({file.source.name: file.doc for file in files})
         numbers = {source: number for number, source in enumerate(self.sources)}
+        files = [*files, *self._instantiated(files, numbers, errors)]
         self._add_types([each for file in files for each in file.types], errors)
         for declaration in (each for file in files for each in file.declarations):
             errors += [self._error(cause, declaration.location) for cause in self._declare(declaration)]
-        for directive in (each for file in files for each in file.directives):
+        directives = [
+            each._replace(relation=self._key_at(each.relation, each.scope, file.source))
+            for file in files
+            for each in file.directives
+        ]
+        for directive in directives:
             errors += [self._error(cause, directive.location) for cause in self._direct(directive)]
         added: dict[str, list[Clause]] = {}
         spans: dict[str, list[Span]] = {}
-        for rule in (each for file in files for each in file.rules):
+        for rule in (self._resolved(each) for file in files for each in file.rules):
             if len(errors) >= MAX_ERRORS:
                 break
             try:
@@ -207,12 +227,12 @@ class Program(stored.Parts):
             except LimitError as error:
                 errors.append(error)
                 continue
-            errors += check(clauses, self.relations, self.lineages)
-            span = numbers[rule.source], rule.head.at, rule.end
+            errors += check(clauses, self)
+            span = numbers[rule.source], rule.head.at, rule.end, rule.scope
             self._rules[span] = rule
             spans.setdefault(rule.head.relation, []).append(span)
             added.setdefault(rule.head.relation, []).extend(clauses)
-        changed = {directive.relation for file in files for directive in file.directives}
+        changed = {directive.relation for directive in directives}
         for name in self.relations:
             if name in added or name not in self.uses:
                 changed.add(name)
@@ -222,12 +242,44 @@ class Program(stored.Parts):
                 self.uses[name] = sorted(each for each in used if each in self.relations)
         self._stratify(changed, errors)
 
+    def _instantiated(
+        self, files: list[RuleFile], numbers: dict[Source, int], errors: list[InputError]
+    ) -> list[RuleFile]:
+        parsed: dict[str, Component] = {}
+
+        def claim(kind: str, known: dict[str, int], name: str, source: Source, at: int) -> None:
+            if name in known:
+                cause = f"{kind} {as_written(name)} is already declared in {self.sources[known[name]].name}"
+                raise source.error(cause, at)
+            known[name] = numbers[source]
+
+        def find(key: str) -> Component:
+            if key not in parsed:
+                file = self.shadows.file(parse_file(self.sources[self.components[key]], []))
+                parsed.update({each.name: each for each in file.components})
+            return parsed[key]
+
+        expander = Expander(self.components, find, self.shadows)
+        try:
+            for file in files:
+                for component in file.components:
+                    claim("component", self.components, component.name, file.source, component.at)
+                    parsed[component.name] = component
+            for file in files:
+                for instance in file.instances:
+                    claim("instance", self.instances, instance.name, file.source, instance.use.at)
+                    expander.add(instance, file.source)
+        except InputError as error:
+            # Every use of the instance's relations would only repeat this.
+            raise_all([*errors, error])
+        return expander.files([*self.types, *(each.name for file in files for each in file.types)])
+
     def _add_types(self, types: list[TypeDeclaration], errors: list[InputError]) -> None:
         for type in types:
             earlier = self.types.setdefault(type.name, type)
             if type.name in ("symbol", "number"):
                 errors.append(self._error(f"type {type.name} is built in", type.location))
-            elif earlier.parent != type.parent:
+            elif not is_same_type(type, self):
                 cause = f"type {type.name} is already declared at {earlier.location}"
                 errors.append(self._error(cause, type.location))
         for type in types:
@@ -259,8 +311,6 @@ class Program(stored.Parts):
         yield from filter(None, (self._unknown_type(column.type) for column in declaration.columns))
         if len({column.name for column in declaration.columns}) < len(declaration.columns):
             yield f"two columns of {name} have the same name"
-        if declaration.keep and not declaration.columns:
-            yield f"keep {declaration.keep} needs a column to keep"
 
     def _direct(self, directive: Directive) -> Iterable[str]:
         """Apply an `.input` or `.output`, and yield what is wrong with it."""
@@ -300,6 +350,12 @@ class Program(stored.Parts):
                     repr((each.name, str(each), each.keep, each.is_input, each.table, each.each))
                     for each in declarations
                 ),
+                *(
+                    repr(type.values)
+                    for each in declarations
+                    for column in each.columns
+                    if (type := self.listed(column.type))
+                ),
                 *(self.lineages.get(column.type, "?")[0] for each in declarations for column in each.columns),
                 *sorted(set(map(self._identity, spans))),
                 *(self.strata[name].fingerprint for name in lower),
@@ -315,7 +371,7 @@ class Program(stored.Parts):
     def _identity(self, span: Span) -> str:
         """The same text can mean other relations in a user's file."""
         source = self.sources[span[0]]
-        return f"{source.is_shipped:d}{source.text[span[1] : span[2]]}"
+        return f"{source.is_shipped:d}{span[3]} {source.text[span[1] : span[2]]}"
 
     def _unstratified(self, group: tuple[str, ...]) -> Iterable[InputError]:
         errors = {}
@@ -353,4 +409,6 @@ def raise_all(errors: list[InputError]) -> None:
     if len(errors) == 1 and isinstance(errors[0], LimitError):
         raise errors[0]
     if errors:
-        raise InputErrors(sorted(errors, key=lambda error: error.location or Location(""))[:MAX_ERRORS])
+        # Each instance of a component has the same mistakes.
+        distinct = {(error.location, error.cause): error for error in errors}.values()
+        raise InputErrors(sorted(distinct, key=lambda error: error.location or Location(""))[:MAX_ERRORS])

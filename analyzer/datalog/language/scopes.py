@@ -1,17 +1,37 @@
-"""A user's declaration shadows a shipped one of the same name, in users' files and queries only.
+"""What a name means where it is written: inside an instance of a component, and in a user's file.
 
-The shipped one keeps its name as its key, so shipped rules and Python need not know. The user's is keyed by
-the name and a mark that no rule can spell, and users' text is renamed to match as it is parsed.
+A user's declaration shadows a shipped one of the same name, in users' files and queries only. The shipped one
+keeps its name as its key, so shipped rules and Python need not know. The user's is keyed by the name and a
+mark that no rule can spell, and users' text is renamed to match as it is parsed.
 """
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from typing import Any, NamedTuple, TypeVar, cast
+from collections.abc import Callable, Collection, Container, Mapping
+from typing import Any, NamedTuple, Protocol, TypeVar, cast
 
-from analyzer.datalog.language.syntax import MARK, Atom, Column, Declaration, Rule, RuleFile, TypeDeclaration
+from analyzer.datalog.language.syntax import MARK, Atom, Column, RuleFile, TypeDeclaration
 
 T = TypeVar("T")
+
+
+class Names(Protocol):
+    """What the shipped files declare."""
+
+    @property
+    def relations(self) -> Collection[str]: ...
+
+    @property
+    def types(self) -> Mapping[str, TypeDeclaration]: ...
+
+    @property
+    def lineages(self) -> Mapping[str, tuple[str, ...]]: ...
+
+    @property
+    def components(self) -> Collection[str]: ...
+
+    @property
+    def instances(self) -> Collection[str]: ...
 
 
 class Shadows(NamedTuple):
@@ -19,31 +39,40 @@ class Shadows(NamedTuple):
 
     relations: frozenset[str] = frozenset()
     types: frozenset[str] = frozenset()
+    components: frozenset[str] = frozenset()
+    instances: frozenset[str] = frozenset()
 
-    def including(
-        self,
-        files: list[RuleFile],
-        relations: Mapping[str, Declaration],
-        types: Mapping[str, TypeDeclaration],
-    ) -> Shadows:
-        """With those of more files. A type that is declared just as it is shipped is the shipped type."""
-        names = {each.name for file in files for each in file.declarations if each.name in relations}
-        again = [each for file in files for each in file.types if each.name in types]
-        differing = self.types | {each.name for each in again if each.parent != types[each.name].parent}
-        while below := {each.name for each in again if each.parent in differing} - differing:
-            differing |= below
-        return Shadows(self.relations | names, differing)
+    def including(self, files: list[RuleFile], shipped: Names) -> Shadows:
+        """With those of more files."""
+        again = [each for file in files for each in file.types if each.name in shipped.types]
+        types = self.types | {each.name for each in again if not is_same_type(each, shipped)}
+        while below := {each.name for each in again if each.parent in types} - types:
+            types |= below
+        return Shadows(
+            self.relations
+            | {e.name for file in files for e in file.declarations if e.name in shipped.relations},
+            types,
+            self.components
+            | {e.name for file in files for e in file.components if e.name in shipped.components},
+            self.instances
+            | {e.name for file in files for e in file.instances if e.name in shipped.instances},
+        )
 
     def relation(self, name: str) -> str:
-        return name + MARK if name in self.relations else name
+        return self._key(name, self.relations)
 
     def type(self, name: str) -> str:
-        return name + MARK if name in self.types else name
+        return self._key(name, self.types)
 
-    def rule(self, rule: Rule) -> Rule:
-        return self._renamed(rule) if self.relations and not rule.source.is_shipped else rule
+    def component(self, name: str) -> str:
+        return self._key(name, self.components)
+
+    def _key(self, name: str, shadowed: frozenset[str]) -> str:
+        first, dot, rest = name.partition(".")
+        return first + MARK + dot + rest if first in (self.instances if dot else shadowed) else name
 
     def file(self, file: RuleFile) -> RuleFile:
+        """With keys for what it declares. The program resolves what its rules and directives name."""
         if file.source.is_shipped or not any(self):
             return file
         return file._replace(
@@ -57,15 +86,32 @@ class Shadows(NamedTuple):
                 )
                 for each in file.declarations
             ],
-            directives=[each._replace(relation=self.relation(each.relation)) for each in file.directives],
-            rules=list(map(self.rule, file.rules)),
+            components=[each._replace(name=self.component(each.name)) for each in file.components],
+            instances=[each._replace(name=self._key(each.name, self.instances)) for each in file.instances],
         )
 
-    def _renamed(self, part: T) -> T:
-        """Every part of a rule is a tuple, so this reaches the atoms at any depth."""
-        if not isinstance(part, tuple):
-            return part
-        items: list[Any] = list(map(self._renamed, part))
-        if isinstance(part, Atom):
-            items[0] = self.relation(part.relation)
-        return cast("T", tuple.__new__(type(part), items))
+
+def is_same_type(type: TypeDeclaration, known: Names) -> bool:
+    """A type that is declared again, with the same values and under a type that is above it, is that type."""
+    earlier = known.types[type.name]
+    above = (earlier.parent, *known.lineages.get(type.name, ())[:-1])
+    return type.parent in above and set(type.values) == set(earlier.values)
+
+
+def in_scope(name: str, scope: str, declared: Container[str]) -> str | None:
+    """The key of `name` in the innermost instance that declares it, from `scope` outward."""
+    while scope:
+        if scope + name in declared:
+            return scope + name
+        scope = scope[: scope.rfind(".", 0, -1) + 1]
+    return None
+
+
+def renamed(part: T, key: Callable[[str], str]) -> T:
+    """Every part of a rule is a tuple, so this reaches the atoms at any depth."""
+    if not isinstance(part, tuple):
+        return part
+    items: list[Any] = [renamed(each, key) for each in part]
+    if isinstance(part, Atom):
+        items[0] = key(part.relation)
+    return cast("T", tuple.__new__(type(part), items))

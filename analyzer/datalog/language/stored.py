@@ -5,16 +5,17 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any, TypeVar
 
-from analyzer.datalog.language.mistakes import Lineage
 from analyzer.datalog.language.scopes import Shadows
 from analyzer.datalog.language.strata import Stratum
-from analyzer.datalog.language.syntax import Column, Declaration, Doc, Tag, TypeDeclaration
+from analyzer.datalog.language.syntax import Column, Declaration, Doc, Kept, Tag, TypeDeclaration
 from analyzer.errors import Location
 
 T = TypeVar("T")
 
-# Where a rule is written: the number of its file, and its start and end there.
-Span = tuple[int, int, int]
+# A type and the types above it, from its base down: ("symbol", "Instruction"). Empty if not known.
+Lineage = tuple[str, ...]
+# Where a rule is written: the number of its file, and its start and end there, and the instance that has it.
+Span = tuple[int, int, int, str]
 
 
 class Parts:
@@ -28,7 +29,14 @@ class Parts:
         self.strata: dict[str, Stratum] = {}  # By relation, each after all that it uses.
         self.uses: dict[str, list[str]] = {}  # The relations that each relation's rules mention.
         self.spans: dict[str, list[Span]] = {}  # The rules and facts of each relation.
+        self.components: dict[str, int] = {}  # The number of the file that declares each.
+        self.instances: dict[str, int] = {}  # The same. Those inside components are left out.
         self.shadows = Shadows()
+
+    def listed(self, type: str) -> TypeDeclaration | None:
+        """The type that lists the values which this one can hold, if any does."""
+        above = (self.types.get(name) for name in self.lineages.get(type, ()))
+        return next((each for each in above if each and each.values), None)
 
 
 def changes(program: Parts, base: Parts) -> dict[str, Any]:
@@ -41,6 +49,8 @@ def changes(program: Parts, base: Parts) -> dict[str, Any]:
         "types": list(new(program.types, base.types).values()),
         "docs": new(program.docs, base.docs),
         "lineages": new(program.lineages, base.lineages),
+        "components": new(program.components, base.components),
+        "instances": new(program.instances, base.instances),
         "uses": new(program.uses, base.uses),
         "spans": new(program.spans, base.spans),
         "strata": [[*each[:2], sorted(each.inputs), sorted(each.tables), *each[4:]] for each in strata],
@@ -50,13 +60,28 @@ def changes(program: Parts, base: Parts) -> dict[str, Any]:
 
 
 def restore(program: Parts, data: dict[str, Any]) -> None:
-    for name, columns, doc, location, keep, is_input, is_output, table, each in data["relations"]:
-        typed = tuple(map(Column._make, columns))
+    for name, columns, doc, location, keep, is_input, is_output, table, each, is_overridable in data[
+        "relations"
+    ]:
+        typed, keep = tuple(map(Column._make, columns)), tuple(map(Kept._make, keep))
         program.relations[name] = Declaration(
-            name, typed, _doc(doc), Location._make(location), keep, is_input, is_output, table, tuple(each)
+            name,
+            typed,
+            _doc(doc),
+            Location._make(location),
+            keep,
+            is_input,
+            is_output,
+            table,
+            tuple(each),
+            is_overridable,
         )
-    for name, parent, doc, location in data["types"]:
-        program.types[name] = TypeDeclaration(name, parent, _doc(doc), Location._make(location))
+    for name, parent, doc, location, values in data["types"]:
+        program.types[name] = TypeDeclaration(
+            name, parent, _doc(doc), Location._make(location), tuple(values)
+        )
+    program.components.update(data["components"])
+    program.instances.update(data["instances"])
     program.docs.update({name: _doc(doc) for name, doc in data["docs"].items()})
     program.lineages.update({name: tuple(lineage) for name, lineage in data["lineages"].items()})
     program.shadows = Shadows(*map(frozenset, data["shadows"]))

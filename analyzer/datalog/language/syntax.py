@@ -123,6 +123,7 @@ class Rule(NamedTuple):
     body: Body
     source: Source
     end: int
+    scope: str = ""  # The prefix of the instance that it is part of, such as "outer.inner.".
 
     @property
     def location(self) -> Location:
@@ -143,20 +144,29 @@ class TypeDeclaration(NamedTuple):
     parent: str
     doc: Doc
     location: Location
+    values: Row = ()  # All that it can hold, if it lists them.
+
+
+class Kept(NamedTuple):
+    """A column of which a relation keeps only the "min" or "max"."""
+
+    best: str
+    column: int
 
 
 class Declaration(NamedTuple):
-    """A relation. `keep` is "min" or "max" if it holds one value of its last column for each key."""
+    """A relation. With `keep`, it holds one row for each value of the other columns; ties go to the next."""
 
     name: str
     columns: tuple[Column, ...]
     doc: Doc
     location: Location
-    keep: str | None = None
+    keep: tuple[Kept, ...] = ()
     is_input: bool = False
     is_output: bool = False
     table: str | None = None
     each: tuple[str, ...] = ()  # The columns whose cells in the table are lists of words.
+    is_overridable: bool = False
 
     def __str__(self) -> str:
         columns = ", ".join(f"{column.name}: {column.type}" for column in self.columns)
@@ -171,15 +181,42 @@ class Directive(NamedTuple):
     table: str | None
     each: tuple[str, ...]
     location: Location
+    scope: str = ""
+
+
+class Use(NamedTuple):
+    """A component by name, with a type or component for each of its parameters."""
+
+    name: str
+    arguments: tuple[str, ...]
+    at: int
+
+
+class Instance(NamedTuple):
+    name: str
+    use: Use
+
+
+class Component(NamedTuple):
+    name: str
+    parameters: tuple[str, ...]
+    bases: tuple[Use, ...]
+    body: RuleFile
+    at: int
 
 
 class RuleFile(NamedTuple):
+    """The statements of a file, or of a component."""
+
     source: Source
     doc: Doc
     types: list[TypeDeclaration]
     declarations: list[Declaration]
     directives: list[Directive]
     rules: list[Rule]
+    components: list[Component]
+    instances: list[Instance]
+    overrides: dict[str, int]
     unreadable: set[str]  # The names whose declarations have mistakes.
 
 

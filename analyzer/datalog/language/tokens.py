@@ -7,12 +7,12 @@ import re
 from analyzer.datalog.language.syntax import Doc, Source, Tag
 
 END = ""
-DIRECTIVES = (".decl", ".type", ".input", ".output", ".version")
+DIRECTIVES = (".decl", ".type", ".input", ".output", ".version", ".comp", ".init", ".override")
 
 _TOKEN = re.compile(
     r"""(?: \s+ | //[^\n]* | /\*\*/ | /\*(?!\*).*?\*/ )*+
     (   [^\W\d]\w* | [(),] | \d\w*(?:\.\d+)? | "(?:[^"\\\n]|\\[^\n])*+"
-    |   /\*.*?(?:\*/|\Z) | \.(?:decl|type|input|output|version)\b(?!\()
+    |   /\*.*?(?:\*/|\Z) | \.(?:decl|type|input|output|version)\b(?!\() | \.(?:comp|init|override)\b(?!\s*\()
     |   :- | <: | [<>!=]= | << | >> | (") | . | \Z
     ) (?(2) (?:[^\n]*\\")? )  # Or each \" in an open string would start one more.
     """,
