@@ -8,7 +8,7 @@ import sys
 
 import pytest
 
-from tests.helpers.project import ROOT
+from tests.helpers.project import ROOT, tool
 
 
 def run(*command, **options):
@@ -28,7 +28,7 @@ def repository(tmp_path_factory):
         shutil.copy(ROOT / name, folder)
     identity = ("-c", "user.name=test", "-c", "user.email=test@example.invalid")
     for command in (("init", "-q"), ("add", "."), (*identity, "commit", "-qm", "All")):
-        run("git", *command, cwd=folder)
+        run(tool("git"), *command, cwd=folder)
     return folder
 
 

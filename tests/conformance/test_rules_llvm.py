@@ -7,7 +7,7 @@ from functools import cache
 import pytest
 
 import analyzer
-from tests.helpers.project import shared
+from tests.helpers.project import ORACLES
 
 TARGETS = ["cdna3", "cdna4", "rdna3.5", "rdna4"]
 
@@ -63,7 +63,7 @@ COMPARISONS = {
 
 @cache
 def oracle(target):
-    with shared(f"oracles/llvm22/{target}.tsv").open() as file:
+    with (ORACLES / f"llvm22/{target}.tsv").open() as file:
         return list(csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE))
 
 

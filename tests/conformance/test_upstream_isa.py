@@ -16,7 +16,7 @@ from analyzer.knowledge.folders import Knowledge
 from analyzer.sema.nodes import F32, U32, Block, Kind, Node, assign, call, cast, identifier, literal, sequence
 from analyzer.sema.upstream_enrich import enrich_as_upstream
 from analyzer.sema.xml_writer import semantics_to_xml
-from tests.helpers.project import analyze, shared
+from tests.helpers.project import ORACLES, analyze, shared
 
 TARGETS = ["cdna3", "cdna4", "rdna3", "rdna3.5", "rdna4"]
 FIELD_SETS = [(), ("neg",), ("abs", "omod"), ("clamp",), ("neg", "abs", "clamp", "omod")]
@@ -171,7 +171,7 @@ def test_random_trees_get_amdisas_answers(amdisa, tmp_path):
 
 
 def test_classify_equals_rocroller_on_every_row():
-    with shared("oracles/rocroller-classes.tsv").open() as stream:
+    with (ORACLES / "rocroller-classes.tsv").open() as stream:
         rows = list(csv.DictReader(stream, delimiter="\t"))
     names = "\n".join(row["mnemonic"] for row in rows)
     result = analyze("classify", "-", "--compat", "--format", "json", stdin=names)

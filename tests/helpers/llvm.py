@@ -7,7 +7,7 @@ from functools import cache
 from typing import NamedTuple
 
 from analyzer.isa.targets import find_target
-from tests.helpers.project import shared, tool
+from tests.helpers.project import ORACLES, SECONDS, tool
 
 ORACLE_TARGETS = ("cdna3", "cdna4", "rdna3.5", "rdna4")
 TARGETS = (*ORACLE_TARGETS, "rdna3")
@@ -20,7 +20,7 @@ class Assembled(NamedTuple):
 
 @cache
 def oracle_rows(name):
-    with shared(f"oracles/llvm22/{name}.tsv").open() as stream:
+    with (ORACLES / f"llvm22/{name}.tsv").open() as stream:
         return list(csv.DictReader(stream, delimiter="\t"))
 
 
@@ -30,7 +30,9 @@ def assemble(name, lines, wave=None):
     features = f"+wavefrontsize{wave or target.default_wave}" + ",+real-true16" * (target.family == "rdna")
     command = [tool("llvm-mc-22"), "-triple=amdgcn-amd-amdhsa", f"-mcpu={target.processor}", "-show-encoding"]
     source = "".join(f"line_{number}: {line}\n" for number, line in enumerate(lines, start=1))
-    result = subprocess.run([*command, f"-mattr={features}"], input=source, capture_output=True, text=True)
+    result = subprocess.run(
+        [*command, f"-mattr={features}"], input=source, capture_output=True, text=True, timeout=SECONDS
+    )
     rejected = {int(number) for number in re.findall(r"<stdin>:(\d+):\d+: error", result.stderr)}
     results = [None] * len(lines)
     for number, text, code in re.findall(r"^line_(\d+):\s*(.*?)\s*; encoding: \[(.*)\]", result.stdout, re.M):

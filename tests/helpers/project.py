@@ -9,24 +9,21 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[2]
+ORACLES = ROOT / "tests" / "conformance" / "oracles"
+SHARED = ROOT.parent / "shared"
 SECONDS = 600  # For any one outside program: far more than it needs, so that only a hang meets it.
 
 
-def unavailable(reason):
-    """Skip on a developer's machine; CI must have everything."""
-    (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
-
-
 def shared(relative):
-    """A path in the reference material that lies beside the checkout."""
-    path = ROOT.parent / "shared" / relative
-    if not path.exists():
-        unavailable(f"the reference material ../shared/{relative} is absent")
-    return path
+    """A path in other people's work, which may not be copied here. Only tests/conformance/ uses it."""
+    if not SHARED.is_dir():
+        pytest.skip(f"needs {relative} of the reference material, and there is no ../shared")
+    return SHARED / relative
 
 
 def tool(name):
-    """The path of an outside program, such as `llvm-mc-22`."""
+    """The path of an outside program, such as `llvm-mc-22`. A developer may lack one; CI may not."""
+    unavailable = pytest.fail if os.environ.get("CI") else pytest.skip
     return shutil.which(name) or unavailable(f"{name} is not installed")
 
 
