@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-import codecs
 import os
 from collections.abc import Iterable
 from pathlib import Path
 from typing import TypeVar
+
+import webencodings
 
 from analyzer.errors import InputError, LimitError, Location
 
@@ -44,11 +45,10 @@ def read_bytes(path: PathLike, limit: int = MAX_FILE_BYTES) -> bytes:
 
 def decode(data: bytes, name: str, errors: str = "strict") -> str:
     """UTF-8, or UTF-16 with a byte-order mark, with every kind of line end made a newline."""
-    encoding = "utf-16" if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig"
     try:
-        text = data.decode(encoding, errors)
+        text = webencodings.decode(data, "utf-8", errors)[0]
     except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
+        line = error.object.count(b"\n", 0, error.start) + 1
         raise InputError("the file is not UTF-8 text; save it as UTF-8", Location(name, line)) from None
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
