@@ -50,8 +50,17 @@ class _Commands(click.Group):
             ctx.exit(EXIT_BAD_INPUT)
 
 
+def _show_version(context: click.Context, _option: click.Parameter, is_asked: bool) -> None:
+    if is_asked:
+        from importlib import metadata
+
+        installed = (each.version for each in metadata.distributions(name="isa-analyzer"))
+        click.echo(f"analyze, version {next(installed, 'unknown (the package is not installed)')}")
+        context.exit()
+
+
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
-@click.version_option(package_name="isa-analyzer")
+@click.option("--version", is_flag=True, expose_value=False, callback=_show_version, help="Show the version.")
 def analyze() -> None:
     """Ask what AMD GPU instructions do, and why."""
 

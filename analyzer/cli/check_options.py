@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import functools
-from collections.abc import Callable, Sequence
-from typing import Any
+from collections.abc import Sequence
 
 import click
 
@@ -17,7 +15,9 @@ def _names(_context: object, _parameter: object, given: Sequence[str]) -> tuple[
     return tuple(name for names in given for name in names.replace(",", " ").split())
 
 
-_OPTIONS = (
+check_options = options.gathered(
+    "settings",
+    CheckOptions,
     click.option("--isa", metavar="NAME", help="The instruction set, if not the one that the file names."),
     options.rules,
     options.overlays,
@@ -30,7 +30,7 @@ _OPTIONS = (
     click.option(
         "--notes", is_flag=True, help="Also show notes, such as redundant waits and unreachable code."
     ),
-    click.option("-I", "--include", multiple=True, metavar="DIR", help="Look here for .include files."),
+    options.include,
     click.option(
         "-D",
         "--define",
@@ -39,21 +39,7 @@ _OPTIONS = (
         callback=lambda _context, _parameter, given: parse_definitions(given),
         help="Define an assembler symbol.",
     ),
-    click.option("--wave", type=click.Choice((32, 64)), help="The wave size of code that does not state it."),
+    options.wave,
     options.semantics,
     options.engine,
 )
-
-
-def check_options(function: Callable[..., None]) -> Callable[..., None]:
-    """Add them all. The command gets them as `settings: CheckOptions`."""
-
-    @functools.wraps(function)
-    def gathered(*arguments: Any, **named: Any) -> None:
-        settings = CheckOptions(**{name: named.pop(name) for name in CheckOptions._fields})
-        function(*arguments, settings=settings, **named)
-
-    command: Callable[..., None] = gathered
-    for option in reversed(_OPTIONS):
-        command = option(command)
-    return command

@@ -15,6 +15,8 @@ if TYPE_CHECKING:
     from analyzer.isa.instruction_set import Isa
     from analyzer.isa.search import IsaSearch
 
+Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
+
 isa = click.option(
     "--isa", metavar="NAME", help="The instruction set, such as cdna4 (the default), rdna4 or gfx1150."
 )
@@ -38,6 +40,10 @@ overlays = click.option(
     metavar="DIR",
     help="Lay a folder's rules/ and facts/ over the shipped ones; may be repeated.",
 )
+include = click.option("-I", "--include", multiple=True, metavar="DIR", help="Look here for .include files.")
+wave = click.option(
+    "--wave", type=click.Choice((32, 64)), help="The wave size of code that does not state it."
+)
 engine = click.option(
     "--engine",
     type=click.Choice(("native", "pydatalog"), case_sensitive=False),
@@ -46,7 +52,7 @@ engine = click.option(
 )
 
 
-def format(*choices: str) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
+def format(*choices: str) -> Decorator:
     """`--format`, with the first choice as its default. With no choices, those of a table."""
     choices = choices or FORMATS
     return click.option(
@@ -93,18 +99,24 @@ class IsaOptions(NamedTuple):
         return IsaSearch([self._replace(isa=target.name).load for target in targets])
 
 
-def isa_options(function: Callable[..., None]) -> Callable[..., None]:
-    """Add every option that chooses an instruction set. The command gets them as `source: IsaOptions`."""
+def gathered(name: str, kind: Any, *options: Decorator) -> Decorator:
+    """Adds the options. The command gets them as one argument `name`, a named tuple of `kind`."""
 
-    @functools.wraps(function)
-    def gathered(*arguments: Any, **named: Any) -> None:
-        source = IsaOptions(**{name: named.pop(name) for name in IsaOptions._fields})
-        function(*arguments, source=source, **named)
+    def decorate(function: Callable[..., Any]) -> Callable[..., Any]:
+        @functools.wraps(function)
+        def command(*arguments: Any, **named: Any) -> None:
+            named[name] = kind(*map(named.pop, kind._fields))
+            function(*arguments, **named)
 
-    command: Callable[..., None] = gathered
-    for option in (engine, compat, overlays, rules, facts, isa_xml, semantics, isa):
-        command = option(command)
-    return command
+        decorated: Callable[..., Any] = command
+        for option in reversed(options):
+            decorated = option(decorated)
+        return decorated
+
+    return decorate
+
+
+isa_options = gathered("source", IsaOptions, isa, semantics, isa_xml, facts, rules, overlays, compat, engine)
 
 
 def warn(message: str) -> None:

@@ -44,7 +44,7 @@ _INSTRUCTION = re.compile(r"^[ \t]*[A-Za-z]+_\w+[ \t]+[\w\[]", re.MULTILINE)
 @options.overlays
 @options.isa
 @options.semantics
-@click.option("--wave", type=click.Choice([32, 64]), help="The wave size of the instructions.")
+@options.wave
 @click.option("--ignore", multiple=True, metavar="REGISTER,...", help="Registers that may end up different.")
 @options.format()
 @click.pass_context

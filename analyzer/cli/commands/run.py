@@ -57,9 +57,9 @@ def _wave(
 @click.option(
     "--trace", metavar="X[,Y,Z][:WAVE]", callback=_wave, help="Show what each instruction of a wave changes."
 )
-@click.option("-I", "--include", multiple=True, metavar="DIR", help="Look here for included files.")
+@options.include
 @click.option("-D", "--define", multiple=True, metavar="NAME[=VALUE]", help="Define a symbol.")
-@click.option("--wave", type=click.Choice(("32", "64")), help="The wave size, if the file does not say.")
+@options.wave
 @options.isa
 @options.semantics
 @options.overlays
@@ -121,7 +121,7 @@ def command(
 def _load(file: str, settings: dict[str, Any]) -> Code:
     from analyzer.asm.reader import Reading, parse_definitions, read_module
 
-    define, wave = parse_definitions(settings["define"]), settings["wave"] and int(settings["wave"])
+    define, wave = parse_definitions(settings["define"]), settings["wave"]
     knowledge, name = open_knowledge(settings["overlays"]), settings["name"]
     reading = Reading(settings["isa"], settings["include"], define, knowledge, wave=wave)
     return Code(read_module(file, reading, name), knowledge, name)
