@@ -1,4 +1,8 @@
-"""Runs tasks on this machine: in worker processes, which can be timed and can die, or in this process."""
+"""Runs tasks on this machine: in worker processes, which can be timed and can die, or in this process.
+
+The manual promises a time limit for each code object of a file, also on Dask's workers. pebble times whole
+tasks and leaves their disassemblers running; and Dask's workers are daemons, which `multiprocessing` refuses.
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,8 @@
-"""Derived data kept between runs, as checksummed JSON. Losing an entry only costs time."""
+"""Derived data kept between runs, as checksummed JSON. Losing an entry only costs time.
+
+diskcache would not keep the manual's promises: it passes the size bound, and fails on a damaged index where
+the cache must be rebuilt. It also unpickles what that index tells it to.
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,8 @@
-"""Names the argument at fault when a public function is given a value of the wrong type."""
+"""Names the argument at fault when a public function is given a value of the wrong type.
+
+The manual promises that every failure is an `AnalyzerError`. That needs each item of an `Iterable` looked at,
+where typeguard looks at none and beartype at one.
+"""
 
 from __future__ import annotations
 

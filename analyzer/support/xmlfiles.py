@@ -31,6 +31,7 @@ class XmlFile:
     def __init__(self, path: PathLike) -> None:
         self.name = str(path)
         data = read_bytes(path, MAX_XML_BYTES)
+        # The manual promises Latin-1. lxml could decode it, but refuses UTF-8 that declares itself UTF-16.
         if _DECLARES_LATIN.match(data):
             data = data.decode("windows-1252", "replace").encode()
         # The parser is held to UTF-8, so that no other encoding can hide a DOCTYPE from the test below.
