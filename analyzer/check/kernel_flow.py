@@ -8,9 +8,11 @@ from typing import Any
 
 from analyzer.asm.abi.descriptors import entry_registers
 from analyzer.asm.model import KernelEntry, Module, Operation, Register, RegisterList
+from analyzer.flow.calls import Writes, lasting, with_calls
 from analyzer.flow.cfg import ControlFlow
 from analyzer.flow.definitions import ValueFlow
-from analyzer.flow.registers import Writes, register_names
+from analyzer.flow.jumps import direct_jumps
+from analyzer.flow.registers import Convention, calling_convention, register_names, registers_in
 from analyzer.isa.instruction_set import Isa
 
 Rows = Iterable[tuple[Any, ...]]
@@ -29,7 +31,20 @@ class KernelFlow:
     def flow(self) -> ControlFlow:
         # Sorted, so that "trap", which falls through, never hides another kind.
         kinds = sorted(self._derived("control_flow"), reverse=True)
-        return ControlFlow(self.module, {str(name): str(kind) for name, kind in kinds}, self.knowledge)
+        direct = direct_jumps(self.module, {str(name): str(kind) for name, kind in kinds})
+        if not direct.indirect:
+            return ControlFlow(self.module, direct)
+        from analyzer.flow.computed_jumps import all_jumps
+
+        # What a call changes depends on where it goes, and the other way round.
+        writes = self._own_writes
+        while True:
+            jumps = all_jumps(self.module, direct, self._isa.semantics, self._convention, writes)
+            flow = ControlFlow(self.module, jumps)
+            wider = [old | new for old, new in zip(writes, self._lasting_writes(flow), strict=True)]
+            if wider == writes:
+                return flow
+            writes = wider
 
     @cached_property
     def numbers(self) -> dict[Operation, int]:
@@ -72,10 +87,29 @@ class KernelFlow:
 
     @cached_property
     def definitions(self) -> ValueFlow:
-        writes = self._by_position("op_writes")
-        named = {name for name, _, _ in self.registers()}
-        Writes(self.flow, writes, named).complete()
+        writes = with_calls(self.flow, self._own_writes, self._writable)
         return ValueFlow(self.flow, self._by_position("op_reads"), writes)
+
+    @cached_property
+    def _convention(self) -> Convention:
+        return calling_convention(self.knowledge)
+
+    @cached_property
+    def _writable(self) -> frozenset[str]:
+        """By code that cannot be seen."""
+        return frozenset(name for name, _, _ in self.registers()) - self._convention.untouched
+
+    @cached_property
+    def _own_writes(self) -> Writes:
+        """An unreadable line writes the flags, and all that it names."""
+        writes = self._by_position("op_writes")
+        for position, each in enumerate(self.module.instructions):
+            if each.operation is None:
+                writes[position] = self._writable & {"scc", "vcc_lo", "vcc_hi", *registers_in(each.text)}
+        return writes
+
+    def _lasting_writes(self, flow: ControlFlow) -> Writes:
+        return lasting(flow, self._own_writes, self._writable, self._convention)
 
     def _by_position(self, relation: str) -> list[frozenset[str]]:
         found: list[list[str]] = [[] for _ in self.numbers]
@@ -91,8 +125,9 @@ class KernelFlow:
         return [registers[each.operation] for each in self.module.instructions]
 
     def lds_accesses(self, wanted: Iterable[int]) -> Rows:
-        from analyzer.flow.first_lane import FirstLane
+        from analyzer.flow.lds import first_work_item, lds_accesses
 
-        ids = [(name, -1 - block) for block, name, holds in self.entry_registers() if holds == "workitem_id"]
-        lane = FirstLane(self.module, self._isa.semantics, self.definitions.sources, dict.fromkeys(ids, 0))
-        return [(position, *access) for position in wanted for access in lane.lds_accesses(position)]
+        ids = {block: name for block, name, holds in self.entry_registers() if holds == "workitem_id"}
+        values = first_work_item(self.flow, self._isa.semantics, self._lasting_writes(self.flow), ids)
+        reached = [position for position in wanted if self.flow.block_of[position] in self.flow.reached]
+        return [(position, *access) for position in reached for access in lds_accesses(values, position)]

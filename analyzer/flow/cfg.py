@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
@@ -10,8 +10,7 @@ from typing import NamedTuple
 import networkx as nx
 
 from analyzer.asm.model import Module
-from analyzer.flow.jumps import CALLS, STOPS, find_jumps
-from analyzer.knowledge.folders import Knowledge
+from analyzer.flow.jumps import CALLS, STOPS, Jumps
 
 # The node before every entry, or after every end.
 OUTSIDE = -1
@@ -34,14 +33,11 @@ class Loops(NamedTuple):
 
 
 class ControlFlow:
-    """`graph` has a node for each block, by its number, and edges within functions, each with a `kind`.
+    """`graph` has a node for each block, by its number, and edges within functions, each with a `kind`."""
 
-    `kind_of` is the ISA's `control_flow` relation, which decides what ends a block.
-    """
-
-    def __init__(self, module: Module, kind_of: Mapping[str, str], knowledge: Knowledge) -> None:
+    def __init__(self, module: Module, jumps: Jumps) -> None:
         self.module = module
-        self.jumps = find_jumps(module, kind_of, knowledge)
+        self.jumps = jumps
         # A label can only start a block that a jump reaches, or that follows a jump.
         self.labels = {
             position: name

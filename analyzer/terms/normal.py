@@ -49,17 +49,17 @@ class Normaliser:
 
     def _step(self, term: Term) -> Term:
         if term.op is Op.EXTRACT:
-            return self._extract(term.args[0], term.value, term.bits)
+            return self.extract(term.args[0], term.value, term.bits)
         if term.op in t.TESTS:
             return _narrow_test(term)
         if term.op is Op.SELECT and not term.type.is_float:
             return _select_by_parts(*term.args)
         return term
 
-    def _extract(self, whole: Term, start: int, bits: int) -> Term:
+    def extract(self, whole: Term, start: int, bits: int) -> Term:
         """A sum taken at 64 bits and cut to 32 is the sum at 32 bits."""
         if whole.op is Op.SEXT and start >= whole.args[0].bits:
-            sign = self._extract(whole.args[0], whole.args[0].bits - 1, 1)
+            sign = self.extract(whole.args[0], whole.args[0].bits - 1, 1)
             return t.resize(sign, bits, signed=True)
         if start + bits < whole.bits and whole.op in _FROM_BELOW:
             whole = self._low_bits(whole, start + bits)

@@ -382,6 +382,19 @@ def from_lane(value: Term, lane: Term) -> Term:
     return Term(Op.FROM_LANE, value.type, (value, lane), varying=lane.varying)
 
 
+_FOLDED_HELPERS: dict[str, Callable[[int, int], int]] = {
+    "bitCount": lambda value, _: value.bit_count(),
+    "reverse_bits": lambda value, bits: int(f"{value:0{bits}b}"[::-1], 2),
+}
+
+
+def call(signature: Signature, type: Type, args: tuple[Term, ...], varying: bool = False) -> Term:
+    """A built-in helper, whose result is held as `type`."""
+    if signature.name in _FOLDED_HELPERS and args[0].op is Op.CONSTANT and not type.is_float:
+        return constant(_FOLDED_HELPERS[signature.name](args[0].value, args[0].bits), type.bits)
+    return Term(Op.CALL, type, args, signature, varying or None)
+
+
 def active(wave: int) -> Term:
     """Whether the lane was active at the start of the instruction."""
     return lane_bit(extract(state("EXEC", 64), 0, wave))
@@ -403,6 +416,7 @@ def rebuilt(term: Term, args: tuple[Term, ...]) -> Term:
         Op.LANE_BIT: lambda: lane_bit(*args),
         Op.BALLOT: lambda: ballot(args[0], term.bits),
         Op.FROM_LANE: lambda: from_lane(*args),
+        Op.CALL: lambda: call(term.value, term.type, args, term.varying),
     }
     if term.op in builders:
         return builders[term.op]()

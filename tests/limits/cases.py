@@ -244,7 +244,7 @@ CASES = {
     "asm.binary.bundles.MAX_UNPACKED_BYTES": costly(
         "unpacks", lambda n: list(read_data(harnesses.compressed(b"", n), "big.hipfb"))
     ),
-    "flow.jumps.MAX_TARGETS": Case("unresolved-jump", many_targets),
+    "flow.computed_jumps.MAX_TARGETS": Case("unresolved-jump", many_targets),
     "batch.walk.MAX_ENTRIES": Case("files", crowded_folder),
     "cli.commands.check.MAX_JOBS": Case("range", lambda n: check_option("--jobs", n)),
     "cli.commands.check.MAX_SECONDS": Case("range", lambda n: check_option("--time-limit", n)),
