@@ -122,6 +122,9 @@ class Exporter:
                     tables["tree_warnings"].append((f"{error.location}: {error.cause}; it is not judged",))
             except AnalyzerError as error:
                 tables["no_tree"].append((mnemonic, str(error)))
+        if not self.origin.compat:
+            issued = ((each.name, self.semantics.issue(each)) for each in self._all_variants())
+            tables["variant_issue"] = [(name, facts.add(tree)) for name, tree in issued if tree]
         return {**tables, **facts.rows, "nodes": list(_node_records(facts.nodes))}
 
     def _bound(self, mnemonic: str) -> list[tuple[str, Node]]:

@@ -27,6 +27,7 @@ MANIFEST = "manifest.json"
 DECLARATIONS = "declarations.dl"
 DERIVED = "derived"
 SUFFIXES = (".facts", ".csv")
+_ISSUE = "variant_issue"  # Older exports lack it, and its nodes, which are numbered last.
 
 
 def read_manifest(folder: Path) -> dict[str, Any]:
@@ -69,6 +70,8 @@ class ImportedIsa(Isa):
         self._texts = {name: read_text(path) for name, path in self._files.items()}
         inputs = {name: partial(self._rows, name) for name in self._files}
         keys = {name: self._checked_key(name) for name in self._files}
+        if "node" in inputs and _ISSUE not in inputs:
+            inputs[_ISSUE], keys[_ISSUE] = partial(dict), keys["node"]
         self.inputs = {**base.inputs, **inputs}
         under = base.database
         self.database = Database(under.program, inputs, engine=under.engine, parent=under, cache_keys=keys)
@@ -110,7 +113,13 @@ class ImportedIsa(Isa):
     def _has_own_trees(self) -> bool:
         """Whether node numbers and mnemonics still mean what they do in the target."""
         names = [name for name in ("instruction", *self._tree_relations) if name in self._files]
-        return all(self.database.rows(name) == self._base.database.rows(name) for name in names)
+        nodes = {number for number, _ in self.database.rows("node")} if "node" in names else None
+
+        def own(name: str) -> set[Row]:
+            rows = self._base.database.rows(name)
+            return {row for row in rows if not nodes or isinstance(row[0], str) or row[0] in nodes}
+
+        return all(self.database.rows(name) == own(name) for name in names)
 
     @property
     def _tree_relations(self) -> list[str]:
@@ -156,7 +165,7 @@ class ImportedIsa(Isa):
     def _require_whole_trees(self) -> None:
         """Node numbers from a file mean nothing beside the target's own."""
         given = [name for name in self._tree_relations if name in self._files]
-        if given and (missing := [name for name in self._tree_relations if name not in given]):
+        if given and (missing := [name for name in self._tree_relations if name not in (*given, _ISSUE)]):
             cause = f"trees must be given whole, and there are no files for {', '.join(missing)}"
             raise InputError(cause, Location(str(self._files[given[0]])))
 

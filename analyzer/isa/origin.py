@@ -13,7 +13,16 @@ GROUPS = {
     "operands": ("variant_operand", "operand_kind", "operand_fixed"),
     "modifiers": ("variant_modifier",),
     "trees": (
-        *("tree", "no_tree", "model", "text_origin", "variant_tree", "nodes", "tree_warnings"),
+        *(
+            "tree",
+            "no_tree",
+            "model",
+            "text_origin",
+            "variant_tree",
+            "variant_issue",
+            "nodes",
+            "tree_warnings",
+        ),
         *("node", "child", "id", "lit", "callee", "operand_node", "node_type"),
     ),
 }

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -105,6 +106,24 @@ class Semantics:
     def bound_without_form(self, mnemonic: str) -> Bound:
         """A given tree with its operands left generic."""
         return Bound(None, self._bind(mnemonic, None), self._given[mnemonic].block.model == "vector")
+
+    def issue(self, variant: Variant) -> Node | None:
+        """The tree of the last `@issue` entry that names the variant's mnemonic, encoding or model."""
+        names = (variant.mnemonic, variant.encoding, self._models.get(variant.encoding, ""))
+        trees = reversed(self.issue_trees)
+        return next((tree for pattern, tree in trees if any(map(pattern.fullmatch, names))), None)
+
+    @cached_property
+    def issue_trees(self) -> list[tuple[re.Pattern[str], Node]]:
+        trees = []
+        for entry in (each for each in self._entries if each.kind == "issue"):
+            try:
+                body = Binder(self.vocabulary.names, None).bind(desugar(parse(entry.source)))
+                tree = type_body(body, self.vocabulary)
+            except TreeError as error:
+                raise entry.source.error_at(error.node, str(error)) from None
+            trees += [(pattern, tree) for pattern in entry.patterns]
+        return trees
 
     def _find_text(self, mnemonic: str, flavour: str, depth: int) -> Text:
         if flavour:

@@ -231,6 +231,18 @@ def test_indexed_registers_and_skipped_vectors():
     assert [final[name][:, 0].tolist() for name in ("v0", "v1", "v2")] == [[10, 11], [12, 12], [10, 0]]
 
 
+def test_a_second_factor_that_is_a_literal_makes_src1_the_third_source():
+    registers = {"s0": 1, "v4": 0x3C00, "v5": 0x4000}
+    for source, result in (("SRC1", 0x3C00), ("SRC2", 0x4000)):
+        text = f"s_set_gpr_idx_on s0, gpr_idx({source})\nv_madmk_f16 v0, v1, 0x1234, v4"
+        assert waves_after(text, "gfx942", registers=registers)["v0"][0, 0] == result
+
+
+def test_a_vector_instruction_can_change_the_index():
+    text = "s_set_gpr_idx_on 0, gpr_idx(SRC0)\nv_readfirstlane_b32 m0, v1\nv_mov_b32 v0, v4"
+    assert waves_after(text, "gfx942", registers={"v1": 0x1001, "v4": 10, "v5": 11})["v0"][0, 0] == 11
+
+
 def test_lds_addresses_wrap_and_need_no_alignment():
     text = "ds_store_b32 v0, v1 offset:9\nds_load_b32 v2, v3 offset:2"
     final = waves_after(text, registers={"v0": 2**32 - 8, "v1": np.full(32, 0x11223344)})

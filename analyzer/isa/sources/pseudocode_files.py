@@ -20,7 +20,7 @@ FORMAT_VERSION = 1
 # Why an instruction has our text. `none` says that it has no tree, and why.
 REASONS = ("gap", "erratum", "restated", "effects", "none")
 
-_OPENERS = ("instruction", "function", "wrapper")
+_OPENERS = ("instruction", "function", "wrapper", "issue")
 _TAGS = (*_OPENERS, *REASONS, "targets", "flavour", "same", "version")
 _TAG = re.compile(r"\s*@(\w*)\s*(.*)")
 _PLACEHOLDER = re.compile(r"<(\*?)([a-z]+)>")
@@ -32,7 +32,7 @@ _MAX_FILE_BYTES = 4 * 2**20
 @dataclass(frozen=True)
 class Entry:
     kind: str  # One of _OPENERS.
-    heading: str  # Patterns of mnemonics, a function's name and parameters, or a flavour.
+    heading: str  # Patterns of instructions, a function's name and parameters, or a flavour.
     tags: dict[str, str]
     source: Source
     location: Location
@@ -107,7 +107,9 @@ def _read_file(path: Path) -> Iterator[Entry]:
             )
     for number, line in enumerate(lines[: starts[0] if starts else None]):
         if line.strip() and not line.lower().lstrip().startswith(("#", "//", "@version")):
-            raise InputError("expected @instruction, @function or @wrapper", Location(name, number + 1, 1))
+            raise InputError(
+                "expected @instruction, @function, @wrapper or @issue", Location(name, number + 1, 1)
+            )
     for start, end in zip(starts, [*starts[1:], len(lines)], strict=False):
         tags: dict[str, str] = {}
         first = start
