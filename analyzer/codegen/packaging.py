@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
+from analyzer.asm.abi.descriptors import register_blocks
 from analyzer.codegen.emitter import Emitter
 
 POINTER_BYTES = 8
-MAX_WORKGROUP = 1024
 
 # Offsets after the buffers. Source: LLVM AMDGPUUsage, the implicit arguments of code object version 5.
 GROUP_SIZE_OFFSET = 12
@@ -46,8 +46,8 @@ def _descriptor(name: str, argument_bytes: int, emitter: Emitter) -> Iterator[st
         "next_free_sgpr": emitter.scalars.high_water,
         "float_denorm_mode_32": 3,
     }
-    if emitter.target.family == "cdna":
-        fields["accum_offset"] = (vectors + 3) // 4 * 4
+    if blocks := register_blocks(emitter.target, emitter.knowledge).get("accum_offset"):
+        fields["accum_offset"] = vectors + -vectors % blocks.number(f"wave{emitter.wave}")
     else:
         fields["wavefront_size32"] = int(emitter.wave == 32)
     yield from ("    .rodata", "    .p2align 6", f"    .amdhsa_kernel {name}")
@@ -70,9 +70,9 @@ def _metadata(name: str, inputs: int, argument_bytes: int, target: str, emitter:
         "kernarg_segment_align": POINTER_BYTES,
         "group_segment_fixed_size": 0,
         "private_segment_fixed_size": 0,
-        "max_flat_workgroup_size": MAX_WORKGROUP,
+        "max_flat_workgroup_size": emitter.target.size(emitter.knowledge, "workgroup_size"),
         "wavefront_size": emitter.wave,
-        "sgpr_count": emitter.scalars.high_water + (6 if emitter.target.family == "cdna" else 2),
+        "sgpr_count": emitter.scalars.high_water + emitter.target.size(emitter.knowledge, "reserved_sgprs"),
         "vgpr_count": emitter.vectors.high_water,
     }
     yield from (f"    .{field}: {value}" for field, value in fields.items())

@@ -6,9 +6,11 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from analyzer.asm.abi.address_space import APERTURE_BYTES, PRIVATE_BASE, SHARED_BASE
+from analyzer.asm.instruction.syntax_tables import syntax_tables
 from analyzer.asm.model import Constant, Label, Operation, Register, RegisterList
 from analyzer.isa.opcodes.variants import Operand, Variant
 from analyzer.isa.semantics import Semantics
+from analyzer.sema.nodes import Kind
 from analyzer.terms import term as t
 from analyzer.terms.flatten import Effect, Flat, Store, Write, flatten
 from analyzer.terms.operators import FlattenError
@@ -43,13 +45,13 @@ def flatten_operation(semantics: Semantics, operation: Operation) -> tuple[list[
 def forms_of(semantics: Semantics, operation: Operation) -> tuple[tuple[Form, ...], dict[str, list[str]]]:
     forms, words = [], {}
     for half, part in enumerate(filter(None, (operation, operation.partner))):
-        variant, operands, numbers = part.variant, [], []
+        variant, operands, registers = part.variant, [], []
         for operand in variant.operands:
             value, slot = part.operands[operand.name], operand.name + "'" * half
             if isinstance(value, Label):
                 term = t.constant(value.words, 32)
             elif isinstance(value, Constant):
-                term = _constant(value, operand, variant)
+                term = _constant(value, operand, "matrix" in _calls(semantics, variant))
             elif isinstance(value, RegisterList):
                 raise FlattenError("the interpreter does not model images")
             elif fixed := _fixed(value, variant.wave):
@@ -57,9 +59,9 @@ def forms_of(semantics: Semantics, operation: Operation) -> tuple[tuple[Form, ..
             else:
                 term = t.operand(slot, 32 * value.size, value.file in ("v", "a"))
                 words[slot] = word_names(value)
-                numbers.append((operand.name, value.first))
+                registers.append((operand.name, value))
             operands.append((operand.name, term))
-        used = tuple(numbers) if _uses_register_numbers(semantics, variant) else ()
+        used = _numbers(semantics, registers) if "register_number" in _calls(semantics, variant) else ()
         forms.append(Form(variant, tuple(operands), tuple(part.modifiers.items()), used))
     return tuple(forms), words
 
@@ -82,18 +84,25 @@ def _fixed(register: Register, wave: int) -> Term | None:
     return t.state("SCC", 1) if register.file == "scc" else None
 
 
-def _constant(constant: Constant, operand: Operand, variant: Variant) -> Term:
+def _constant(constant: Constant, operand: Operand, is_matrix: bool) -> Term:
     """A constant stands for every element of a matrix."""
     bits, element = 32 * operand.registers, operand.format[-2:]
-    is_matrix = bits > 32 and variant.encoding == "vop3p" and not variant.mnemonic.startswith("v_pk_")
-    if not (is_matrix and element.isdigit()):
+    if not (is_matrix and bits > 32 and element.isdigit()):
         return t.constant(constant.value, bits)
     return t.concat([t.constant(constant.value, int(element))] * (bits // int(element)))
 
 
+def _numbers(semantics: Semantics, registers: list[tuple[str, Register]]) -> tuple[tuple[str, int], ...]:
+    known = syntax_tables(semantics.target, semantics.knowledge).numbers
+    return tuple((role, known.get(Register(each.file, each.first), each.first)) for role, each in registers)
+
+
 @lru_cache(maxsize=4096)
-def _uses_register_numbers(semantics: Semantics, variant: Variant) -> bool:
-    return any(node.value == "register_number" for node in semantics.bound(variant).body.walk())
+def _calls(semantics: Semantics, variant: Variant) -> frozenset[str]:
+    """The helpers that a variant's tree calls, and their effects."""
+    helpers = semantics.vocabulary.helpers
+    names = {node.value for node in semantics.bound(variant).body.walk() if node.kind is Kind.CALL}
+    return frozenset({*names, *(helpers[name].effect for name in names & helpers.keys())})
 
 
 def flatten_form(semantics: Semantics, form: Form) -> Flat:

@@ -51,6 +51,11 @@ class Target:
         """The rows of a table that apply to this target."""
         return knowledge.selected(table, ("targets", *columns), self.selects)
 
+    def size(self, knowledge: Knowledge, quantity: str) -> int:
+        """A number from facts/isa/hardware_sizes.tsv."""
+        rows = self.rows(knowledge, "hardware_sizes", ("quantity", "value"))
+        return [row.number("value") for row in rows if row["quantity"] == quantity][-1]
+
 
 def find_target(name: str, knowledge: Knowledge | None = None) -> Target:
     """The target with this name or alias, in any letter case."""

@@ -19,12 +19,6 @@ from analyzer.terms.normal import roots
 from analyzer.terms.operators import FlattenError, pieces
 from analyzer.terms.term import Op, Term
 
-# They change when things happen, and nothing else.
-_TIMING = ("nop", "wait_counter")
-_LANEWISE_HELPERS = frozenset(
-    {"isNAN", "isQuietNAN", "isSignalNAN", "isEven", "cvtToQuietNAN", "by_denormal_mode", "without_denormal"}
-    | {"round_to_even", "frexp_exponent", "scaled_fma", "saturate", "bitCount", "reverse_bits"}
-)
 _PC = t.state("PC", 64)
 
 
@@ -37,9 +31,7 @@ class Contents(NamedTuple):
 
 
 def reads_other_lanes(term: Term) -> bool:
-    """A helper is taken to, unless it is known not to."""
-    if term.op is Op.CALL:
-        return term.value.name not in _LANEWISE_HELPERS and "_to_" not in term.value.name
+    """No call does here: a helper that looks at other lanes has an effect, and so is not compared."""
     return term.op in (Op.LANE_BIT, Op.BALLOT, Op.FROM_LANE)
 
 
@@ -101,7 +93,7 @@ class Composition:
         helpers = self._semantics.vocabulary.helpers
         effects = [*effects, *(helpers[each.value.name].effect for each in terms if each.op is Op.CALL)]
         for effect in effects:
-            if effect and effect not in _TIMING:
+            if effect and self._semantics.vocabulary.idle_effects.get(effect) != "timing":
                 raise Undecided(f"its effect ({effect}) is only described, so it cannot be compared")
         spaces = {store.space for flat in flats for store in flat.stores}
         if spaces & {"VGPR", "SGPR"} or any(each.op in (Op.REGISTER, Op.NUMBER) for each in terms):

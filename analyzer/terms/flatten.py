@@ -358,10 +358,13 @@ class _Run(Flow):
 
 
 def _folded_call(signature: Signature, arguments: tuple[Term, ...]) -> Term | None:
-    """The helpers whose results decide the shape of a body, such as the lane that a swizzle reads."""
-    if len(arguments) != 1 or arguments[0].op is not Op.CONSTANT or signature.result.is_float:
+    """Reversed bits decide the shape of a body: the lane that a swizzle reads."""
+    if (
+        signature.name != "reverse_bits"
+        or len(arguments) != 1
+        or arguments[0].op is not Op.CONSTANT
+        or signature.result.is_float
+    ):
         return None
     value, bits = arguments[0].value, arguments[0].bits
-    if signature.name == "reverse_bits":
-        return t.constant(int(f"{value:0{bits}b}"[::-1], 2), signature.result.bits)
-    return t.constant(value.bit_count(), signature.result.bits) if signature.name == "count_ones" else None
+    return t.constant(int(f"{value:0{bits}b}"[::-1], 2), signature.result.bits)

@@ -48,7 +48,7 @@ def test_an_export_from_before_issue_trees_is_whole(tmp_path):
     trees = ["node", "child", "id", "lit", "callee", "operand_node", "node_type"]
     last = max(root for _, root in isa.database.rows("variant_tree") | isa.database.rows("tree"))
     assert last < max(number for number, _ in isa.database.rows("node"))
-    assert analyze("facts", "-o", folder).returncode == 0
+    assert analyze("facts", "export", folder).returncode == 0
     (folder / "variant_issue.facts").unlink()
     for path in (folder / f"{name}.facts" for name in trees):
         lines = path.read_text().splitlines(keepends=True)

@@ -110,7 +110,7 @@ def test_random_terms(seed):
     for _ in range(400):
         term, wanted = random_term(rng, leaves, rng.choice(WIDTHS), rng.randint(1, 4))
         flat = Flat((Write(t.operand("r", 64, True), t.resize(term, 64), t.TRUE),), (), ())
-        template = compile_bodies([flat], dict.fromkeys("abcdr", 2), 32, True, FloatMode())
+        template = compile_bodies([flat], dict.fromkeys("abcdr", 2), 32, True, FloatMode(), {})
         cohort = Cohort(np.arange(2), 32, Registers(registers))
         with np.errstate(all="ignore"):
             template(0, 4, *[name + half for name in "abcdr" for half in "01"])(cohort, None)

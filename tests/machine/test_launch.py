@@ -243,6 +243,20 @@ def test_a_vector_instruction_can_change_the_index():
     assert waves_after(text, "gfx942", registers={"v1": 0x1001, "v4": 10, "v5": 11})["v0"][0, 0] == 11
 
 
+@pytest.mark.parametrize(
+    ("isa", "base", "index", "name"),
+    [
+        ("gfx942", "ttmp0", 2, "ttmp2"),
+        ("gfx942", "vcc_lo", 1, "vcc_hi"),
+        ("gfx942", "s100", 2, "flat_scratch_lo"),
+        ("gfx1201", "s100", 2, "s102"),
+    ],
+)
+def test_a_relative_move_counts_from_its_register_s_number(isa, base, index, name):
+    final = waves_after(f"s_movrels_b32 s9, {base}", isa, registers={"m0": index, name: 77})
+    assert final["s9"][0] == 77
+
+
 def test_lds_addresses_wrap_and_need_no_alignment():
     text = "ds_store_b32 v0, v1 offset:9\nds_load_b32 v2, v3 offset:2"
     final = waves_after(text, registers={"v0": 2**32 - 8, "v1": np.full(32, 0x11223344)})

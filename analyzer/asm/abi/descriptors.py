@@ -71,12 +71,17 @@ def decode_descriptor(data: bytes, target: Target, knowledge: Knowledge) -> dict
         for row in _field_rows(target, knowledge)
         if row["bit"] != "-"
     }
-    is_cdna = target.family == "cdna"
-    fields["next_free_vgpr"] = (field(384, 6) + 1) * (8 if is_cdna or fields["wavefront_size32"] else 4)
-    fields["next_free_sgpr"] = min((field(390, 4) + 1) * 8, 102) if is_cdna else 106
-    if is_cdna:
-        fields["accum_offset"] = (field(352, 6) + 1) * 4
+    wave = "wave32" if fields.get("wavefront_size32") else "wave64"
+    for name, row in register_blocks(target, knowledge).items():
+        blocks = field(row.number("bit"), row.number("width")) + 1
+        fields[name] = min(blocks * row.number(wave), row.number("most"))
     return fields
+
+
+def register_blocks(target: Target, knowledge: Knowledge) -> dict[str, Row]:
+    """The fields that count registers in blocks."""
+    rows = _rows(target, knowledge, "register_blocks", "field bit width wave32 wave64 most")
+    return {row["field"]: row for row in rows}
 
 
 def _field_rows(target: Target, knowledge: Knowledge) -> list[Row]:

@@ -31,8 +31,6 @@ _SHORT_ENCODINGS = ("vop1", "vop2", "vopc")
 _VECTOR_ALU = (*_SHORT_ENCODINGS, "vop3", "vop3p")
 _MEMORY_ENCODINGS = ("smem", "mubuf", "mtbuf", "global", "scratch", "mimg")
 _ATTRIBUTE = re.compile(r"attr([0-9]{1,2})\.([xyzw])")
-# Registers for A or B of an f8f6f4 matrix instruction, by cbsz or blgp: fp8, bf8, fp6, bf6, fp4.
-_SMALL_FLOAT_REGISTERS = (8, 8, 6, 6, 4)
 
 
 class Pending(NamedTuple):
@@ -216,7 +214,7 @@ class _Fitting:
 
     def _constant(self, operand: Operand, number: int | float, marks: frozenset[str]) -> Constant:
         is_forced = "lit" in marks or "inline" not in operand.kinds
-        is_mixed = self.variant.mnemonic.startswith("v_fma_mix")
+        is_mixed = self.limits["mixed_precision"]
         format = "pk2_f16" if is_mixed else operand.format
         marks -= {"lit"}
         if marks and marks <= {"neg", "abs"} and not operand.modifiers & marks and format in FLOAT_FORMATS:
@@ -245,11 +243,11 @@ class _Fitting:
             self._check_width(
                 "addr", 1 if isinstance(self.operands.get("saddr"), Register) else 2, "this base"
             )
-        elif self.variant.mnemonic.endswith("_f8f6f4"):
+        elif "format_0" in self.limits:
             for role, name in (("src0", "cbsz"), ("src1", "blgp")):
-                if modifiers[name] >= len(_SMALL_FLOAT_REGISTERS):
+                if not (registers := self.limits.get(f"format_{modifiers[name]}")):
                     raise InputError(f"{name}:{modifiers[name]} names no format")
-                self._check_width(role, _SMALL_FLOAT_REGISTERS[modifiers[name]], f"{name}:{modifiers[name]}")
+                self._check_width(role, registers, f"{name}:{modifiers[name]}")
 
     def _check_same_file(self) -> None:
         values = [self.operands.get(role) for role in ("dst", "data", "data2", "src2")]

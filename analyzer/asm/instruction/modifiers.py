@@ -100,9 +100,9 @@ def _field(
 
 def _list_value(name: str, entries: tuple[int, ...], variant: Variant, tables: SyntaxTables) -> int:
     if name == "format":
-        # CDNA names a data format, a number format or both; the data format is 1 unless it is named.
-        names_data = len(entries) > 1 or 0 < entries[0] < 16 or tables.target.family != "cdna"
-        return sum(entries) + (not names_data)
+        # CDNA names a data format, a number format or both.
+        names_data = len(entries) > 1 or 0 < entries[0] < 16
+        return sum(entries) + (0 if names_data else tables.limits(variant.mnemonic)["data_format"])
     if name in _BITS_PER_ENTRY:
         bits, count = _BITS_PER_ENTRY[name]
         if len(entries) != count:

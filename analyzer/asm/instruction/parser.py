@@ -89,8 +89,8 @@ class InstructionParser:
         variants = self._candidates.get(name) or self._find_variants(name)
         if (variants[0].encoding == "vopd") != is_paired:
             raise InputError("dual issue is written as two v_dual_ instructions joined by ::")
-        if rest and variants[0].mnemonic == "s_endpgm" and rest[0].isdecimal():
-            rest = []  # The hardware ignores this number.
+        if rest and rest[0].isdecimal() and self._tables.limits(variants[0].mnemonic)["ignored_number"]:
+            rest = []
         if not rest:
             return Parsed(*self._match(name, variants, ())[:3])
         if fields := self._tables.immediate_fields.get(variants[0].mnemonic):

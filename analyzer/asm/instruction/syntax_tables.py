@@ -10,6 +10,8 @@ from analyzer.isa.patterns import expand_braces, matcher, pattern_words
 from analyzer.isa.targets import Target
 from analyzer.knowledge.folders import Knowledge, Row
 
+_MOST_REGISTERS = 4096  # Of one file, that can be chosen by number.
+
 
 class ModifierField(NamedTuple):
     lowest: int
@@ -43,6 +45,7 @@ class SyntaxTables:
         self.register_files: dict[str, tuple[str, int]] = {}  # By prefix: the file, and its count.
         self.special_registers: dict[str, Register] = {}
         self.read_only: set[str] = set()
+        self.numbers: dict[Register, int] = {}  # Of single registers, as instructions encode them.
         for row in rows("register_names", "names file first size count writable"):
             self._add_registers(row)
 
@@ -76,7 +79,11 @@ class SyntaxTables:
         }
 
         modifier_rows = rows("modifier_fields", "mnemonics modifiers lowest highest default")
-        self._limit_rows = rows("operand_limits", "mnemonics limit value")
+        self._limit_rows = [
+            (matcher(row, "mnemonics"), row)
+            for table in ("operand_limits", "operand_readings")
+            for row in rows(table, "mnemonics limit value")
+        ]
         self._modifier_fields: dict[str, dict[str, ModifierField]] = {}
         self._limits: dict[str, dict[str, int]] = {}
         self._modifier_groups = [(matcher(row, "mnemonics"), _fields(row)) for row in modifier_rows]
@@ -99,9 +106,7 @@ class SyntaxTables:
     def limits(self, mnemonic: str) -> dict[str, int]:
         if mnemonic not in self._limits:
             self._limits[mnemonic] = {
-                row["limit"]: row.number("value")
-                for row in self._limit_rows
-                if matcher(row, "mnemonics")(mnemonic)
+                row["limit"]: row.number("value") for matches, row in self._limit_rows if matches(mnemonic)
             }
         return self._limits[mnemonic]
 
@@ -111,6 +116,12 @@ class SyntaxTables:
                 self.register_files[name] = row["file"], row.number("count")
             else:
                 self.special_registers[name] = Register(row["file"], row.number("first"), row.number("size"))
+        first = Register(row["file"], row.number("first"))
+        # A table without the column keeps the numbers that are known.
+        start = self.numbers.get(first) if row.cells.get("number", "-") == "-" else row.number("number")
+        if start is not None and row.number("size") == 1:
+            for step in range(min(row.number("count"), _MOST_REGISTERS) or 1):
+                self.numbers[first._replace(first=first.first + step)] = start + step
         if row["writable"] == "no":
             self.read_only.add(row["file"])
 

@@ -46,6 +46,9 @@ class Vocabulary:
             for word in row.words("names")
             for name in expand_braces(word)
         }
+        self.idle_effects = {
+            row["effect"]: row["changes"] for row in knowledge.table("idle_effects", ("effect", "changes"))
+        }
         self._definitions = {
             entry.heading.partition("(")[0].strip(): entry for entry in entries if entry.kind == "function"
         }

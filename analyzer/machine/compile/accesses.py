@@ -84,9 +84,8 @@ class Accesses:
         source, lines = self.source, []
         for space, address, value, guard in stores:
             if space in FILES:
-                lines.append(
-                    f"w.write_numbered({source.refer(space)}, {source.listed((address, value, guard))})"
-                )
+                written = source.listed((address, value, guard))
+                lines.append(f"w.write_numbered(numbered, {source.refer(space)}, {written})")
             else:
                 site, part = self.site(space, address, guard, value.bits, True)
                 lines.append(f"{site}.store({part}, {source.name(value)})")

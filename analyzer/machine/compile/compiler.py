@@ -9,7 +9,7 @@ from analyzer.machine.compile.accesses import FILES, Accesses, further
 from analyzer.machine.compile.numpy_source import RUNTIME, Source
 from analyzer.machine.helpers import FloatMode
 from analyzer.machine.runtime.arrays import Value
-from analyzer.machine.runtime.cohort import Cohort
+from analyzer.machine.runtime.cohort import Cohort, Numbered
 from analyzer.machine.runtime.memory import SPACES, Memory
 from analyzer.terms import term as t
 from analyzer.terms.flatten import Effect, Flat, Store
@@ -17,12 +17,8 @@ from analyzer.terms.narrowing import narrowed
 from analyzer.terms.operators import FlattenError, pieces
 from analyzer.terms.term import TRUE, Op, Term
 
-_CONTROL_EFFECTS = frozenset({"end_program", "trap", "barrier", "barrier_signal", "barrier_wait"})
-# Timing and caching are not modelled, and no message has a receiver.
-_IDLE_EFFECTS = frozenset(
-    {"nop", "s_nop", "hint", "wait_counter", "waitcnt", "cache_control", "send_message"}
-)
-_SYNONYMS = {"endpgm": "end_program", "CheckBarrierComplete": "barrier_signal"}
+# The effects that the scheduler carries out.
+CONTROL_EFFECTS = frozenset({"end_program", "trap", "barrier", "barrier_signal", "barrier_wait"})
 _FOLLOWING = t.state("following", 64)
 _ADDRESSES = {"PC": "pc", "following": "following"}
 
@@ -50,19 +46,26 @@ def state_words(name: str, bits: int) -> list[str]:
 
 
 def compile_bodies(
-    bodies: Sequence[Flat], slots: Mapping[str, int], wave: int, is_vector: bool, mode: FloatMode
+    bodies: Sequence[Flat],
+    slots: Mapping[str, int],
+    wave: int,
+    is_vector: bool,
+    mode: FloatMode,
+    numbered: Numbered,
 ) -> Template:
     """Several bodies all read before any writes, as the halves of a dual issue do.
 
-    `slots` gives the number of words in each register operand.
+    `slots` gives the number of words in each register operand. Only `CONTROL_EFFECTS` can be run.
     """
-    return _Compiler(slots, wave, is_vector, mode).template(bodies)
+    return _Compiler(slots, wave, is_vector, mode, numbered).template(bodies)
 
 
 class _Compiler:
-    def __init__(self, slots: Mapping[str, int], wave: int, is_vector: bool, mode: FloatMode) -> None:
+    def __init__(
+        self, slots: Mapping[str, int], wave: int, is_vector: bool, mode: FloatMode, numbered: Numbered
+    ) -> None:
         self.is_vector = is_vector
-        self.source = Source(dict(RUNTIME, Outcome=Outcome), mode, wave, self.special)
+        self.source = Source(dict(RUNTIME, Outcome=Outcome, numbered=numbered), mode, wave, self.special)
         self.keys = {
             slot: [f"k{index}_{word}" for word in range(count)]
             for index, (slot, count) in enumerate(slots.items())
@@ -113,7 +116,7 @@ class _Compiler:
         bodies = [Flat((), (), tuple(traps))] if traps else bodies
         writes, target = self.register_writes(bodies)
         stores = [part for body in bodies for store in body.stores for part in self.lower_store(store)]
-        events = [event for body in bodies for effect in body.effects if (event := self.event(effect))]
+        events = [self.event(effect) for body in bodies for effect in body.effects]
         results = [value for _, value, _ in writes] + ([target] if target else [])
         results += [term for event in events for term in (event.guard, *event.arguments)]
         terms = list(t.in_order(results + [term for store in stores for term in store[1:]]))
@@ -169,13 +172,11 @@ class _Compiler:
         parts = pieces(value, 32) if value.bits > 64 else [value]
         return [Store(store.space, further(address, 4 * n), part, guard) for n, part in enumerate(parts)]
 
-    def event(self, effect: Effect) -> Effect | None:
-        name = _SYNONYMS.get(effect.name, effect.name)
-        if name in _IDLE_EFFECTS:
-            return None
-        if name not in _CONTROL_EFFECTS:
-            raise FlattenError(_unmodelled(name, effect.arguments))
-        return Effect(name, tuple([self.lower(term) for term in effect.arguments]), self.lower(effect.guard))
+    def event(self, effect: Effect) -> Effect:
+        name, arguments, guard = effect
+        if name not in CONTROL_EFFECTS:
+            raise FlattenError(_unmodelled(name, arguments))
+        return Effect(name, tuple([self.lower(term) for term in arguments]), self.lower(guard))
 
     def sees_inactive_lanes(
         self, terms: list[Term], writes: list[tuple[Term, Term, bool]], stores: list[Store]
@@ -200,7 +201,8 @@ class _Compiler:
             case Op.OPERAND | Op.STATE:
                 return _ADDRESSES.get(term.value) or f"r[{term.value[0]}]"
             case Op.REGISTER:
-                return f"w.read_numbered({self.source.refer(term.value)}, {self.source.name(term.args[0])})"
+                file, number = self.source.refer(term.value), self.source.name(term.args[0])
+                return f"w.read_numbered(numbered, {file}, {number})"
             case Op.LOAD:
                 return self.accesses.load(term)
             case Op.CALL if term.value.name == "clock":

@@ -3,20 +3,23 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
 
+from analyzer.asm.instruction.syntax_tables import syntax_tables
 from analyzer.asm.model import Instruction, Module
-from analyzer.flow.operations import Form, flatten_form, forms_of
+from analyzer.flow.operations import Form, flatten_form, forms_of, word_names
 from analyzer.isa.semantics import NoSemanticsError, Semantics
-from analyzer.machine.compile.compiler import Outcome, Step, Template, compile_bodies
+from analyzer.machine.compile.compiler import CONTROL_EFFECTS, Outcome, Step, Template, compile_bodies
 from analyzer.machine.compile.issue import depends_on_m0, issued
 from analyzer.machine.faults import UnsupportedError
 from analyzer.machine.helpers import FloatMode
 from analyzer.machine.runtime.arrays import Value
-from analyzer.machine.runtime.cohort import Cohort
+from analyzer.machine.runtime.cohort import Cohort, Numbered
 from analyzer.machine.runtime.memory import Memory
+from analyzer.terms.flatten import Flat
 from analyzer.terms.operators import FlattenError
 from analyzer.terms.term import Op
 
@@ -78,5 +81,28 @@ def _renewing_setting(step: Step) -> Step:
 def _template(semantics: Semantics, forms: tuple[Form, ...], mode: FloatMode) -> Template:
     terms = [term for form in forms for _, term in form.operands]
     slots = {term.value: term.bits // 32 for term in terms if term.op is Op.OPERAND}
-    variant, bodies = forms[0].variant, [flatten_form(semantics, form) for form in forms]
-    return compile_bodies(bodies, slots, variant.wave, semantics.bound(variant).is_vector, mode)
+    variant, bodies = (
+        forms[0].variant,
+        [_runnable(semantics, flatten_form(semantics, form)) for form in forms],
+    )
+    is_vector = semantics.bound(variant).is_vector
+    return compile_bodies(bodies, slots, variant.wave, is_vector, mode, _numbered(semantics))
+
+
+def _runnable(semantics: Semantics, body: Flat) -> Flat:
+    """Without the effects that change nothing here, and with those on control named by their kind."""
+    effects = []
+    for effect in body.effects:
+        helper = semantics.vocabulary.helpers.get(effect.name)
+        if (kind := helper.effect if helper else "") not in semantics.vocabulary.idle_effects:
+            effects.append(effect._replace(name=kind) if kind in CONTROL_EFFECTS else effect)
+    return replace(body, effects=tuple(effects))
+
+
+@lru_cache(maxsize=8)
+def _numbered(semantics: Semantics) -> Numbered:
+    numbers = syntax_tables(semantics.target, semantics.knowledge).numbers
+    return {
+        ("VGPR" if register.file == "v" else "SGPR", number): word_names(register)[0]
+        for register, number in numbers.items()
+    }

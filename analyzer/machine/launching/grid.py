@@ -23,7 +23,7 @@ from analyzer.machine.launching.watchers import Watcher
 from analyzer.machine.launching.waves import section_regions
 from analyzer.machine.runtime.memory import Memory
 
-MAX_LDS_BYTES = 160 * 2**10
+MAX_LDS_BYTES = 160 * 2**10  # On any target, unless it has more.
 MAX_SCRATCH_BYTES = 256 * 2**10  # For each lane.
 DYNAMIC_STACK_BYTES = 8 * 2**10
 
@@ -73,8 +73,9 @@ def launch(
             raise InputError(f"{name} needs a whole number that is not negative, not {value!r:.40}")
     arguments = Arguments(entry, args, descriptor["group_segment_fixed_size"] + int(lds))
     scratch_bytes = descriptor["private_segment_fixed_size"] + int(stack)
+    most_lds = max(MAX_LDS_BYTES, module.target.size(kernel.knowledge, "lds_bytes"))
     for what, size, limit in (
-        ("LDS", arguments.lds_bytes, MAX_LDS_BYTES),
+        ("LDS", arguments.lds_bytes, most_lds),
         ("scratch", scratch_bytes, MAX_SCRATCH_BYTES),
     ):
         if size > limit:

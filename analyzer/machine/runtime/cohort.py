@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
@@ -10,8 +10,8 @@ from analyzer.machine.faults import Fault
 from analyzer.machine.runtime import arrays
 from analyzer.machine.runtime.arrays import ALL_ONES, ZERO, Value
 
-VECTOR_REGISTERS = 256
-SPECIAL_SGPRS = {106: "vcc_lo", 107: "vcc_hi", 126: "exec_lo", 127: "exec_hi"}
+# The name of each register that can be chosen by number, by its file in trees (VGPR or SGPR) and that number.
+Numbered = Mapping[tuple[str, int], str]
 
 
 class Registers(dict[str, Value]):
@@ -79,24 +79,22 @@ class Cohort:
                 registers[name] = value.take(rows, axis=0)
         return Cohort(self.waves[rows], self.lanes, registers)
 
-    def read_numbered(self, file: str, number: Value) -> Value:
+    def read_numbered(self, names: Numbered, file: str, number: Value) -> Value:
         result = ZERO
         for each in np.unique(number).tolist():
-            result = arrays.select(number == each, self.registers[register_name(file, each)], result)
+            result = arrays.select(number == each, self.registers[_named(names, file, each)], result)
         return result
 
-    def write_numbered(self, file: str, number: Value, value: Value, guard: Value) -> None:
+    def write_numbered(self, names: Numbered, file: str, number: Value, value: Value, guard: Value) -> None:
         for each in np.unique(number).tolist():
-            name = register_name(file, each)
+            name = _named(names, file, each)
             self.registers[name] = arrays.select((number == each) & guard, value, self.registers[name])
 
 
-def register_name(file: str, number: int) -> str:
-    if file == "VGPR" and number < VECTOR_REGISTERS:
-        return f"v{number}"
-    if file == "SGPR" and number < 128:
-        return SPECIAL_SGPRS.get(number, f"ttmp{number - 108}" if 108 <= number < 124 else f"s{number}")
-    raise Fault(f"there is no {file} numbered {number}")
+def _named(names: Numbered, file: str, number: int) -> str:
+    if (file, number) not in names:
+        raise Fault(f"there is no {file} numbered {number}")
+    return names[file, number]
 
 
 def merged(cohorts: Sequence[Cohort]) -> Cohort:
