@@ -231,6 +231,14 @@ def test_indexed_registers_and_skipped_vectors():
     assert [final[name][:, 0].tolist() for name in ("v0", "v1", "v2")] == [[10, 11], [12, 12], [10, 0]]
 
 
+def test_only_some_waves_index_registers():
+    registers = {"mode": [0, 1 << 27], "m0": 0x1001, "v4": 10, "v5": 11}
+    assert waves_after("v_mov_b32 v0, v4", "gfx942", registers=registers, waves=2)["v0"][:, 0].tolist() == [
+        10,
+        11,
+    ]
+
+
 def test_a_second_factor_that_is_a_literal_makes_src1_the_third_source():
     registers = {"s0": 1, "v4": 0x3C00, "v5": 0x4000}
     for source, result in (("SRC1", 0x3C00), ("SRC2", 0x4000)):

@@ -35,10 +35,11 @@ class Program:
 
     def setting(self, cohort: Cohort) -> Value:
         mode = cohort.registers["mode"]
-        indexing = [each for each in set(mode.flat) if self._is_indexing(int(each))]
+        modes = set(mode.flat)
+        indexing = [each for each in modes if self._is_indexing(int(each))]
         if not indexing:
             return mode
-        m0 = cohort.registers["m0"] * np.isin(mode, indexing)
+        m0 = cohort.registers["m0"] * (len(modes) == 1 or np.isin(mode, indexing))
         return m0.astype(np.uint64) << np.uint64(32) | mode
 
     def _is_indexing(self, mode: int) -> bool:

@@ -73,7 +73,9 @@ def launch(
             raise InputError(f"{name} needs a whole number that is not negative, not {value!r:.40}")
     arguments = Arguments(entry, args, descriptor["group_segment_fixed_size"] + int(lds))
     scratch_bytes = descriptor["private_segment_fixed_size"] + int(stack)
-    most_lds = max(MAX_LDS_BYTES, module.target.size(kernel.knowledge, "lds_bytes"))
+    most_lds = MAX_LDS_BYTES
+    if arguments.lds_bytes > most_lds:
+        most_lds = max(most_lds, module.target.size(kernel.knowledge, "lds_bytes"))
     for what, size, limit in (
         ("LDS", arguments.lds_bytes, most_lds),
         ("scratch", scratch_bytes, MAX_SCRATCH_BYTES),
