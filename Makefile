@@ -16,7 +16,8 @@ lint: .venv/installed-dev
 	$(BIN)/lint-imports
 
 docs: .venv/installed
-	$(BIN)/analyze rules doc -o docs/relations.md
+	$(BIN)/analyze rules doc --only relations -o docs/relations.md
+	$(BIN)/analyze rules doc --only checks -o docs/checks.md
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

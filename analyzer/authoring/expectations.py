@@ -1,4 +1,7 @@
-"""Holds the checks to assembly files whose faulty lines are marked `// expect: RULE`."""
+"""Holds the checks to assembly files whose faulty lines are marked `// expect: RULE`.
+
+Known gaps are marked too: `expect-false-alarm` on a right line, and `expect-miss` on a faulty one.
+"""
 
 from __future__ import annotations
 
@@ -9,8 +12,8 @@ from pathlib import Path
 from analyzer.asm.code import Code
 from analyzer.asm.reader import read_modules
 from analyzer.authoring.examples import Outcome
-from analyzer.authoring.kernel_view import describe_position
 from analyzer.authoring.workspace import Workspace
+from analyzer.check.places import Places
 from analyzer.check.run import CheckOptions, examine
 from analyzer.datalog import Value
 from analyzer.datalog.language.syntax import TOOL_QUERY, Constant, quote
@@ -18,8 +21,13 @@ from analyzer.errors import InputError, Location, did_you_mean
 from analyzer.knowledge.folders import display_path
 from analyzer.support.files import read_text
 
-_MARK = re.compile(r"(?://|;|/\*).*?\bexpect(?:s|ed)?\s*:\s*([\w-]*(?:\s*,\s*[\w-]+)*)", re.IGNORECASE)
+_MARK = re.compile(
+    r"(?://|;|/\*).*?\bexpect(?:s|ed|(-miss|-false-alarm))?\s*:\s*([\w-]*(?:\s*,\s*[\w-]+)*)", re.IGNORECASE
+)
 _CLEAN = "none"
+_MISS = "-miss"
+
+_Marks = dict[tuple[int, str], str]  # By line and rule, what follows "expect".
 
 
 def run_expectations(workspace: Workspace) -> Iterator[Outcome]:
@@ -33,7 +41,7 @@ def run_expectations(workspace: Workspace) -> Iterator[Outcome]:
 
 def lacking_expectations(workspace: Workspace) -> Iterator[tuple[Location, str]]:
     """The checks that no line expects."""
-    seen = {rule for path in workspace.assembly for _, rule in _marks(path)}
+    seen = {rule for path in workspace.assembly for (_, rule), kind in _marks(path).items() if not kind}
     for rule_set in (each for each in workspace.rule_sets if each.kind == "checks"):
         for rule in rule_set.rules():
             first = rule.head.arguments[0] if rule.head.relation in ("check", "finding") else None
@@ -53,13 +61,18 @@ def kernels(workspace: Workspace, path: Path) -> tuple[CheckOptions, list[Code]]
     return options, [Code(module, workspace.knowledge) for module in read_modules(path, options.reading())]
 
 
-def _marks(path: Path) -> set[tuple[int, str]]:
+def _marks(path: Path) -> _Marks:
     lines = enumerate(read_text(path, errors="replace").split("\n"), start=1)
     found = ((number, _MARK.search(line)) for number, line in lines)
-    return {(number, name.strip()) for number, mark in found if mark for name in mark[1].split(",")}
+    return {
+        (number, name.strip()): (mark[1] or "").lower()
+        for number, mark in found
+        if mark
+        for name in mark[2].split(",")
+    }
 
 
-def _run(workspace: Workspace, path: Path, marks: set[tuple[int, str]]) -> Iterator[Outcome]:
+def _run(workspace: Workspace, path: Path, marks: _Marks) -> Iterator[Outcome]:
     options, (kernel, *_) = kernels(workspace, path)
     analysis, findings, _ = examine(kernel, options)
     instructions, known = kernel.module.instructions, options.checker(kernel).checks
@@ -70,20 +83,25 @@ def _run(workspace: Workspace, path: Path, marks: set[tuple[int, str]]) -> Itera
     }
 
     def describe(type: str, value: Value) -> str | None:
-        return describe_position(kernel, type, value) or options.checker(kernel).isa.describe(type, value)
+        return Places(analysis.facts).describe(type, value) or options.checker(kernel).isa.describe(
+            type, value
+        )
 
     def failed(outcome: Outcome, failure: str, rule: str, position: int) -> Outcome:
         why = analysis.database.why(f"finding({quote(rule)}, _, {position}, _, _, _)", TOOL_QUERY)
         return outcome._replace(failure=failure, why=why, describe=describe)
 
-    for line, rule in sorted(marks | found.keys()):
-        outcome = Outcome(Location(display_path(path), line), f"expect: {rule}")
+    for line, rule in sorted({*marks, *found}):
+        kind = marks.get((line, rule), "")
+        outcome = Outcome(Location(display_path(path), line), f"expect{kind}: {rule}")
         position = next((n for n, each in enumerate(instructions) if each.location.line == line), None)
         if (line, rule) not in marks:
             finding = found[line, rule]
             yield failed(
                 outcome._replace(text=f"{rule} is not expected"), finding.message, rule, finding.position
             )
+        elif (line, rule) in found and kind == _MISS:
+            yield outcome._replace(failure="it is found now; make the mark a plain expect")
         elif (line, rule) in found or (rule == _CLEAN and not found):
             yield outcome
         elif rule == _CLEAN:
@@ -92,6 +110,10 @@ def _run(workspace: Workspace, path: Path, marks: set[tuple[int, str]]) -> Itera
             yield outcome._replace(failure=f"there is no rule {rule!r}{did_you_mean(rule, known)}")
         elif position is None:
             yield outcome._replace(failure="the mark must be on the line of the instruction at fault")
+        elif kind == _MISS:
+            yield outcome
+        elif kind:
+            yield outcome._replace(failure="the false alarm is gone; remove the mark")
         else:
             yield failed(outcome, "there is no such finding", rule, position)
     for problem in kernel.module.problems:

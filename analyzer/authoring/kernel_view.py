@@ -8,6 +8,7 @@ from pathlib import Path
 from analyzer.asm.code import Code
 from analyzer.check.checker import TUPLES_PER_INSTRUCTION
 from analyzer.check.kernel_facts import KernelFacts
+from analyzer.check.places import Places
 from analyzer.datalog import MAX_TUPLES, Database, Value
 from analyzer.errors import InputError, Location
 from analyzer.isa.instruction_set import Isa
@@ -26,22 +27,16 @@ class KernelView(Isa):
         checked = isa.with_rules(check_rule_files(isa.knowledge))
         vars(self).update(vars(checked))
         self._isa, self.kernel = checked, kernel
-        given = KernelFacts(kernel.module, isa, lambda name: self.database.rows(name)).inputs()
-        inputs = {**given, "enabled": lambda: [row[:1] for row in self.database.rows("check")]}
+        facts = KernelFacts(kernel.module, isa, lambda name: self.database.rows(name))
+        self._places = Places(facts)
+        inputs = {**facts.inputs(), "enabled": lambda: [row[:1] for row in self.database.rows("check")]}
         under = checked.database
         limit = MAX_TUPLES + TUPLES_PER_INSTRUCTION * len(kernel.module.instructions)
         self.database = Database(under.program, inputs, engine=under.engine, parent=under, max_tuples=limit)
         self.inputs = {**isa.inputs, **inputs}
 
     def describe(self, type: str, value: Value) -> str | None:
-        return describe_position(self.kernel, type, value) or self._isa.describe(type, value)
+        return self._places.describe(type, value) or self._isa.describe(type, value)
 
     def with_rules(self, rules: str | Path | Iterable[PathLike], name: str = "<rules>") -> Isa:
         return KernelView(self._isa.with_rules(rules, name), self.kernel)
-
-
-def describe_position(kernel: Code, type: str, value: Value) -> str | None:
-    instructions = kernel.module.instructions
-    if type == "Position" and isinstance(value, int) and 0 <= value < len(instructions):
-        return instructions[value].text
-    return None

@@ -1,4 +1,4 @@
-"""The reference of relations, from the doc comments in rule files."""
+"""The reference: relations from the doc comments in rule files, and checks from their help pages."""
 
 from __future__ import annotations
 
@@ -6,12 +6,13 @@ import re
 import textwrap
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
+from urllib.parse import quote
 
 from analyzer.datalog import Declaration, Program
-from analyzer.datalog.language.syntax import as_written
+from analyzer.datalog.language.syntax import Constant, as_written
 
 if TYPE_CHECKING:
-    from analyzer.authoring.workspace import RuleSet
+    from analyzer.authoring.workspace import RuleSet, Workspace
 
 _INTRODUCTION = """\
 # Relations
@@ -19,6 +20,12 @@ _INTRODUCTION = """\
 `analyze rules doc` builds this page from the comments in the rule files. An *input* is supplied by the tool
 or by a table; the others are derived by rules. `analyze rules test` runs the examples.
 `analyze rules list --all` also names the helper relations, which can change between releases.
+"""
+_CHECKS = """\
+# Checks
+
+`analyze rules doc` builds this page from the help page beside each check's rules.
+Notes are shown only with `--notes`.
 """
 _TITLES = {
     "isa": "Instruction sets",
@@ -65,6 +72,41 @@ def markdown(rule_sets: Iterable[RuleSet], everything: bool = False) -> str:
     return "\n".join(
         [_INTRODUCTION, *(line for each in rule_sets for line in _part(each, everything))]
     ).rstrip()
+
+
+def checks_markdown(workspace: Workspace) -> str:
+    """Each check that the workspace's files describe, with its help page; then the cut-offs that they set."""
+    from analyzer.check.findings import SEVERITIES
+    from analyzer.check.help_pages import help_pages
+
+    rules = [rule for each in workspace.rule_sets if each.kind == "checks" for rule in each.rules()]
+    facts = [
+        [str(term.value) for term in rule.head.arguments if isinstance(term, Constant)]
+        for rule in rules
+        if rule.head.relation == "check"
+    ]
+    checks = [
+        fact for severity in SEVERITIES for fact in sorted(facts) if len(fact) == 3 and fact[1] == severity
+    ]
+    if not checks:
+        return ""
+    pages = help_pages([id for id, _, _ in checks], workspace.knowledge, workspace.loose_files("checks"))
+    lines = [_CHECKS, "| Check | Severity | Finds |\n|---|---|---|"]
+    lines += [
+        f"| [{_code(id)}](#{quote(id.lower())}) | {severity} | {_prose(finds)} |"
+        for id, severity, finds in checks
+    ]
+    for id, _, finds in checks:
+        page = re.sub(r"(?m)^## ", "### ", pages.get(id, ""))
+        lines.append(f"\n## {_prose(id)}\n\n{_prose(finds)}.\n\n{page}".rstrip())
+    if any(rule.source.is_shipped for rule in rules):
+        lines.append("\n## Cut-offs\n\nAn overlay's `cutoffs.tsv` can set other values.\n")
+        lines.append("| Name | Value | What it limits, and why |\n|---|---|---|")
+        rows = workspace.knowledge.table("cutoffs", ("name", "value", "reason"))
+        lines += [
+            f"| {_code(row['name'])} | {_prose(row['value'])} | {_prose(row['reason'])} |" for row in rows
+        ]
+    return "\n".join(lines)
 
 
 def _part(rule_set: RuleSet, everything: bool) -> Iterator[str]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Iterable
 from functools import cached_property, partial
+from typing import Any
 
 from analyzer.asm.model import Constant, Module, Operation
 from analyzer.check.kernel_flow import KernelFlow, Rows
@@ -12,6 +13,16 @@ from analyzer.errors import InputError
 from analyzer.flow.cfg import OUTSIDE, Dominators
 from analyzer.flow.registers import register_names
 from analyzer.isa.instruction_set import Isa
+
+# Public relations that give a block's start as a negative position: the rules' own form, and its points.
+_PUBLIC_FORMS: dict[str, tuple[Any, ...]] = {
+    "reads_from": ("value_read", 2),
+    "replaces": ("value_replaced", 2),
+    "merges": ("value_merged", 0, 3),
+    "exec_from": ("exec_at", 1),
+    "tally": ("running_total", 3),
+    "block_tally": ("block_total",),
+}
 
 
 class KernelFacts(KernelFlow):
@@ -23,7 +34,8 @@ class KernelFacts(KernelFlow):
 
     def inputs(self) -> dict[str, Callable[[], Rows]]:
         names = [name.removeprefix("rows_") for name in dir(type(self)) if name.startswith("rows_")]
-        return {name: partial(self._rows, name) for name in names}
+        public = {name: partial(self._with_negative_starts, *own) for name, own in _PUBLIC_FORMS.items()}
+        return {**{name: partial(self._rows, name) for name in names}, **public}
 
     def _rows(self, name: str) -> Rows:
         if name in self._under_way:
@@ -152,26 +164,37 @@ class KernelFacts(KernelFlow):
             if isinstance(sides, list) and all(isinstance(side, int) for side in sides):
                 yield block, math.prod(sides)
 
-    def rows_reads_from(self) -> Rows:
-        return self.definitions.reads_from
+    def rows_start_of(self) -> Rows:
+        return enumerate(self.starts)
 
-    def rows_replaces(self) -> Rows:
-        return self.definitions.replaces
+    def rows_value_read(self) -> Rows:
+        return self._points(self.definitions.reads_from)
 
-    def rows_merges(self) -> Rows:
-        return self.definitions.merges
+    def rows_value_replaced(self) -> Rows:
+        return self._points(self.definitions.replaces)
 
-    def rows_exec_from(self) -> Rows:
-        return self.definitions.exec_from
+    def _points(self, rows: Rows) -> Rows:
+        n = len(self.module.instructions) - 1
+        return [r if r[-1] >= 0 else (*r[:-1], n - r[-1]) for r in rows]
+
+    def rows_value_merged(self) -> Rows:
+        n = len(self.module.instructions) - 1
+        return [(n - a, *r) for a, *r in self._points(self.definitions.merges)]
+
+    def rows_exec_at(self) -> Rows:
+        return self._points(self.definitions.exec_from)
+
+    @cached_property
+    def starts(self) -> range:
+        """The points at the starts of blocks are numbered on from the instructions."""
+        first = len(self.module.instructions)
+        return range(first, first + len(self.flow.blocks))
 
     def rows_lds_address(self) -> Rows:
         wanted = [
             at for (at,) in self._derived("lds_address_wanted") if 0 <= at < len(self.module.instructions)
         ]
         return self.lds_accesses(wanted) if wanted else []
-
-    def rows_block_start(self) -> Rows:
-        return [(-1 - block, block) for block in range(len(self.flow.blocks))]
 
     @cached_property
     def _tallies(self) -> tuple[Rows, Rows]:
@@ -187,7 +210,7 @@ class KernelFacts(KernelFlow):
                 parts[operation] = (second | amounts.get(number, {})).items()
         running, totals, instructions = [], [], self.module.instructions
         for block, (first, last) in enumerate(self.flow.blocks):
-            start = (0, -1 - block)
+            start = (0, self.starts[block])
             sums: dict[str, tuple[int, int]] = {}
             for position in range(first, last + 1):
                 for name, amount in parts.get(instructions[position].operation, ()):
@@ -197,11 +220,21 @@ class KernelFacts(KernelFlow):
             totals += [(name, block, *end) for name, end in sums.items()]
         return running, totals
 
-    def rows_tally(self) -> Rows:
+    def rows_running_total(self) -> Rows:
         return self._tallies[0]
 
-    def rows_block_tally(self) -> Rows:
+    def rows_block_total(self) -> Rows:
         return self._tallies[1]
+
+    def rows_block_start(self) -> Rows:
+        return [(-1 - block, block) for block in range(len(self.starts))]
+
+    def _with_negative_starts(self, name: str, *columns: int) -> Rows:
+        negative = {start: -1 - block for block, start in enumerate(self.starts)}
+        for row in self._rows(name):
+            yield tuple(
+                negative.get(value, value) if at in columns else value for at, value in enumerate(row)
+            )
 
 
 def _tree(dominators: Dominators) -> Rows:

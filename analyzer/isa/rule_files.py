@@ -16,4 +16,5 @@ def rule_files(knowledge: Knowledge, compat: bool = False, has_trees: bool = Tru
 
 def check_rule_files(knowledge: Knowledge) -> list[Path]:
     """The declarations of a kernel's relations, and the checks."""
-    return [SHIPPED / "facts" / "kernel.dl", *knowledge.files("rules/checks/**/*.dl")]
+    in_folders, loose = knowledge.files("rules/checks/[!.]*/*.dl"), knowledge.files("rules/checks/*.dl")
+    return [SHIPPED / "facts" / "kernel.dl", *in_folders, *loose]

@@ -17,7 +17,7 @@ ASSEMBLY_SUFFIXES = (".s", ".S", ".asm")
 # An earlier release read these, so an overlay may hold them. What they said is now derived from the trees.
 RETIRED_TABLES = ("address_steps", "bit_movers")
 
-_RULE_FILE = re.compile(r"rules/((isa|isa_xml|checks|expr|diff)/|compat/(isa_|expr))[^/]*\.dl")
+_RULE_FILE = re.compile(r"rules/((isa|isa_xml|checks|checks/[^/]+|expr|diff)/|compat/(isa_|expr))[^/]*\.dl")
 _NOTE = re.compile(r"(readme|license|notice).*|.*(\.md|\.inc|\.bak|\.orig|~)|thumbs\.db|desktop\.ini", re.I)
 _TABLE_USE = re.compile(r'table\s*=\s*"(?:[^"]*/)?([^"]*)"')
 _RULE_PLACES = "rules go in rules/isa/, rules/checks/, rules/expr/ or rules/diff/, in files named NAME.dl"

@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from analyzer.datalog import Absence, Attempt, Condition, Declaration, Proof, Row, Value, WhyNot
-from analyzer.datalog.explain.proof import spell_row
+from analyzer.datalog.explain.proof import Words, spell_row
 from analyzer.datalog.language.syntax import as_written, quote
 from analyzer.errors import Location
 
@@ -130,9 +130,14 @@ def _descriptions(
     """What the values stand for, by column, each on one line."""
     described = {}
     for column, value in zip(relation.columns, values, strict=True):
-        if value is not None and (text := " ".join((describe(column.type, value) or "").split())):
-            described[column.name] = text if len(text) <= _MAX_DESCRIPTION else f"{text[:_MAX_DESCRIPTION]}…"
+        if value is not None and (text := " ".join((given := describe(column.type, value) or "").split())):
+            short = text if len(text) <= _MAX_DESCRIPTION else f"{text[:_MAX_DESCRIPTION]}…"
+            described[column.name] = Words(short) if isinstance(given, Words) else short
     return described
+
+
+def _quoted(description: str) -> str:
+    return description if isinstance(description, Words) else f"`{description}`"
 
 
 def _meaning(relation: Declaration, values: Sequence[Value | None], describe: Describe) -> str:
@@ -143,7 +148,7 @@ def _meaning(relation: Declaration, values: Sequence[Value | None], describe: De
         for column, value in zip(relation.columns, values, strict=True)
         if value is not None
     }
-    shown.update({name: f"`{text}`" for name, text in _descriptions(relation, values, describe).items()})
+    shown.update({name: _quoted(text) for name, text in _descriptions(relation, values, describe).items()})
     return re.sub(r"`(\w+)`", lambda name: shown.get(name[1], name[0]), found[0] if found else "")
 
 
@@ -257,8 +262,8 @@ class _Tree:
         for column, value in zip(relation.columns, values, strict=True):
             if (text := descriptions.get(column.name)) and (column.type, value) not in self.described:
                 self.described.add((column.type, value))
-                if f"`{text}`" not in said:
-                    lines.append(f"{value} is `{text}`")
+                if _quoted(text) not in said:
+                    lines.append(f"{value} is {_quoted(text)}")
         return lines
 
 

@@ -14,14 +14,15 @@ Data = Mapping[str, Any]
 SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 
 
-def as_sarif(results: Sequence[Data]) -> dict[str, Any]:
+def as_sarif(results: Sequence[Data], pages: Mapping[str, str]) -> dict[str, Any]:
+    """`pages` are the checks' help pages, by id."""
     findings = [finding for result in results for finding in result["findings"]]
     summaries = {rule: text for result in results for rule, text in result["rules"].items()}
     rules = sorted({finding["rule"] for finding in findings})
     errors = [error for result in results for error in result["errors"]]
     driver: dict[str, Any] = {
         "name": "isa-analyzer",
-        "rules": [{"id": rule, "shortDescription": _message(summaries.get(rule) or rule)} for rule in rules],
+        "rules": [_rule(rule, summaries.get(rule) or rule, pages.get(rule)) for rule in rules],
     }
     if version := _version():
         driver["version"] = version
@@ -42,6 +43,14 @@ def as_sarif(results: Sequence[Data]) -> dict[str, Any]:
         ],
     }
     return {"$schema": SCHEMA, "version": "2.1.0", "runs": [run]}
+
+
+def _rule(id: str, summary: str, page: str | None) -> dict[str, Any]:
+    rule: dict[str, Any] = {"id": id, "shortDescription": _message(summary)}
+    if page:
+        escaped = _message(page)["text"]
+        rule["help"] = {"text": escaped, "markdown": page.replace("{", "{{").replace("}", "}}")}
+    return rule
 
 
 def _result(finding: Data, rule_index: int) -> dict[str, Any]:

@@ -37,7 +37,8 @@ def test_the_shipped_rules_draw_no_warning(run):
 
 
 def test_the_reference_is_current(run):
-    assert run("rules", "doc").stdout == (ROOT / "docs/relations.md").read_text(), "run `make docs`"
+    pages = [(ROOT / "docs" / f"{name}.md").read_text() for name in ("relations", "checks")]
+    assert run("rules", "doc").stdout == "\n".join(pages), "run `make docs`"
 
 
 def test_check_reports_every_error_at_once(run, write):

@@ -3,7 +3,6 @@
 import json
 import random
 import re
-from pathlib import Path
 
 import pytest
 
@@ -11,11 +10,11 @@ from analyzer.asm.reader import read_assembly
 from analyzer.check import kernel_database
 from analyzer.kernel import Kernel
 from benchmarks import mutation
+from tests.check.definitions import by_definition
 from tests.check.hazard_samples import CDNA, CDNA4
 from tests.helpers.project import ROOT, analyze
 
 KERNELS = ROOT / "examples" / "kernels"
-SIMPLE = Path(__file__).with_name("simple_wait_states.dl")
 WIDE_STORE = """// isa: cdna4
     buffer_store_dwordx4 v[0:3], v0, s[4:7], s8 offen
     v_mov_b32 v2, 0
@@ -49,15 +48,10 @@ def repaired(text, isa=None):
 @pytest.mark.parametrize("seed", range(8))
 def test_the_search_finds_what_the_simple_definition_does(seed):
     kernel = Kernel(read_assembly(random_program(seed), isa="cdna4"))
-    # In one database, the simple rules would ask for overlaps on behalf of the search.
-    fast = kernel_database(kernel)
-    simple = kernel_database(kernel, SIMPLE)
-    spent = {(first, second): count for first, second, count in fast.rows("distance")}
-    found = {
-        (first, second, wait, spent[first, second]) for first, second, wait, _, _ in fast.rows("short_pair")
-    }
-    assert found == simple.rows("simple_short_pair")
-    assert len(found) > 10
+    findings, plain = by_definition(kernel, "hazard", "hazard-disputed")
+    assert kernel.check(select=("hazard", "hazard-disputed")) == findings
+    assert kernel_database(kernel).rows("hazard.short_pair") == plain.rows("hazard.short_pair")
+    assert len(findings) > 10
 
 
 @pytest.mark.parametrize("seed", range(8))
@@ -165,10 +159,9 @@ def random_rdna4_program(seed):
 @pytest.mark.parametrize("seed", range(8))
 def test_scalar_hazards_over_blocks_agree_with_the_simple_definition(seed):
     text = random_rdna4_program(seed)
-    database = kernel_database(Kernel(read_assembly(text, isa="rdna4")), SIMPLE)
-    assert (
-        {row[1:] for row in database.rows("unwaited_read")} == database.rows("simple_unwaited_read") != set()
-    )
+    kernel = Kernel(read_assembly(text, isa="rdna4"))
+    unwaited = by_definition(kernel, "hazard")[1].rows("hazard.unwaited_read")
+    assert kernel_database(kernel).rows("hazard.unwaited_read") == unwaited != set()
     assert hazards(repaired(text, "rdna4"), "rdna4") == []
 
 

@@ -3,16 +3,14 @@
 import operator
 import random
 import re
-from pathlib import Path
 
 import pytest
 
 from analyzer import load_kernel
 from analyzer.check import kernel_database
+from tests.check.definitions import by_definition
 from tests.check.support import WAITS, database, kernel, lines_found, random_program, reached, successors
 from tests.helpers.project import ROOT
-
-EVERYTHING = Path(__file__).with_name("follow_everything.dl")
 
 _SHARED = [
     "s_load_dword s2{d}, s[0:1], 0",
@@ -48,19 +46,34 @@ def statements(lines):
 @pytest.mark.parametrize("seed", range(20))
 def test_block_summaries_agree_with_following_every_operation(isa, seed):
     program = kernel(random_program(seed, statements(LINES[isa]), 60, jumps=0.12), isa)
-    assert program.check(select=WAITS) == program.check(EVERYTHING, select=WAITS)
-    simple = kernel_database(program, EVERYTHING)
-    spans = (
-        "open_span(I, Q, _, _From, _Until), P = range(_From + 1, _Until), !op_holds(_Op, _, _), at(I, _Op)"
-    )
-    walk = "outstanding(I, Q, P, _), matters(I), !op_holds(_Op, _, _), at(I, _Op)"
-    live = ", in_block(I, _B), in_function(_B, _)"
-    assert simple.query(spans + live) == simple.query(walk + live)
+    rules = (*WAITS, "lds-in-flight", "wait-redundant")
+    findings, plain = by_definition(program, *rules)
+    assert program.check(select=rules) == findings
+    fast = kernel_database(program)
+    for name in ("lds_exposed", "lds_completed", "read_after"):
+        assert fast.rows(f"wait_missing.{name}") == plain.rows(f"wait_missing.{name}")
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_trials_by_blocks_agree_with_their_definition(seed):
+    choose = random.Random(seed)
+    statement, lines = statements([*_SHARED * 2, *_COUNTS[:3]]), []
+    for number in range(10):
+        lines += [f".L{number}: {statement(choose)}", statement(choose), statement(choose)]
+        lines.append(f"s_cmp_{choose.choice(['eq', 'lt'])}_u32 s2, {choose.randrange(2)}")
+        lines.append(
+            f"s_cbranch_scc{choose.randrange(2)} .L{min(number + choose.choice([-1, 2, 2, 3]), 10) % 11}"
+        )
+    program = kernel(["s_nop 0", *lines, ".L10: s_endpgm"])
+    findings, plain = by_definition(program, *WAITS)
+    assert program.check(select=WAITS) == findings
+    trials = "wait_missing.early_in_trial"
+    assert kernel_database(program).rows(trials) == plain.rows(trials) != set()
 
 
 def test_correct_code_has_no_operation_followed():
     for path in sorted((ROOT / "examples" / "kernels").glob("gfx*/*.s"))[::3]:
-        assert not kernel_database(load_kernel(path)).rows("wait_suspect")
+        assert not kernel_database(load_kernel(path)).rows("wait_missing.followed")
 
 
 def model(lines):

@@ -229,7 +229,9 @@ def assembly(data):
         assert all(instruction.operation for instruction in module.instructions)
 
 
-@harness(lambda: files("rules/checks/examples/*.s", "examples/cases/*/bad.s") + pieces("sources.s", b"\n\n"))
+@harness(
+    lambda: files("rules/checks/*/examples/*.s", "examples/cases/*/bad.s") + pieces("sources.s", b"\n\n")
+)
 def checker(data):
     check_file("input.s", CheckOptions(fallback_isa(data), notes=True), data)
 

@@ -61,7 +61,7 @@ PYTHON = {
 
 
 def solve(program, inputs, wanted, wide=True, target=None):
-    """The rows of each wanted relation. `inputs` is what a Database takes."""
+    """The rows of each wanted relation. `inputs` may stand in for any relation."""
     callbacks = Callbacks(wide)
     control = clingo.Control(["--warn=none"])
     control.add("base", [], translate(program, inputs, wanted, wide, target))
@@ -78,15 +78,19 @@ def solve(program, inputs, wanted, wide=True, target=None):
 
 def translate(program, inputs, wanted, wide=True, target=None):
     """The facts and rules that the wanted relations depend on, in clingo's language."""
+
+    def is_given(name):
+        return name in inputs and not program.relations[name].is_input
+
     needed, pending = set(), list(wanted)
     while pending:
         if (name := pending.pop()) not in needed:
             needed.add(name)
-            pending += program.uses[name]
+            pending += [] if is_given(name) else program.uses[name]
     lines = []
     for name in sorted(needed):
         declaration = program.relations[name]
-        if declaration.is_input:
+        if declaration.is_input or is_given(name):
             rows = table_rows(program, name, target) if declaration.table else inputs[name]
             predicate = head_name(declaration)
             for row in rows() if callable(rows) else rows:
@@ -94,7 +98,7 @@ def translate(program, inputs, wanted, wide=True, target=None):
         if declaration.keep:
             lines += keep_rules(declaration)
     for rule in program.rules:
-        if rule.head.relation in needed:
+        if rule.head.relation in needed and not is_given(rule.head.relation):
             lines += RuleTranslator(program, rule, wide).rules()
     return "\n".join(lines)
 

@@ -97,7 +97,7 @@ def command(
             progress.close(always_log=walk.has_folders)
     if baseline and update_baseline:
         click.echo(f"findings in {baseline.path}: {baseline.write():,}", err=True)
-    _conclude(results, walk, baseline, format)
+    _conclude(results, walk, baseline, format, settings)
     if any(result["errors"] for result in results):
         click.get_current_context().exit(EXIT_BAD_INPUT)
     if any(finding["severity"] != "note" for result in results for finding in _new(result)):
@@ -121,11 +121,16 @@ def _announce(result: Result, format: str) -> Result:
     return result | {"findings": [{key: each[key] for key in ("rule", "severity", "kernel")} for each in new]}
 
 
-def _conclude(results: list[Result], walk: Walk, baseline: Baseline | None, format: str) -> None:
+def _conclude(
+    results: list[Result], walk: Walk, baseline: Baseline | None, format: str, settings: CheckOptions
+) -> None:
     if format == "sarif":
+        from analyzer.check.help_pages import help_pages
         from analyzer.report.sarif import as_sarif
 
-        click.echo(json.dumps(as_sarif(results), indent=2))
+        ids = {id for result in results for id in result["rules"]}
+        pages = help_pages(ids, settings.reading().knowledge, settings.rules)
+        click.echo(json.dumps(as_sarif(results, pages), indent=2))
     elif format == "json":
         data = findings.as_data(results) | {"summary": batch_summary.summarise(results)}
         data["passed_over"] = [{"file": path, "reason": why} for path, why in walk.passed_over.items()]

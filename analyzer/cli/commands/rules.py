@@ -140,12 +140,18 @@ def list_relations(everything: bool, format: str, **chosen: Any) -> None:
 @command.command()
 @_files
 @_everything
+@click.option("--only", type=click.Choice(["relations", "checks"]), help="Give just one of the two parts.")
 @click.option("-o", "--output", metavar="FILE", help="Write it there, and not to standard output.")
-def doc(everything: bool, output: str | None, **chosen: Any) -> None:
-    """Build the reference of relations, in Markdown, from the doc comments."""
+def doc(everything: bool, only: str | None, output: str | None, **chosen: Any) -> None:
+    """Build the reference, in Markdown: relations from doc comments, and checks from their help pages."""
     from analyzer.authoring import reference
 
-    text = reference.markdown(_workspace(**chosen, shipped=not chosen["files"]).rule_sets, everything)
+    workspace = _workspace(**chosen, shipped=not chosen["files"])
+    parts = {
+        "relations": reference.markdown(workspace.rule_sets, everything),
+        "checks": reference.checks_markdown(workspace),
+    }
+    text = "\n\n".join(part for name, part in parts.items() if part and only in (None, name))
     if output:
         write_atomically(output, f"{text}\n")
     else:

@@ -25,6 +25,10 @@ from analyzer.datalog.language.syntax import (
 from analyzer.errors import Location
 
 
+class Words(str):
+    """What a value stands for, in prose. Any other description is code, and is shown in quotes."""
+
+
 class Condition(NamedTuple):
     """A comparison, test, range or aggregate, with the values of its variables and some rows behind it."""
 
