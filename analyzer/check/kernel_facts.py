@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property, partial
 from typing import Any
 
@@ -11,6 +11,7 @@ from analyzer.asm.model import Constant, Module, Operation
 from analyzer.check.kernel_flow import KernelFlow, Rows
 from analyzer.errors import InputError
 from analyzer.flow.cfg import OUTSIDE, Dominators
+from analyzer.flow.definitions import block_starts
 from analyzer.flow.registers import register_names
 from analyzer.isa.instruction_set import Isa
 
@@ -168,27 +169,20 @@ class KernelFacts(KernelFlow):
         return enumerate(self.starts)
 
     def rows_value_read(self) -> Rows:
-        return self._points(self.definitions.reads_from)
+        return self.definitions.read
 
     def rows_value_replaced(self) -> Rows:
-        return self._points(self.definitions.replaces)
-
-    def _points(self, rows: Rows) -> Rows:
-        n = len(self.module.instructions) - 1
-        return [r if r[-1] >= 0 else (*r[:-1], n - r[-1]) for r in rows]
+        return self.definitions.replaced
 
     def rows_value_merged(self) -> Rows:
-        n = len(self.module.instructions) - 1
-        return [(n - a, *r) for a, *r in self._points(self.definitions.merges)]
+        return self.definitions.merged
 
     def rows_exec_at(self) -> Rows:
-        return self._points(self.definitions.exec_from)
+        return self.definitions.exec_at
 
     @cached_property
-    def starts(self) -> range:
-        """The points at the starts of blocks are numbered on from the instructions."""
-        first = len(self.module.instructions)
-        return range(first, first + len(self.flow.blocks))
+    def starts(self) -> Sequence[int]:
+        return block_starts(self.flow)
 
     def rows_lds_address(self) -> Rows:
         wanted = [

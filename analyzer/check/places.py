@@ -26,7 +26,7 @@ class Places:
         if 0 <= value < len(self._instructions):
             return Words(f"{self._line(value)} (`{self._instructions[value].text}`)")
         # Public relations give a block's start as a negative position.
-        return self._block("the start of {}", -1 - value if value < 0 else value - self._facts.starts.start)
+        return self._block("the start of {}", -1 - value if value < 0 else value - len(self._instructions))
 
     def _block(self, phrase: str, block: int) -> Words | None:
         blocks = self._facts.flow.blocks

@@ -3,36 +3,34 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Sequence
-from functools import cached_property
 
 from analyzer.flow.cfg import OUTSIDE, ControlFlow
 
 Registers = Collection[str]
 
 
+def block_starts(flow: ControlFlow) -> Sequence[int]:
+    """The point at the start of each block. They are numbered on from the instructions."""
+    first = len(flow.module.instructions)
+    return [*range(first, first + len(flow.blocks))]
+
+
 class ValueFlow:
-    """The rows of four relations, given what each position reads and writes."""
+    """The rows of four relations, given what each position reads and writes.
+
+    A value's origin is the position that wrote it, or one of `block_starts`.
+    """
 
     def __init__(self, flow: ControlFlow, reads: Sequence[Registers], writes: Sequence[Registers]) -> None:
-        self.reads_from: list[tuple[int, str, int]] = []
-        self.replaces: list[tuple[int, str, int]] = []
-        self.merges: list[tuple[int, str, int, int]] = []
-        self.exec_from: list[tuple[int, int]] = []
+        self.read: list[tuple[int, str, int]] = []
+        self.replaced: list[tuple[int, str, int]] = []
+        self.merged: list[tuple[int, str, int, int]] = []
+        self.exec_at: list[tuple[int, int]] = []
         self._flow, self._reads, self._writes = flow, reads, writes
         self._registers = sorted({"exec_lo"}.union(*set(reads), *set(writes)))
         self._merged = self._place_merges()
         for root in flow.dominators.children[OUTSIDE]:
             self._link(root)
-
-    def sources(self, position: int) -> list[tuple[str, int]]:
-        """The registers that an instruction reads, each with its source."""
-        first = self._first_read.get(position)
-        rows = () if first is None else self.reads_from[first : first + len(self._reads[position])]
-        return [(register, source) for _, register, source in rows]
-
-    @cached_property
-    def _first_read(self) -> dict[int, int]:
-        return {row[0]: index for index, row in reversed(list(enumerate(self.reads_from)))}
 
     def _place_merges(self) -> dict[int, list[str]]:
         """A register merges in the iterated dominance frontier of its writes. Sets of them are bit masks."""
@@ -56,9 +54,9 @@ class ValueFlow:
         return {block: [self._registers[number] for number in _bits(mask)] for block, mask in merged.items()}
 
     def _link(self, root: int) -> None:
-        flow, reads, writes = self._flow, self._reads, self._writes
-        add_read, add_replaced, add_exec = self.reads_from.append, self.replaces.append, self.exec_from.append
-        current = dict.fromkeys(self._registers, -1 - root)
+        flow, reads, writes, starts = self._flow, self._reads, self._writes, block_starts(self._flow)
+        add_read, add_replaced, add_exec = self.read.append, self.replaced.append, self.exec_at.append
+        current = dict.fromkeys(self._registers, starts[root])
         # A number is a block to visit; a dictionary undoes the writes of one whose subtree is done.
         pending: list[int | dict[str, int]] = [root]
         while pending:
@@ -70,7 +68,7 @@ class ValueFlow:
             merged = self._merged.get(block, ())
             changed = set(merged).union(*writes[first : last + 1])
             pending.append({register: current[register] for register in changed})
-            current.update(dict.fromkeys(merged, -1 - block))
+            current.update(dict.fromkeys(merged, starts[block]))
             for position in range(first, last + 1):
                 add_exec((position, current["exec_lo"]))
                 for register in reads[position]:
@@ -79,8 +77,8 @@ class ValueFlow:
                     add_replaced((position, register, current[register]))
                     current[register] = position
             for join in flow.graph.succ[block]:
-                self.merges += [
-                    (-1 - join, each, block, current[each]) for each in self._merged.get(join, ())
+                self.merged += [
+                    (starts[join], each, block, current[each]) for each in self._merged.get(join, ())
                 ]
             pending += flow.dominators.children[block]
 

@@ -68,12 +68,13 @@ def parse_file(source: Source, errors: list[InputError]) -> RuleFile:
     return parser.statements(errors, parser.file_doc())
 
 
-def parse_rule(source: Source, start: int, end: int) -> Rule:
-    return _Parser(source, start, end).rule()
+def parse_rule(source: Source, start: int, end: int, key: Callable[[str], str]) -> Rule:
+    """`key` gives the relation that a name means there."""
+    return _Parser(source, start, end, key).rule()
 
 
-def parse_query(source: Source) -> Body:
-    parser = _Parser(source)
+def parse_query(source: Source, key: Callable[[str], str] = str) -> Body:
+    parser = _Parser(source, key=key)
     body = parser.body()
     parser.accept(".")
     if parser.token != END:
@@ -82,8 +83,11 @@ def parse_query(source: Source) -> Body:
 
 
 class _Parser:
-    def __init__(self, source: Source, start: int = 0, end: int | None = None) -> None:
+    def __init__(
+        self, source: Source, start: int = 0, end: int | None = None, key: Callable[[str], str] = str
+    ) -> None:
         self.source = source
+        self.key = key
         self.tokens, self.offsets, self.docs = tokenize(source.text, start, end or len(source.text))
         self.position = 0
         self.token = self.tokens[0]
@@ -364,7 +368,9 @@ class _Parser:
     def rule(self) -> Rule:
         """rule := atom (':-' body)? '.'"""
         at = self.offsets[self.position]
-        head = Atom(self.qualified("a rule or a directive"), self.parenthesised(self.term), False, at)
+        head = Atom(
+            self.key(self.qualified("a rule or a directive")), self.parenthesised(self.term), False, at
+        )
         body = self.body() if self.accept(":-") else ()
         end = self.expect(".", "a comma or a full stop" if body else "':-' or a full stop") + 1
         return Rule(head, body, self.source, end)
@@ -423,7 +429,7 @@ class _Parser:
         name = self.qualified("the name of a relation")
         arguments = self.parenthesised(self.term)
         if name not in STRING_TESTS:
-            return Atom(name, arguments, negated, at)
+            return Atom(self.key(name), arguments, negated, at)
         if len(arguments) != 2:
             raise self.source.error(f"{name} takes 2 arguments: what to look for, then the text", at)
         return Comparison(name, arguments[0], arguments[1], negated, at)

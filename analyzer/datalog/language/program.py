@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import copy
 from collections.abc import Iterable
+from functools import partial
 from pathlib import Path
 
 from analyzer.datalog.language import stored
@@ -13,7 +14,7 @@ from analyzer.datalog.language.components import Expander
 from analyzer.datalog.language.functors import STRING_TESTS
 from analyzer.datalog.language.mistakes import check
 from analyzer.datalog.language.parser import MAX_ERRORS, parse_file, parse_query, parse_rule
-from analyzer.datalog.language.scopes import in_scope, is_same_type, renamed
+from analyzer.datalog.language.scopes import in_scope, is_same_type
 from analyzer.datalog.language.stored import Span
 from analyzer.datalog.language.strata import Stratum, components, shortest_path
 from analyzer.datalog.language.syntax import (
@@ -124,7 +125,8 @@ class Program(stored.Parts):
     def parsed_query(self, text: str, name: str) -> Rule:
         """A query as an unchecked rule with an empty head, whose atoms hold keys."""
         source = Source(name, text, is_shipped=name == TOOL_QUERY)
-        return self._resolved(Rule(Atom("", (), False, 0), parse_query(source), source, len(text)))
+        body = parse_query(source, partial(self._key_at, scope="", source=source))
+        return Rule(Atom("", (), False, 0), body, source, len(text))
 
     def query(self, text: str, name: str = "<query>") -> list[Clause]:
         """A query as checked clauses, whose head holds its visible variables in written order."""
@@ -150,15 +152,9 @@ class Program(stored.Parts):
     def _rule(self, span: Span) -> Rule:
         if span not in self._rules:
             file, start, end, scope = span
-            self._rules[span] = self._resolved(
-                parse_rule(self.sources[file], start, end)._replace(scope=scope)
-            )
+            key = partial(self._key_at, scope=scope, source=self.sources[file])
+            self._rules[span] = parse_rule(self.sources[file], start, end, key)
         return self._rules[span]
-
-    def _resolved(self, rule: Rule) -> Rule:
-        if not rule.scope and (rule.source.is_shipped or not any(self.shadows)):
-            return rule
-        return renamed(rule, lambda name: self._key_at(name, rule.scope, rule.source))
 
     def _key_at(self, name: str, scope: str, source: Source) -> str:
         return in_scope(name, scope, self.relations) or (name if source.is_shipped else self.key(name))
@@ -219,17 +215,19 @@ class Program(stored.Parts):
             errors += [self._error(cause, directive.location) for cause in self._direct(directive)]
         added: dict[str, list[Clause]] = {}
         spans: dict[str, list[Span]] = {}
-        for rule in (self._resolved(each) for file in files for each in file.rules):
+        for rule in (each for file in files for each in file.rules):
             if len(errors) >= MAX_ERRORS:
                 break
+            span = numbers[rule.source], rule.head.at, rule.end, rule.scope
+            if not rule.scope and (rule.source.is_shipped or not any(self.shadows)):
+                self._rules[span] = rule  # Its names are keys already.
+            rule = self._rule(span)
             try:
                 clauses = clauses_of(rule)
             except LimitError as error:
                 errors.append(error)
                 continue
             errors += check(clauses, self)
-            span = numbers[rule.source], rule.head.at, rule.end, rule.scope
-            self._rules[span] = rule
             spans.setdefault(rule.head.relation, []).append(span)
             added.setdefault(rule.head.relation, []).extend(clauses)
         changed = {directive.relation for directive in directives}

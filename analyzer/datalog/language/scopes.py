@@ -2,17 +2,15 @@
 
 A user's declaration shadows a shipped one of the same name, in users' files and queries only. The shipped one
 keeps its name as its key, so shipped rules and Python need not know. The user's is keyed by the name and a
-mark that no rule can spell, and users' text is renamed to match as it is parsed.
+mark that no rule can spell, and the names in users' rules become keys as they are parsed.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Container, Mapping
-from typing import Any, NamedTuple, Protocol, TypeVar, cast
+from collections.abc import Collection, Container, Mapping
+from typing import NamedTuple, Protocol
 
-from analyzer.datalog.language.syntax import MARK, Atom, Column, RuleFile, TypeDeclaration
-
-T = TypeVar("T")
+from analyzer.datalog.language.syntax import MARK, Column, RuleFile, TypeDeclaration
 
 
 class Names(Protocol):
@@ -105,13 +103,3 @@ def in_scope(name: str, scope: str, declared: Container[str]) -> str | None:
             return scope + name
         scope = scope[: scope.rfind(".", 0, -1) + 1]
     return None
-
-
-def renamed(part: T, key: Callable[[str], str]) -> T:
-    """Every part of a rule is a tuple, so this reaches the atoms at any depth."""
-    if not isinstance(part, tuple):
-        return part
-    items: list[Any] = [renamed(each, key) for each in part]
-    if isinstance(part, Atom):
-        items[0] = key(part.relation)
-    return cast("T", tuple.__new__(type(part), items))
