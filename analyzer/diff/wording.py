@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import struct
 from collections import Counter
 from typing import NamedTuple
 
 from analyzer.terms.equivalence_graph import Term, TermGraph
 from analyzer.terms.equivalence_reasons import Explainer
+from analyzer.terms.floats import ARITHMETIC
 
 _WIDTH = 110
 _MAX_DEPTH = 12
@@ -18,7 +18,6 @@ _INFIX = {
     **{"and": "&", "or": "|", "xor": "^", "shl": "<<", "lshr": ">>", "ult": "<", "udiv": "/", "urem": "%"},
     **{f"float_{name}": symbol for name, symbol in (_ARITHMETIC | _FLOAT_ONLY).items()},
 }
-_STRUCT_CODES = {"f16": "e", "f32": "f", "f64": "d"}
 
 
 class Change(NamedTuple):
@@ -132,9 +131,8 @@ def _text(graph: TermGraph, number: int, depth: int, is_inner: bool = False) -> 
 
 def _leaf(term: Term) -> str:
     operator, attributes, type, _ = term
-    if operator == "constant" and type in _STRUCT_CODES:
-        code = "<" + _STRUCT_CODES[type]
-        return f"{struct.unpack(code, int(attributes).to_bytes(struct.calcsize(code), 'little'))[0]:.9}"
+    if operator == "constant" and type in ARITHMETIC:
+        return f"{ARITHMETIC[type].decode(int(attributes)):.9}"
     if operator == "constant":
         return (
             f'"{attributes}"'

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from analyzer.errors import InputError, did_you_mean
 from analyzer.knowledge.folders import Knowledge
+from analyzer.terms.floats import ARITHMETIC
 
 
 @dataclass(frozen=True, repr=False)
@@ -23,6 +24,7 @@ class DataType:
     element: str
     exponent_bits: int
     pointee: str = "None"
+    float_format: str = ""  # Its name in facts/isa/float_formats.tsv, if its kind is "float".
 
     @property
     def integral(self) -> bool:
@@ -61,9 +63,10 @@ def mismatch(first: DataType, second: DataType, advice: str) -> InputError:
 @cache
 def _spellings() -> dict[str, DataType]:
     """Abbreviations keep their case, so that `b` and `d` stay free as names; the rest is in lower case."""
-    columns = "type abbreviation alias kind bits signed registers packing element exponent_bits"
+    columns = "type abbreviation alias kind bits signed registers packing element"
     spellings = {}
     for row in Knowledge().table("expr_types", columns.split()):
+        format = row["alias"] if row["kind"] == "float" else ""
         described = DataType(
             name=row["type"],
             abbreviation=row["abbreviation"],
@@ -73,7 +76,8 @@ def _spellings() -> dict[str, DataType]:
             registers=row.number("registers"),
             packing=row.number("packing"),
             element=row["element"] if row.words("element") else row["type"],
-            exponent_bits=row.number("exponent_bits"),
+            exponent_bits=ARITHMETIC[format].exponent_bits if format else 0,
+            float_format=format,
         )
         for spelling in (described.abbreviation, described.name.lower(), *row.words("alias")):
             spellings[spelling] = described

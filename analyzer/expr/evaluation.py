@@ -1,4 +1,7 @@
-"""The value of an expression in one lane, computed exactly on bits."""
+"""The value of an expression in one lane, computed exactly on bits.
+
+It uses no terms on purpose: it replays the prover's counterexamples, and the tests hold lowering.py to it.
+"""
 
 from __future__ import annotations
 

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import math
 from fractions import Fraction
 
 from analyzer.errors import InputError
 from analyzer.expr.datatypes import DataType, data_type
+from analyzer.terms.floats import ARITHMETIC, FloatFormat
 
 Number = int | float
 
@@ -39,22 +39,7 @@ def encode(value: Number | Fraction, type: DataType) -> int:
     """An integer wraps; every NaN becomes the positive quiet one."""
     if type.kind != "float":
         return int(value) % (1 << lane_bits(type))
-    fraction_bits, bias = _layout(type)
-    infinity = (2 * bias + 1) << fraction_bits
-    if isinstance(value, float) and math.isnan(value):
-        return infinity | 1 << fraction_bits - 1
-    negative = math.copysign(1, value) < 0 if isinstance(value, float) else value < 0
-    sign = negative << type.bits - 1
-    if isinstance(value, float) and math.isinf(value):
-        return sign | infinity
-    size = abs(Fraction(value))
-    if size == 0:
-        return sign
-    exponent = size.numerator.bit_length() - size.denominator.bit_length()
-    exponent = max(exponent - (size < Fraction(2) ** exponent), 1 - bias)
-    significand = round(size / Fraction(2) ** (exponent - fraction_bits))
-    # The significand's leading bit carries into the exponent, which also handles subnormals and overflow.
-    return sign | min(((exponent + bias - 1) << fraction_bits) + significand, infinity)
+    return float_format(type).encode(value)
 
 
 def decode(bits: int, type: DataType) -> Number:
@@ -62,16 +47,8 @@ def decode(bits: int, type: DataType) -> Number:
         return bool(bits)
     if type.kind != "float":
         return bits if bits in integer_range(type) else bits - (1 << type.bits)
-    fraction_bits, bias = _layout(type)
-    sign, rest = divmod(bits, 1 << type.bits - 1)
-    exponent, fraction = divmod(rest, 1 << fraction_bits)
-    if exponent == 2 * bias + 1:
-        size = math.nan if fraction else math.inf
-    else:
-        significand = fraction + (1 << fraction_bits if exponent else 0)
-        size = math.ldexp(significand, max(exponent, 1) - bias - fraction_bits)
-    return -size if sign else size
+    return float_format(type).decode(bits)
 
 
-def _layout(type: DataType) -> tuple[int, int]:
-    return type.bits - 1 - type.exponent_bits, (1 << type.exponent_bits - 1) - 1
+def float_format(type: DataType) -> FloatFormat:
+    return ARITHMETIC[type.float_format]

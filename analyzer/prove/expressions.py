@@ -9,14 +9,18 @@ from collections.abc import Iterator, Mapping
 from analyzer.errors import InputError
 from analyzer.expr.datatypes import DataType, mismatch
 from analyzer.expr.evaluation import NoMeaning, evaluate_bits, has_meaning
+from analyzer.expr.lowering import differ, from_bits, lowered
 from analyzer.expr.nodes import Expr, Operand, as_expr, postorder
 from analyzer.expr.numbers import decode, encode, lane_bits
 from analyzer.expr.printer import input_name
-from analyzer.prove.solver import DEFAULT_SECONDS, Deadline, Undecided, Verdict, decide, require_z3
+from analyzer.prove.solver import DEFAULT_SECONDS, Deadline, Formula, Undecided, Verdict, decide, require_z3
+from analyzer.terms import term as t
+from analyzer.terms.term import Term
 
 # How many nodes may be evaluated in trying plain inputs, and how many inputs at most.
 _TRIAL_WORK = 20_000
 _TRIALS = 100
+_ANY_WAVE = 64  # An expression's terms are those of one lane.
 
 _COMPARABLE = ({"integer", "pointer", "boolean"}, {"boolean", "mask"}, {"float"})
 
@@ -45,22 +49,46 @@ class _Question:
             raise mismatch(left.data_type, right.data_type, "their values cannot be compared; use Convert")
 
     def answer(self, deadline: Deadline) -> Verdict:
-        from analyzer.prove.translation import Translation
-
         # Plain inputs give counterexamples that are easy to read, and find many that take Z3 minutes.
         if all(input_name(part) is not None or has_meaning(part) for part in self.parts):
             for trial in self._trials():
                 deadline.remaining()
                 if refutation := self._replay(trial):
                     return refutation
-        translation = Translation()
+        # Z3 takes a formula that Python still holds to be shared, and then flattens long sums in quadratic
+        # time. So all the others are gone before it starts.
+        return decide(*self._difference(deadline), self._replay, deadline)
+
+    def _difference(self, deadline: Deadline) -> tuple[Formula, dict[str, Formula]]:
+        """That the sides differ, and the inputs by name."""
+        import z3
+
+        from analyzer.prove.formulas import Formulas
+
+        formulas = Formulas(_ANY_WAVE, deadline)
+        inputs = {name: t.operand(name, lane_bits(type), False) for name, type in self.inputs.items()}
+        terms: dict[Expr, Term] = {}
+        unknowns: dict[tuple[object, ...], Term] = {}
+        kept = []  # Z3 reuses the ids of formulas that are freed.
         for part in self.parts:
             deadline.remaining()
-            translation.add(part)
-        differ, inputs = translation.differ(*self.sides), translation.inputs
-        # Z3 takes a term that Python still holds to be shared, and then flattens long sums in quadratic time.
-        del translation
-        return decide(differ, inputs, self._replay, deadline)
+            type, operands = part.data_type, [terms[operand] for operand in part.operands]
+            if (name := input_name(part)) is not None:
+                terms[part] = from_bits(inputs[name], type)
+            elif has_meaning(part):
+                terms[part] = lowered(part, operands)
+            else:
+                # Any value, but the same one for the same operands. An uninterpreted function would claim
+                # too much: some nodes also read other lanes.
+                given = [z3.simplify(formulas.at(each, formulas.lane), bv_sort_ac=True) for each in operands]
+                types = [operand.data_type for operand in part.operands]
+                key = (part.kind, type, *part.attributes.values(), *types, *map(z3.AstRef.get_id, given))
+                kept.append(given)
+                fresh = t.state(f"unknown {len(unknowns)}", lane_bits(type))
+                terms[part] = from_bits(unknowns.setdefault(key, fresh), type)
+        test = differ(*self.sides, [terms[side] for side in self.sides])
+        named = {name: formulas.at(term, formulas.lane) for name, term in inputs.items()}
+        return formulas.holds_with_plain_nans(test), named
 
     def _replay(self, bits: Mapping[str, int]) -> Verdict | None:
         left, right = (decode(evaluate_bits(side, bits), side.data_type) for side in self.sides)

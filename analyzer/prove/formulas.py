@@ -1,4 +1,4 @@
-"""The terms of flattened bodies as Z3 bit-vectors. A vector register is a function of the lane."""
+"""Terms as Z3 bit-vectors. A vector register is a function of the lane."""
 
 from __future__ import annotations
 
@@ -9,9 +9,10 @@ from typing import Any
 import z3
 
 from analyzer.prove.composition import reads_other_lanes
-from analyzer.prove.helper_formulas import as_bit, exact_formula
+from analyzer.prove.helper_formulas import as_bit, exact_formula, nan_payload
 from analyzer.prove.solver import Deadline, Formula
 from analyzer.terms import term as t
+from analyzer.terms.floats import ARITHMETIC
 from analyzer.terms.term import Op, Term
 
 
@@ -63,6 +64,11 @@ class Formulas:
     def any_apart(self, pairs: Sequence[tuple[Term, Term]]) -> Formula:
         """Some pair of terms differs in some lane."""
         return z3.Or([self._apart(left, right) for left, right in pairs])
+
+    def holds_with_plain_nans(self, test: Term) -> Formula:
+        """The test holds where every NaN that arithmetic gives is the positive quiet one."""
+        payloads = [(each, z3.BitVecVal(0, each.size())) for each in map(nan_payload, ARITHMETIC)]
+        return z3.substitute(self.at(test, self.lane) == 1, *payloads)
 
     def _apart(self, left: Term, right: Term) -> Formula:
         (ours, start), (theirs, other_start) = (

@@ -12,10 +12,11 @@ import z3
 
 from analyzer.prove.solver import Formula
 from analyzer.sema.nodes import Type
+from analyzer.terms.floats import ARITHMETIC
 from analyzer.terms.term import Signature
 
-_EXPONENT_BITS = {"f16": 5, "bf16": 8, "f32": 8, "f64": 11}
-_CONVERSION = re.compile(r"([iu](?:4|8|16|32)|b?f16|f32|f64)_to_([iu](?:8|16|32)|b?f16|f32|f64)(_rtz|_rne)?")
+_NUMBER = rf"([iu]\d+|{'|'.join(ARITHMETIC)})"
+_CONVERSION = re.compile(f"{_NUMBER}_to_{_NUMBER}(_rtz|_rne)?")
 
 _TESTS: dict[str, Callable[..., Formula]] = {
     "eq": z3.fpEQ,
@@ -26,6 +27,7 @@ _TESTS: dict[str, Callable[..., Formula]] = {
     "ge": z3.fpGEQ,
     "unord_ne": lambda left, right: z3.Or(left < right, left > right),
     "isNAN": z3.fpIsNaN,
+    "same_number": lambda left, right: left == right,  # The zeros differ, and all NaNs are alike.
 }
 _ROUNDED = {
     "add": z3.fpAdd,
@@ -39,10 +41,15 @@ _TO_INTEGRAL = {"floor": z3.RTN, "trunc": z3.RTZ, "round_to_even": z3.RNE}
 
 
 def _sort(name: str) -> Formula:
-    return z3.FPSort(_EXPONENT_BITS[name], int(name[-2:]) - _EXPONENT_BITS[name])
+    return z3.FPSort(ARITHMETIC[name].exponent_bits, ARITHMETIC[name].fraction_bits + 1)
 
 
 def _number(bits: Formula, name: str) -> Formula:
+    """What `_bits` made is taken back as it was, which spares Z3 the round trip."""
+    if z3.is_app_of(bits, z3.Z3_OP_ITE) and z3.is_app_of(packed := bits.arg(2), z3.Z3_OP_FPA_TO_IEEE_BV):
+        number = packed.arg(0)
+        if number.sort() == _sort(name) and bits.arg(0).eq(z3.fpIsNaN(number)):
+            return number
     return z3.fpBVToFP(bits, _sort(name))
 
 
@@ -63,23 +70,26 @@ def exact_formula(signature: Signature, arguments: Sequence[Formula]) -> Formula
         name = f"{types[0]}_to_{result}"
     if conversion := _CONVERSION.fullmatch(name):
         value = _convert(arguments[0], types[0], *conversion.groups())
-    elif all(str(type) == str(types[0]) in _EXPONENT_BITS for type in types):
+    elif all(str(type) == str(types[0]) in ARITHMETIC for type in types):
         value = _on_floats(name, str(types[0]), arguments)
     else:
         value = None if any(type.is_float for type in types) else _on_integers(name, types, arguments)
     return None if value is None else _resized(value, result.bits, result.is_signed and name != "exponent")
 
 
+def nan_payload(name: str) -> Formula:
+    return z3.BitVec(f"{name} NaN", ARITHMETIC[name].bits)
+
+
 def _bits(number: Formula, name: str) -> Formula:
     """Arithmetic gives one quiet NaN of each format. A proof must hold whichever one that is."""
-    size, fraction = int(name[-2:]), _sort(name).sbits() - 1
-    nan = z3.BitVec(f"{name} NaN", size) | (1 << size - 1) - (1 << fraction - 1)
+    nan = nan_payload(name) | ARITHMETIC[name].nan
     return z3.If(z3.fpIsNaN(number), nan, z3.fpToIEEEBV(number))
 
 
 def _on_floats(name: str, format: str, arguments: Sequence[Formula]) -> Formula | None:
     bits, numbers = arguments[0], [_number(each, format) for each in arguments]
-    top, fraction = bits.size() - 1, _sort(format).sbits() - 1
+    top, fraction = bits.size() - 1, ARITHMETIC[format].fraction_bits
     if name in _TESTS:
         return as_bit(_TESTS[name](*numbers))
     if name in ("add", "mul", "fma"):
@@ -104,22 +114,23 @@ def _on_floats(name: str, format: str, arguments: Sequence[Formula]) -> Formula 
 
 def _convert(bits: Formula, given: Type, source: str, target: str, fixed: str | None) -> Formula | None:
     rounding = z3.RTZ() if fixed == "_rtz" else z3.RNE()
-    if source in _EXPONENT_BITS:
+    size = max([int(name[1:]) for name in (source, target) if name not in ARITHMETIC], default=0)
+    if source in ARITHMETIC:
         if given.is_float and str(given) != source:
             return None
-        number = _number(_resized(bits, int(source[-2:])), source)
-        if target in _EXPONENT_BITS:
+        number = _number(_resized(bits, ARITHMETIC[source].bits), source)
+        if target in ARITHMETIC:
             return _bits(z3.fpFPToFP(rounding, number, _sort(target)), target)
-        # Every integer of 32 bits lies well within the bounds, and a double holds the value exactly.
-        wide, bound = z3.fpFPToFP(rounding, number, _sort("f64")), z3.FPVal(2.0**33, _sort("f64"))
-        cut = z3.fpToSBV(z3.RTZ(), wide, z3.BitVecSort(36))
-        whole = z3.If(wide >= bound, 1 << 33, z3.If(wide <= -bound, -1 << 33, cut))
+        # Every integer of the target lies well within the bounds, and a double holds the value exactly.
+        wide, bound = z3.fpFPToFP(rounding, number, _sort("f64")), z3.FPVal(2.0 ** (size + 1), _sort("f64"))
+        cut = z3.fpToSBV(z3.RTZ(), wide, z3.BitVecSort(size + 3))
+        whole = z3.If(wide >= bound, 2 << size, z3.If(wide <= -bound, -2 << size, cut))
         whole = z3.If(z3.fpIsNaN(number), 0, whole)
     elif given.is_float:
         return None
     else:
-        whole = _resized(_resized(bits, int(source[1:]), given.is_signed), 36, source[0] == "i")
-        if target in _EXPONENT_BITS:
+        whole = _resized(_resized(bits, int(source[1:]), given.is_signed), size + 3, source[0] == "i")
+        if target in ARITHMETIC:
             return z3.fpToIEEEBV(z3.fpSignedToFP(rounding, whole, _sort(target)))
     count = 1 << int(target[1:])
     low, high = (0, count - 1) if target[0] == "u" else (-count // 2, count // 2 - 1)

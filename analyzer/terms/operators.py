@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-import math
-import struct
-
 from analyzer.errors import AnalyzerError
 from analyzer.sema.nodes import F64, Kind, Node, Type
 from analyzer.terms import term as t
+from analyzer.terms.floats import ARITHMETIC
 from analyzer.terms.term import Op, Signature, Term
 
 _PLAIN = {
@@ -21,7 +19,6 @@ _PLAIN = {
     Kind.LOR: Op.OR,
     Kind.EQ: Op.EQ,
 }
-_STRUCT_CODES = {Type("F", 16): "<e", Type("F", 32): "<f", F64: "<d"}
 
 
 class FlattenError(AnalyzerError):
@@ -40,13 +37,9 @@ def literal(text: str, type: Type) -> Term:
 
 
 def _float_constant(value: float, type: Type) -> Term:
-    if type not in _STRUCT_CODES:
-        return Term(Op.FLOAT, type, (_float_constant(value, F64),), Signature("cast", (F64,), type))
-    try:
-        packed = struct.pack(_STRUCT_CODES[type], value)
-    except OverflowError:
-        packed = struct.pack(_STRUCT_CODES[type], math.copysign(math.inf, value))
-    return Term(Op.CONSTANT, type, (), int.from_bytes(packed, "little"))
+    if format := ARITHMETIC.get(str(type)):
+        return Term(Op.CONSTANT, type, (), format.encode(value))
+    return Term(Op.FLOAT, type, (_float_constant(value, F64),), Signature("cast", (F64,), type))
 
 
 def cast(value: Term, source: Type, target: Type) -> Term:
@@ -67,6 +60,15 @@ def apply(node: Node, values: list[Term]) -> Term:
     if types[0].is_float:
         return Term(Op.FLOAT, held_as(result), tuple(values), Signature(kind.name.lower(), types, result))
     return _integer(kind, values, types[0].is_signed)
+
+
+def operate(kind: Kind, values: list[Term], type: Type, result: Type) -> Term:
+    """An operator whose operands all have one type."""
+    if type.is_float:
+        return Term(
+            Op.FLOAT, result, tuple(values), Signature(kind.name.lower(), (type,) * len(values), result)
+        )
+    return _integer(kind, values, type.is_signed)
 
 
 def _integer(kind: Kind, values: list[Term], signed: bool) -> Term:
@@ -100,10 +102,9 @@ def _integer(kind: Kind, values: list[Term], signed: bool) -> Term:
         case Kind.ABS:
             return t.select(t.binary(less, first, zero), t.binary(Op.SUB, zero, first), first)
         case Kind.SIGNEXT_FROM_BIT:
-            width, count = t.constant(first.bits, 64), t.resize(last, 64)
-            spare = t.select(
-                t.binary(Op.ULT, count, width), t.binary(Op.SUB, width, count), t.constant(0, 64)
-            )
+            count = t.resize(last, max(last.bits, 32))
+            width, nothing = t.constant(first.bits, count.bits), t.constant(0, count.bits)
+            spare = t.select(t.binary(Op.ULT, count, width), t.binary(Op.SUB, width, count), nothing)
             spare = t.resize(spare, first.bits)
             return t.binary(Op.ASHR, t.binary(Op.SHL, first, spare), spare)
     raise FlattenError(f"the operator {kind} has no meaning for integers")

@@ -357,6 +357,11 @@ def shift(op: Op, value: Term, count: Term) -> Term:
     return binary(op, value, resize(count, value.bits))
 
 
+def high_product(left: Term, right: Term, signed: bool = False) -> Term:
+    wide = [resize(factor, 2 * left.bits, signed) for factor in (left, right)]
+    return extract(binary(Op.MUL, *wide), left.bits, left.bits)
+
+
 def equals(term: Term, value: int) -> Term:
     return FALSE if value >> term.bits else binary(Op.EQ, term, constant(value, term.bits))
 

@@ -1,4 +1,4 @@
-"""The evaluator against NumPy and worked cases, and the Z3 translation against the evaluator."""
+"""The evaluator against NumPy and worked cases, and the lowering to terms and Z3 against the evaluator."""
 
 import math
 import random
@@ -10,12 +10,17 @@ import z3
 
 from analyzer import AnalyzerError
 from analyzer.expr import evaluate, parse
-from analyzer.expr.evaluation import NoMeaning, evaluate_bits
+from analyzer.expr.datatypes import data_type
+from analyzer.expr.evaluation import evaluate_bits, has_meaning
+from analyzer.expr.lowering import from_bits, lowered
 from analyzer.expr.nodes import postorder
-from analyzer.expr.numbers import decode
+from analyzer.expr.numbers import decode, float_format, lane_bits
+from analyzer.expr.printer import input_name
+from analyzer.knowledge.folders import Knowledge
 from analyzer.prove import prove
+from analyzer.prove.formulas import Formulas
 from analyzer.prove.solver import Deadline, decide
-from analyzer.prove.translation import Translation
+from analyzer.terms import term as t
 from tests.helpers import random_expressions
 
 
@@ -89,7 +94,17 @@ def test_evaluation_says_what_it_lacks(text, inputs, cause):
         evaluate(parse(text), inputs)
 
 
-def test_z3_terms_compute_what_the_evaluator_does():
+def as_term(expression, leaf):
+    terms = {}
+    for part in postorder(expression):
+        if name := input_name(part):
+            terms[part] = from_bits(leaf(name, lane_bits(part.data_type)), part.data_type)
+        else:
+            terms[part] = lowered(part, [terms[operand] for operand in part.operands])
+    return t.raw(terms[expression])
+
+
+def test_terms_and_their_formulas_compute_what_the_evaluator_does():
     chooser = random.Random(8)
     checked = set()
     for types in [
@@ -101,20 +116,22 @@ def test_z3_terms_compute_what_the_evaluator_does():
             random_expressions.FLOAT_KINDS if types is random_expressions.FLOATS else random_expressions.KINDS
         )
         expression = random_expressions.expression(chooser, chooser.choice([1, 2]), types, kinds)
-        translation = Translation()
-        for part in postorder(expression):
-            translation.add(part)
+        if not all(input_name(part) or has_meaning(part) for part in postorder(expression)):
+            continue
+        general = as_term(expression, lambda name, size: t.operand(name, size, False))
         for _ in range(4):
             bits = random_expressions.input_bits(chooser, expression)
-            try:
-                expected = evaluate_bits(expression, bits)
-            except NoMeaning:
-                break
+            expected, formulas = evaluate_bits(expression, bits), Formulas(64, Deadline(60))
+            folded = as_term(expression, lambda name, size, bits=bits: t.constant(bits[name], size))
             values = [
-                (term, z3.BitVecVal(bits[name], term.size())) for name, term in translation.inputs.items()
+                (formulas.at(leaf, formulas.lane), z3.BitVecVal(bits[leaf.value], leaf.bits))
+                for leaf in t.in_order([general])
+                if leaf.op is t.Op.OPERAND
             ]
-            found = z3.simplify(z3.substitute(translation.bits(expression), *values))
-            assert found.as_long() == expected, (str(expression), bits)
+            for term in (general, folded):
+                agrees = z3.substitute(formulas.holds_with_plain_nans(t.equals(term, expected)), *values)
+                assert z3.is_true(z3.simplify(agrees)), (str(expression), bits)
+            assert types is not random_expressions.INTEGERS or folded.known == expected
             checked.add(expression.kind)
     assert checked == set(random_expressions.KINDS)
 
@@ -193,3 +210,10 @@ def test_proofs_refuse_mismatched_types(left, right):
 def test_a_deep_sum_is_proved():
     names = [f"x{number}" for number in range(3000)]
     assert prove(parse("+".join(names)), parse("+".join(reversed(names))), seconds=60).proved is True
+
+
+def test_the_table_of_types_repeats_that_of_float_formats():
+    for row in Knowledge().table("expr_types", ("type", "bits", "exponent_bits")):
+        type = data_type(row["type"])
+        assert type.exponent_bits == row.number("exponent_bits")
+        assert type.kind != "float" or float_format(type).bits == row.number("bits")

@@ -12,8 +12,11 @@ from analyzer.isa.semantics import load_semantics
 from analyzer.isa.targets import find_target
 from analyzer.machine.helpers import FloatMode, dtype_of, implementation
 from analyzer.machine.helpers.layouts import read_layout
+from analyzer.machine.helpers.mode import DEFAULT_MODE, mode_fields, mode_register
+from analyzer.machine.launching import waves
 from analyzer.sema.dialect import named_type
 from analyzer.sema.nodes import Kind
+from analyzer.terms import floats
 
 KEEP_DENORMALS = 0xF0
 SATURATE = 1 << 23
@@ -204,3 +207,30 @@ def test_every_helper_that_converts_is_implemented():
 def test_a_bad_layout_is_refused(text):
     with pytest.raises(InputError, match="matrix layout"):
         read_layout(text, "ik", 4)
+
+
+@pytest.mark.parametrize("name", floats.FORMATS)
+def test_the_table_of_formats_agrees_with_ml_dtypes(name):
+    format = floats.FORMATS[name]
+    info = ml_dtypes.finfo(np.dtype(format.dtype))
+    assert (format.bits, format.exponent_bits, format.fraction_bits) == (info.bits, info.nexp, info.nmant)
+
+
+@pytest.mark.parametrize("name", floats.ARITHMETIC)
+def test_numbers_are_encoded_as_numpy_does(name):
+    format, rng = floats.ARITHMETIC[name], np.random.default_rng(3)
+    # Few significant bits make many ties. ml_dtypes rounds only an f32 once.
+    sources = rng.integers(2**32, size=4000, dtype=np.uint32) >> (cut := rng.integers(18, size=4000)) << cut
+    with np.errstate(all="ignore"):
+        singles = sources.astype(np.uint32).view(np.float32)
+        singles = singles[~np.isnan(singles)]
+        narrowed = singles.astype(format.dtype)
+    bits = [format.encode(each) for each in singles.tolist()]
+    assert bits == narrowed.view(f"u{format.bits // 8}").tolist()
+    assert [format.decode(each) for each in bits] == narrowed.astype(np.float64).tolist()
+
+
+def test_the_table_of_mode_fields_gives_the_manuals_bits():
+    assert DEFAULT_MODE == waves.DEFAULT_MODE == 0x3F0
+    assert mode_register({"float_round_mode_16_64": 3, "fp16_overflow": 1}) == 0x80000C
+    assert mode_fields(0x20)["float_denorm_mode_32"] == 2

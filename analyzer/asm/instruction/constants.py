@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import math
-import struct
 from functools import cache, lru_cache
 
 from analyzer.asm.model import Constant
 from analyzer.errors import InputError
+from analyzer.terms.floats import ARITHMETIC
 
-FLOAT_FORMATS = {"f16": 16, "bf16": 16, "f32": 32, "f64": 64}
+FLOAT_FORMATS = {name: format.bits for name, format in ARITHMETIC.items()}
 
 # The last is 1 / (2 pi), as the hardware rounds it.
 _INLINE_FLOATS = (0.5, -0.5, 1.0, -1.0, 2.0, -2.0, 4.0, -4.0, 0.15915494309189532)
@@ -53,20 +53,13 @@ def widen_literal(word: int, format: str, bits: int) -> int:
 
 
 def float_bits(number: float, format: str) -> int:
-    try:
-        if format == "f64":
-            return int.from_bytes(struct.pack(">d", number))
-        if format == "f16":
-            return int.from_bytes(struct.pack(">e", number))
-        single = int.from_bytes(struct.pack(">f", number))
-    except OverflowError:
-        raise InputError(f"{number} is too large for {format}") from None
-    if format == "f32":
-        return single
     # The hardware's bf16 for 1 / (2 pi) is cut short, not rounded.
-    if math.isclose(number, _INLINE_FLOATS[-1], rel_tol=1e-7):
-        return single >> 16
-    return single + 0x7FFF + (single >> 16 & 1) >> 16
+    if format == "bf16" and math.isclose(number, _INLINE_FLOATS[-1], rel_tol=1e-7):
+        return float_bits(number, "f32") >> 16
+    bits = ARITHMETIC[format].encode(number)
+    if math.isfinite(number) and math.isinf(ARITHMETIC[format].decode(bits)):
+        raise InputError(f"{number} is too large for {format}")
+    return bits
 
 
 def _wide(number: int | float, format: str) -> tuple[int, bool]:

@@ -11,7 +11,9 @@ from typing import Any, NamedTuple
 import ml_dtypes
 import numpy as np
 
+from analyzer.machine.helpers.mode import mode_fields
 from analyzer.sema.nodes import Type
+from analyzer.terms import floats
 
 # An array or a NumPy scalar, whose dtype is known only at run time.
 Values = Any
@@ -47,12 +49,14 @@ class FloatMode:
 
     @classmethod
     def of(cls, register: int) -> FloatMode:
-        """From the FP_ROUND, FP_DENORM and FP16_OVFL fields of the MODE register."""
-        single, others = (
-            Controls(Rounding(bits & 3), not bits & 0x10, not bits & 0x20)
-            for bits in (register, register >> 2)
-        )
-        return cls(single, others, bool(register >> 23 & 1))
+        """From the value of the MODE register."""
+        fields = mode_fields(register)
+
+        def controls(sizes: str) -> Controls:
+            keeps = fields[f"float_denorm_mode_{sizes}"]
+            return Controls(Rounding(fields[f"float_round_mode_{sizes}"]), not keeps & 1, not keeps & 2)
+
+        return cls(controls("32"), controls("16_64"), bool(fields["fp16_overflow"]))
 
     def controls(self, format: Format) -> Controls:
         if format is F32:
@@ -67,12 +71,14 @@ class FloatMode:
 class Format:
     """Formats of 8 bits or fewer are held as bit patterns, since fp8 differs between targets."""
 
-    def __init__(self, scalar: type) -> None:
-        info: Any = ml_dtypes.finfo(scalar)  # type: ignore[no-untyped-call]
-        self.dtype: np.dtype[Any] = np.dtype(scalar)
-        self.bits = int(info.bits)
-        self.fraction_bits = int(info.nmant)
-        self.exponent_bits = int(info.nexp)
+    def __init__(self, layout: floats.FloatFormat) -> None:
+        self.dtype: np.dtype[Any] = np.dtype(layout.dtype)
+        info: Any = ml_dtypes.finfo(self.dtype)  # type: ignore[no-untyped-call]
+        self.bits, self.exponent_bits, self.fraction_bits = (
+            layout.bits,
+            layout.exponent_bits,
+            layout.fraction_bits,
+        )
         self.least_exponent = int(info.minexp)
         self.largest = float(info.max)
         self.pattern: np.dtype[Any] = np.dtype(f"u{self.dtype.itemsize}")
@@ -103,21 +109,8 @@ class Format:
         return np.arange(1 << self.bits, dtype=np.uint8).view(self.dtype).astype(np.float64)
 
 
-F16, F32, F64 = Format(np.float16), Format(np.float32), Format(np.float64)
-
-FORMATS = {
-    "f16": F16,
-    "f32": F32,
-    "f64": F64,
-    "bf16": Format(ml_dtypes.bfloat16),
-    "fp8": Format(ml_dtypes.float8_e4m3fn),
-    "bf8": Format(ml_dtypes.float8_e5m2),
-    "fp8fnuz": Format(ml_dtypes.float8_e4m3fnuz),
-    "bf8fnuz": Format(ml_dtypes.float8_e5m2fnuz),
-    "fp6": Format(ml_dtypes.float6_e2m3fn),
-    "bf6": Format(ml_dtypes.float6_e3m2fn),
-    "fp4": Format(ml_dtypes.float4_e2m1fn),
-}
+FORMATS = {name: Format(layout) for name, layout in floats.FORMATS.items()}
+F16, F32, F64 = FORMATS["f16"], FORMATS["f32"], FORMATS["f64"]
 
 
 def format_of(type: Type) -> Format | None:
