@@ -4,15 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from analyzer.codegen.builder import KernelBuilder
+from analyzer.codegen import steps
 from analyzer.codegen.emitter import remark
+from analyzer.codegen.frame import DEFAULT_NAME, KernelFrame
+from analyzer.codegen.integer_trees import tree_term
 from analyzer.codegen.modes import mode_named
 from analyzer.codegen.program import Assignment, Program, Statement, parse_program
-from analyzer.codegen.steps import Step, Steps
 from analyzer.errors import LimitError, Location
 from analyzer.sema.nodes import Kind
 from analyzer.support.files import PathLike
 from analyzer.support.signatures import checked
+from analyzer.terms.term import Term, operand
 
 
 @checked
@@ -27,32 +29,31 @@ def generate(
 ) -> str:
     """The assembly of a kernel that runs `program`. `mode` is for the conditionals that no pragma decides."""
     program = parse_program(program) if isinstance(program, str) else program
-    builder = KernelBuilder(isa, wave=wave, inputs=program.inputs, compat=compat, overlays=overlays)
-    compiler = _Compiler(builder, mode_named(mode))
+    frame = KernelFrame(isa, wave, program.inputs, compat, DEFAULT_NAME, overlays)
+    compiler = _Compiler(frame, mode_named(mode))
     try:
-        builder.emit(compiler.program(program))
-        return builder.assembly()
+        frame.emit(compiler.program(program))
+        return frame.assembly()
     except LimitError as error:
         raise LimitError(error.cause, Location(program.name, compiler.line)) from None
 
 
 class _Compiler:
-    def __init__(self, builder: KernelBuilder, mode: str) -> None:
-        self.builder = builder
+    def __init__(self, frame: KernelFrame, mode: str) -> None:
+        self.frame = frame
         self.mode = mode
         self.line = 0
-        self.variables: dict[str, Step] = {}
+        self.variables: dict[str, Term] = {}
 
     def program(self, program: Program) -> Iterator[str]:
-        builder = self.builder
+        frame = self.frame
         read = {node.value for tree in program.expressions for node in tree.walk() if node.kind is Kind.ID}
-        registers = {"lane": builder.lane, "out": builder.out}
-        registers |= {f"in{n}": builder.input(n) for n in range(program.inputs) if f"in{n}" in read}
+        frame.read.update(n for n in range(program.inputs) if f"in{n}" in read)
+        registers = {"lane": frame.lane, "out": frame.out} | {f"in{n}": frame.inputs[n] for n in frame.read}
         for name in program.variables[1:]:
-            registers[name] = builder.vector()
-            yield builder.instruction("v_mov_b32", registers[name], 0, comment=name)
-        for name, register in registers.items():
-            self.variables[name] = Step("register", varying=True, value=str(register.attributes["name"]))
+            registers[name] = frame.emitter.vectors.allocate()
+            yield frame.emitter.instruction("v_mov_b32", registers[name], 0, comment=name)
+        self.variables = {name: operand(register, 32, True) for name, register in registers.items()}
         yield from self.statements(program.statements)
 
     def statements(self, statements: Sequence[Statement]) -> Iterator[str]:
@@ -60,18 +61,17 @@ class _Compiler:
             yield from self.statement(statement)
 
     def statement(self, statement: Statement) -> Iterator[str]:
-        steps = Steps(self.variables)
         if isinstance(statement, Assignment):
             yield remark(statement.text)
-            result = str(self.variables[statement.name].value)
-            yield from self.builder._emitter.compute(steps.number(statement.value), result)
+            value = steps.number(tree_term(statement.value, self.variables))
+            yield from self.frame.emitter.compute(value, self.variables[statement.name].value)
             return
-        self.line, otherwise = statement.line, statement.otherwise
+        self.line, otherwise, mode = statement.line, statement.otherwise, statement.mode or self.mode
         yield remark(f"if {statement.text}")
-        yield from self.builder._conditionals.generate(
-            steps.truth(statement.test),
+        yield from self.frame.conditionals.generate(
+            steps.truth(tree_term(statement.test, self.variables), as_mask=mode != "branch"),
             f"line{statement.line}",
             lambda: self.statements(statement.then),
             None if otherwise is None else lambda: self.statements(otherwise),
-            statement.mode or self.mode,
+            mode,
         )

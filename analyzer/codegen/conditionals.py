@@ -7,7 +7,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 
 from analyzer.codegen.emitter import Emitter
-from analyzer.codegen.steps import Step, Steps
+from analyzer.codegen.steps import Step
 
 Body = Callable[[], Iterable[str]]
 
@@ -29,16 +29,15 @@ class Conditionals:
     def generate(
         self, truth: Step, label: str, then: Body, otherwise: Body | None, mode: str
     ) -> Iterator[str]:
+        """`truth` is a mask, or in branch mode it may be a scalar comparison."""
         base = f"{re.sub(r'[^A-Za-z0-9_]+', '_', label)}_{next(self._serials)}"
         if mode == "branch":
             return self._jumping(truth, base, then, otherwise)
-        return self._masking(Steps({}).mask(truth), base, then, otherwise, skips=mode == "branch-and-exec")
+        return self._masking(truth, base, then, otherwise, skips=mode == "branch-and-exec")
 
     def _jumping(self, truth: Step, base: str, then: Body, otherwise: Body | None) -> Iterator[str]:
         false, bottom = f"ConditionalFalse_{base}", f"ConditionalBottom_{base}"
         yield f"{LOCK} Branch"
-        if not truth.is_mask and not truth.name.startswith("cmp_"):
-            truth = Step("cmp_ne_u32", (truth, Step("constant")))
         yield from self._emitter.compute(truth, self._emitter.vcc if truth.is_mask else "scc")
         yield from self._jump("s_cbranch_vccz" if truth.is_mask else "s_cbranch_scc0", false)
         yield from then()

@@ -6,12 +6,13 @@ from collections import Counter
 from collections.abc import Iterator
 
 from analyzer.codegen.registers import RegisterFile
-from analyzer.codegen.steps import Step, as_signed
+from analyzer.codegen.steps import Step
 from analyzer.errors import InputError, did_you_mean
 from analyzer.isa.opcodes.catalog import load_catalog
 from analyzer.isa.targets import Target
 from analyzer.knowledge.folders import Knowledge
 from analyzer.support.graphs import children_first
+from analyzer.terms.term import signed_value
 
 # Under CDNA's names, which the catalog respells. {0} is the result.
 _VECTOR = {
@@ -19,6 +20,7 @@ _VECTOR = {
     "sub": "v_sub_u32 {0}, {1}, {2}",
     "mul": "v_mul_lo_u32 {0}, {1}, {2}",
     "mul_high": "v_mul_hi_u32 {0}, {1}, {2}",
+    "mul_high_signed": "v_mul_hi_i32 {0}, {1}, {2}",
     "and": "v_and_b32 {0}, {1}, {2}",
     "or": "v_or_b32 {0}, {1}, {2}",
     "xor": "v_xor_b32 {0}, {1}, {2}",
@@ -32,6 +34,7 @@ _VECTOR = {
     "mul_float": "v_mul_f32 {0}, {1}, {2}",
     "mask_and": "s_and_b{wave} {0}, {1}, {2}",
     "mask_or": "s_or_b{wave} {0}, {1}, {2}",
+    "mask_xor": "s_xor_b{wave} {0}, {1}, {2}",
     "mask_not": "s_andn2_b{wave} {0}, {exec}, {1}",
     "mask_active": "s_and_b{wave} {0}, {exec}, {1}",
 }
@@ -40,6 +43,7 @@ _SCALAR = {
     "sub": "s_sub_u32 {0}, {1}, {2}",
     "mul": "s_mul_i32 {0}, {1}, {2}",
     "mul_high": "s_mul_hi_u32 {0}, {1}, {2}",
+    "mul_high_signed": "s_mul_hi_i32 {0}, {1}, {2}",
     "and": "s_and_b32 {0}, {1}, {2}",
     "or": "s_or_b32 {0}, {1}, {2}",
     "xor": "s_xor_b32 {0}, {1}, {2}",
@@ -150,5 +154,5 @@ def _is_vgpr(register: str) -> bool:
 
 
 def _constant(bits: int) -> str:
-    signed = as_signed(bits)
+    signed = signed_value(bits, 32)
     return str(signed) if signed in _INLINE else hex(bits)

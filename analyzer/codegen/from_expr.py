@@ -1,120 +1,66 @@
-"""Turns one of rocRoller's expressions into a typed tree over registers, with the same value."""
+"""One of rocRoller's expressions as a term over registers, if it is one that code is generated for."""
 
 from __future__ import annotations
 
-from analyzer.codegen.integer_trees import typed
-from analyzer.codegen.steps import Step
 from analyzer.errors import InputError, LimitError
-from analyzer.expr import Expr, RegisterType
+from analyzer.expr import Expr, RegisterType, literal, node
+from analyzer.expr.evaluation import BITWISE, COMPARISONS, RING, SHIFTS, has_meaning
 from analyzer.expr.leaves import REGISTER
+from analyzer.expr.lowering import from_bits, lowered
 from analyzer.expr.nodes import postorder
-from analyzer.sema.nodes import BOOL, F32, MAX_DEPTH, U32, Kind, Node, Type, cast, identifier, literal
-from analyzer.sema.types import TreeError
+from analyzer.expr.numbers import lane_bits
+from analyzer.terms import term as t
+from analyzer.terms.term import Term
 
 MAX_NODES = 10_000
 
-_OPERATORS = {
-    "Add": Kind.ADD,
-    "Subtract": Kind.SUB,
-    "Multiply": Kind.MUL,
-    "BitwiseAnd": Kind.AND,
-    "BitwiseOr": Kind.OR,
-    "BitwiseXor": Kind.XOR,
-    "Equal": Kind.EQ,
-    "NotEqual": Kind.NE,
-    "LessThan": Kind.LT,
-    "LessThanEqual": Kind.LE,
-    "GreaterThan": Kind.GT,
-    "GreaterThanEqual": Kind.GE,
-    "LogicalAnd": Kind.LAND,
-    "LogicalOr": Kind.LOR,
-    "LogicalNot": Kind.BOOLNEG,
-    "Negate": Kind.UMINUS,
-    "BitwiseNegate": Kind.BITNEG,
-    "Conditional": Kind.TERNARY,
-}
-_ZERO = literal(0)
+# These also take a lane mask or a Bool for the number 0 or 1.
+_ON_TRUTHS = frozenset(
+    {*BITWISE, *COMPARISONS, *RING, *SHIFTS}
+    | {"Conditional", "Divide", "Modulo", "MultiplyAdd", "AddShiftL", "ShiftLAdd"}
+)
 
 
-def as_tree(expression: Expr, wave: int) -> tuple[Node, dict[str, Step]]:
-    """The tree, and the register that each of its names stands for."""
-    trees: dict[Expr, Node] = {}
-    sizes: dict[Expr, int] = {}
-    registers: dict[str, Step] = {}
-    types: dict[str, Type] = {}
+def as_term(expression: Expr, wave: int) -> tuple[Term, bool]:
+    """The term, and whether any register that the expression names differs by lane."""
+    terms: dict[Expr, Term] = {}
     for part in postorder(expression):
-        type = _type(part)
-        if part.kind == "Literal":
-            value = part.attributes["value"]
-            trees[part] = literal(int(value) if isinstance(value, bool) else str(value), type)
-        elif part.is_leaf:
-            step = _register(part, wave)
-            name = f"{step.value}:{type}"
-            registers[name], types[name], trees[part] = step, type, identifier(name)
+        if len(terms) == MAX_NODES:
+            raise LimitError(f"code is generated for at most {MAX_NODES:,} nodes")
+        _check_type(part, may_be_float=part.is_leaf and part is not expression)
+        if part.kind == "KernelArgument" or (part.is_leaf and part.kind != "Literal"):
+            terms[part] = from_bits(_register(part, wave), part.data_type)
         else:
-            trees[part] = cast(_operation(part, type, *(trees[operand] for operand in part.operands)), type)
-        # A divisor is written three times, and a shared part counts each time.
-        sizes[part] = 1 + sum(map(sizes.__getitem__, part.operands)) * (
-            3 if part.kind in ("Divide", "Modulo") else 1
-        )
-        if sizes[part] > MAX_NODES or trees[part].depth > MAX_DEPTH:
-            raise LimitError(
-                f"code is generated for at most {MAX_NODES:,} nodes, {MAX_DEPTH // 4} levels deep"
-            )
-    try:
-        return typed(trees[expression], types), registers
-    except TreeError as error:
-        raise InputError(f"cannot generate {expression!r}: {error}") from None
+            terms[part] = _operation(part, [terms[operand] for operand in part.operands])
+    return terms[expression], any(term.varying for term in terms.values())
 
 
-def _type(part: Expr) -> Type:
+def _operation(part: Expr, operands: list[Term]) -> Term:
+    if part.kind in COMPARISONS or not any(each.type.is_float for each in operands):
+        if has_meaning(part) or part.kind in ("Literal", "Convert"):
+            return lowered(part, operands)
+        if part.kind in _ON_TRUTHS:
+            if part.kind in ("Divide", "Modulo"):
+                operands = [t.resize(each, lane_bits(part.data_type)) for each in operands]
+            types = ["Int32" if lane_bits(each.data_type) == 1 else each.data_type for each in part.operands]
+            on_numbers = node(part.kind, *(literal(0, type) for type in types))
+            result = lowered(on_numbers, [t.resize(each, 32) for each in operands])
+            return t.resize(result, lane_bits(part.data_type))
+    raise InputError(f"cannot generate {part.kind} of {part.operands[0].data_type.name}")
+
+
+def _check_type(part: Expr, may_be_float: bool) -> None:
     type = part.data_type
-    if type.kind in ("boolean", "mask"):
-        return BOOL
-    if type.name == "Float":
-        return F32
-    if type.kind != "integer" or type.bits != 32 or part.result_type.value_count > 1:
+    is_word = type.kind == "integer" and type.bits == 32 and part.result_type.value_count == 1
+    if not (is_word or type.kind in ("boolean", "mask") or (may_be_float and type.name == "Float")):
         raise InputError(f"cannot generate {part!r}: it is {type.name}, and not one 32-bit integer")
-    return Type("I", 32) if type.signed else U32
 
 
-def _register(leaf: Expr, wave: int) -> Step:
+def _register(leaf: Expr, wave: int) -> Term:
     name, place = str(leaf.attributes.get("name")), leaf.result_type.register_type
     if leaf.kind != "Register" or not REGISTER.fullmatch(name) or place is RegisterType.ACCUMULATOR:
         raise InputError(f"cannot generate {leaf!r}: a leaf must be a number, a VGPR or an SGPR")
     is_mask = leaf.data_type.kind == "mask"
     if is_mask and (leaf.data_type.bits != wave or place is not RegisterType.SCALAR):
         raise InputError(f"{name} is not a mask of {wave} lanes in scalar registers")
-    return Step("register", varying=is_mask or place is RegisterType.VECTOR, is_mask=is_mask, value=name)
-
-
-def _operation(part: Expr, type: Type, *operands: Node) -> Node:
-    if kind := _OPERATORS.get(part.kind):
-        return Node(kind, operands)
-    match part.kind, operands:
-        case "Convert", (value,) if not type.is_float:
-            return Node(Kind.NE, (value, _ZERO)) if type == BOOL else value
-        case "ShiftL", (value, count):
-            return _shifted(Kind.SHL, value, count)
-        case "ArithmeticShiftR", (value, count):
-            return _shifted(Kind.SHR, value, count)
-        case "LogicalShiftR", (value, count):
-            return _shifted(Kind.SHR, cast(value, U32), count)
-        case "MultiplyAdd", (left, right, addend):
-            return Node(Kind.ADD, (Node(Kind.MUL, (left, right)), addend))
-        case "AddShiftL", (left, right, count):
-            return _shifted(Kind.SHL, Node(Kind.ADD, (left, right)), count)
-        case "ShiftLAdd", (value, count, addend):
-            return Node(Kind.ADD, (_shifted(Kind.SHL, value, count), addend))
-        case "Divide" | "Modulo", (dividend, divisor):
-            dividend, divisor = cast(dividend, type), cast(divisor, type)
-            unbounded = Node(Kind.TERNARY, (Node(Kind.LT, (dividend, _ZERO)), literal(1), literal(-1)))
-            kind, by_zero = (Kind.DIV, unbounded) if part.kind == "Divide" else (Kind.MOD, dividend)
-            return Node(
-                Kind.TERNARY, (Node(Kind.EQ, (divisor, _ZERO)), by_zero, Node(kind, (dividend, divisor)))
-            )
-    raise InputError(f"cannot generate {part.kind} of {part.operands[0].data_type.name}")
-
-
-def _shifted(kind: Kind, value: Node, count: Node) -> Node:
-    return Node(kind, (value, Node(Kind.AND, (cast(count, U32), literal(31, U32)))))
+    return t.operand(name, lane_bits(leaf.data_type), is_mask or place is RegisterType.VECTOR)

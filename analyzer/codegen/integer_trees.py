@@ -1,4 +1,4 @@
-"""Types an expression of the pseudocode dialect, and refuses what does not fit a 32-bit register."""
+"""A program's expressions: their types, which must fit a 32-bit register, and their terms."""
 
 from __future__ import annotations
 
@@ -6,8 +6,12 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
 from analyzer.sema.expressions import ExpressionTyper, Helper
-from analyzer.sema.nodes import COMPARISONS, F32, Kind, Node, Type
+from analyzer.sema.nodes import Kind, Node, Type
 from analyzer.sema.types import TreeError, type_of, unified
+from analyzer.support.graphs import children_first
+from analyzer.terms import operators
+from analyzer.terms import term as t
+from analyzer.terms.term import Op, Term
 
 
 @dataclass
@@ -35,22 +39,42 @@ class _Typer(ExpressionTyper):
 
 
 def typed(expression: Node, variables: Mapping[str, Type]) -> Node:
-    """Integers of up to 32 bits. An `f32` variable can only be compared."""
     tree = _Typer(_Variables(variables), lenient=False).value(expression)
-    compared = {
-        part
-        for node in tree.walk()
-        if node.kind in COMPARISONS and any(part.kind is Kind.ID for part in node.children)
-        for part in node.children
-        if part.type == F32 and not part.children
-    }
-    for node in tree.walk():
-        type = type_of(node)
-        is_integer = type.base in ("B", "U", "I") and type.bits <= 32
-        uses_float = node.kind not in COMPARISONS and not compared.isdisjoint(node.children)
-        if uses_float or not (is_integer or node in compared):
-            found = F32 if uses_float else type
+    for type in map(type_of, tree.walk()):
+        if type.base not in ("B", "U", "I") or type.bits > 32:
             raise TreeError(
-                f"this has type {found}; code is generated for integers of up to 32 bits", expression
+                f"this has type {type}; code is generated for integers of up to 32 bits", expression
             )
     return tree
+
+
+def tree_term(tree: Node, variables: Mapping[str, Term]) -> Term:
+    terms: dict[Node, Term] = {}
+    for node in children_first([tree], lambda each: each.children):
+        parts = [terms[child] for child in node.children]
+        words = [t.resize(terms[child], 32, type_of(child).is_signed) for child in node.children]
+        match node.kind:
+            case Kind.ID:
+                terms[node] = variables[node.value]
+            case Kind.LIT:
+                terms[node] = operators.literal(node.value, type_of(node))
+            case Kind.TERNARY:
+                terms[node] = t.select(*parts)
+            case Kind.ARRAYDEREF | Kind.ARRAYSLICESIZE:
+                terms[node] = operators.read_bits(words[0], words[1], type_of(node).bits)
+            case Kind.POW:
+                terms[node] = _power(*parts)
+            case Kind.SHL | Kind.SHR | Kind.SIGNEXT_FROM_BIT:
+                terms[node] = t.resize(operators.apply(node, words), parts[0].bits)
+            case _:
+                terms[node] = operators.apply(node, parts)
+    return terms[tree]
+
+
+def _power(base: Term, exponent: Term) -> Term:
+    result = t.constant(1, base.bits)
+    for bit in range(t.significant_bits(exponent)):
+        is_clear = t.equals(t.both(exponent, t.constant(1 << bit, exponent.bits)), 0)
+        result = t.select(is_clear, result, t.binary(Op.MUL, result, base))
+        base = t.binary(Op.MUL, base, base)
+    return result

@@ -1,4 +1,7 @@
-"""What a program means, worked out in NumPy. It shares no code with the generator or the interpreter."""
+"""What a program means, worked out in NumPy.
+
+It is the oracle for generated code, so on purpose it uses neither terms nor any code of the interpreter.
+"""
 
 from __future__ import annotations
 

@@ -324,7 +324,9 @@ def _with_constant(op: Op, left: Term, value: int) -> Term | None:
     bits, used = left.bits, significant_bits(left)
     if value == 0 and op in (Op.ADD, Op.SUB, Op.OR, Op.XOR, Op.SHL, Op.LSHR, Op.ASHR):
         return left
-    if (value == 0 and op in (Op.MUL, Op.AND)) or (op is Op.LSHR and value >= used):
+    if value == 0 and op in (Op.MUL, Op.AND, Op.UDIV, Op.SDIV, Op.UREM, Op.SREM):
+        return constant(0, bits)
+    if (op is Op.LSHR and value >= used) or (op is Op.SHL and value >= bits):
         return constant(0, bits)
     if (op is Op.AND and ~value & ones(used) == 0) or (op is Op.MUL and value == 1):
         return left

@@ -122,7 +122,7 @@ def doubled(times):
 def build_sum(nodes):
     builder = codegen.KernelBuilder("cdna4", inputs=1)
     part = builder.input(0)
-    for _ in range(nodes.bit_length()):
+    for _ in range(nodes - 1):
         part = part + part
     builder.emit(builder.assign(builder.vector(), part))
 
