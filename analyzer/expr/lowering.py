@@ -11,7 +11,7 @@ from typing import NamedTuple
 from analyzer.expr.datatypes import DataType, promote
 from analyzer.expr.evaluation import SHIFTS, bit_positions, compared_as
 from analyzer.expr.nodes import Expr
-from analyzer.expr.numbers import encode, float_format, lane_bits
+from analyzer.expr.numbers import encode, lane_bits
 from analyzer.sema.nodes import BOOL, Kind, Type
 from analyzer.terms import term as t
 from analyzer.terms.operators import cast, held_as, operate
@@ -112,12 +112,9 @@ def _converted(value: _Value, type: DataType) -> Term:
 
 def _on_floats(kind: str, type: DataType, *values: _Value) -> Term:
     held, terms = held_type(type), [_converted(each, type) for each in values]
-    result = operate(_ARITHMETIC[kind], terms, held, held)
-    if kind != "Negate":
-        return result
-    # An instruction only flips the sign, even of a NaN.
-    nan = from_bits(t.constant(float_format(type).nan, type.bits), type)
-    return t.select(operate(Kind.NE, terms * 2, held, BOOL), nan, result)
+    if kind == "Negate":  # Arithmetic, where an instruction's minus would only flip the sign of a NaN.
+        return Term(Op.FLOAT, held, tuple(terms), Signature("negate", (held,), held))
+    return operate(_ARITHMETIC[kind], terms, held, held)
 
 
 def _on_integers(kind: str, type: DataType, *values: _Value) -> Term:

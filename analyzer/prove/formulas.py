@@ -9,7 +9,7 @@ from typing import Any
 import z3
 
 from analyzer.prove.composition import reads_other_lanes
-from analyzer.prove.helper_formulas import as_bit, exact_formula, nan_payload
+from analyzer.prove.helper_formulas import as_bit, chosen_float, exact_formula, nan_payload
 from analyzer.prove.solver import Deadline, Formula
 from analyzer.terms import term as t
 from analyzer.terms.floats import ARITHMETIC
@@ -106,6 +106,8 @@ class Formulas:
                 return z3.Extract(term.value + term.bits - 1, term.value, arguments[0])
             case Op.SEXT:
                 return z3.SignExt(term.bits - term.args[0].bits, arguments[0])
+            case Op.SELECT if str(term.type) in ARITHMETIC:
+                return chosen_float(arguments[0], arguments[1], arguments[2], str(term.type))
             case Op.LANE_BIT:
                 return self._mask_bit(term.args[0], lane)
             case Op.BALLOT:

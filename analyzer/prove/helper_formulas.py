@@ -36,6 +36,7 @@ _ROUNDED = {
     "div": z3.fpDiv,
     "fma": z3.fpFMA,
     "sqrt": z3.fpSqrt,
+    "negate": lambda _, number: z3.fpNeg(number),
 }
 _TO_INTEGRAL = {"floor": z3.RTN, "trunc": z3.RTZ, "round_to_even": z3.RNE}
 
@@ -59,7 +60,7 @@ def as_bit(truth: Formula) -> Formula:
 
 def _resized(bits: Formula, size: int, is_signed: bool = False) -> Formula:
     if size <= bits.size():
-        return z3.Extract(size - 1, 0, bits)
+        return bits if size == bits.size() else z3.Extract(size - 1, 0, bits)
     return (z3.SignExt if is_signed else z3.ZeroExt)(size - bits.size(), bits)
 
 
@@ -85,6 +86,12 @@ def _bits(number: Formula, name: str) -> Formula:
     """Arithmetic gives one quiet NaN of each format. A proof must hold whichever one that is."""
     nan = nan_payload(name) | ARITHMETIC[name].nan
     return z3.If(z3.fpIsNaN(number), nan, z3.fpToIEEEBV(number))
+
+
+def chosen_float(test: Formula, yes: Formula, no: Formula, name: str) -> Formula:
+    """A choice between floats is one between their numbers, in the shape that `_number` knows."""
+    number = z3.If(test == 1, _number(yes, name), _number(no, name))
+    return z3.If(z3.fpIsNaN(number), z3.If(test == 1, yes, no), z3.fpToIEEEBV(number))
 
 
 def _on_floats(name: str, format: str, arguments: Sequence[Formula]) -> Formula | None:
@@ -131,7 +138,7 @@ def _convert(bits: Formula, given: Type, source: str, target: str, fixed: str | 
     else:
         whole = _resized(_resized(bits, int(source[1:]), given.is_signed), size + 3, source[0] == "i")
         if target in ARITHMETIC:
-            return z3.fpToIEEEBV(z3.fpSignedToFP(rounding, whole, _sort(target)))
+            return _bits(z3.fpSignedToFP(rounding, whole, _sort(target)), target)
     count = 1 << int(target[1:])
     low, high = (0, count - 1) if target[0] == "u" else (-count // 2, count // 2 - 1)
     return z3.If(whole < low, low, z3.If(whole > high, high, whole))

@@ -148,6 +148,8 @@ def test_terms_and_their_formulas_compute_what_the_evaluator_does():
         ("(a ^ b) + 2 * (a & b)", "a + b"),
         ("v0 < v1 || v0 >= v1", "true"),
         ("x:f64 * y:f64", "y:f64 * x:f64"),
+        ("x:f64 - y:f64", "x:f64 + (-y:f64)"),
+        ("-(-x:f64) * y:f64", "x:f64 * y:f64"),
         ("x:f16 * 2:H", "x:f16 + x:f16"),
         ("Reinterpret(UInt32, Reinterpret(Float, a))", "a"),
         ("RandomNumber(a + b) * 2", "RandomNumber(b + a) << 1"),
