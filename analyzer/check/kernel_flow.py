@@ -41,7 +41,8 @@ class KernelFlow:
         while True:
             jumps = all_jumps(self.module, direct, self._isa.semantics, self._convention, writes)
             flow = ControlFlow(self.module, jumps)
-            wider = [old | new for old, new in zip(writes, self._lasting_writes(flow), strict=True)]
+            pairs = zip(writes, self._lasting_writes(flow), strict=True)
+            wider = [old if new is old else old | new for old, new in pairs]
             if wider == writes:
                 return flow
             writes = wider

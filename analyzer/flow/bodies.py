@@ -30,6 +30,12 @@ class Body:
         self.stores: list[Store] = [store for flat in flats for store in flat.stores]
 
     @cached_property
+    def next_address(self) -> Term | None:
+        """Where an instruction that can jump goes on. All of those are one word long."""
+        following = t.binary(Op.ADD, PC, t.constant(4, 64))
+        return next((t.select(guard, to, following) for place, to, guard in self.writes if place is PC), None)
+
+    @cached_property
     def loads(self) -> list[Term]:
         terms = t.in_order(root for flat in self._flats for root in roots(flat))
         return [term for term in terms if term.op is Op.LOAD]
@@ -47,13 +53,6 @@ class BoundBody(NamedTuple):
             if register in (words := self.words.get(place.value, ())):
                 start = 32 * words.index(register)
                 return t.select(guard, t.extract(value, start, 32), t.extract(place, start, 32))
-        return None
-
-    def next_address(self, size: int) -> Term | None:
-        """Where an instruction of `size` bytes that can jump goes on."""
-        for place, value, guard in self.body.writes:
-            if place is PC:
-                return t.select(guard, value, t.binary(Op.ADD, PC, t.constant(size, 64)))
         return None
 
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Collection, Sequence
-from copy import deepcopy
 from functools import cached_property
 
 from analyzer.asm.abi.address_space import EXTERNAL_ADDRESS
@@ -41,7 +40,8 @@ class _Explorer:
 
     def __init__(self, module: Module, direct: Jumps, values: Values, convention: Convention) -> None:
         self.module, self.values, self.convention = module, values, convention
-        self.jumps = deepcopy(direct)
+        targets = {position: set(each) for position, each in direct.targets.items()}
+        self.jumps = Jumps(direct.kinds, targets, unresolved=dict(direct.unresolved))
         self.reached: set[int] = set()
         self.starts: set[int] = set()
         self.edges: set[tuple[int, int]] = set()
@@ -123,7 +123,7 @@ class _Explorer:
 
     def _word(self, position: int, index: int) -> Term:
         """A half of the address at which the instruction goes on."""
-        address = self.values.body(position).next_address(self.module.instructions[position].size)
+        address = self.values.body(position).body.next_address
         return t.extract(address or t.state("nothing", 64), 32 * index, 32)
 
     def _low_words(self, position: int) -> Possible:

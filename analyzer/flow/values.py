@@ -32,7 +32,7 @@ UNKNOWN: Possible = frozenset({None})
 
 _Word = str | int  # A register's name, or the address of 32 bits of a lane's scratch memory.
 _LOOKED_UP = frozenset({Op.OPERAND, Op.LANE, Op.LANE_BIT, Op.BALLOT, Op.FROM_LANE, Op.LOAD})
-_TURNS = 3  # A computed number that has changed more often is a loop's counter, and is given up.
+_TURNS = 3  # Of a loop, before its counters are given up.
 _OFFSET_TABLE = ".got"
 
 
@@ -89,8 +89,9 @@ class Values:
         # Dictionaries stand for ordered sets, so that every run of the analysis takes the same course.
         self._answers: dict[_Question, Possible] = {}
         self._growths: dict[_Question, int] = defaultdict(int)
+        self._counters: dict[_Question, bool] = {}
         self._askers: dict[_Question, dict[_Question, None]] = defaultdict(dict)
-        self._asked: dict[_Question, list[_Question]] = {}
+        self._asked: dict[_Question, list[_Question]] = defaultdict(list)
         self._looked_in: dict[int, dict[_Question, None]] = defaultdict(dict)
         self._pending: dict[_Question, None] = {}
 
@@ -184,7 +185,7 @@ class Values:
             return self._stored(position, subject, lane)
         bound = self.body(position)
         # What a call leaves is up to the function.
-        if bound.next_address(0) or not (term := bound.left_in(subject)):
+        if bound.body.next_address or not (term := bound.left_in(subject)):
             return UNKNOWN
         return self._evaluated(position, by_words(term), lane)
 
@@ -245,10 +246,16 @@ class Values:
         if sum(len(each) > 1 for each in inputs) > 1:
             # Nothing says which value of one goes with which of another, and a wrong pair is a wrong result.
             inputs = [UNKNOWN if len(each) > 1 else each for each in inputs]
-        results = [_folded(term, values) for values in product(*inputs)]
-        if term.op not in _LOOKED_UP and self._growths[self._current] > _TURNS:
-            return [value if as_number(value) is None else None for value in results]
-        return results
+        if term.op not in _LOOKED_UP and self._is_counter(self._current):
+            return UNKNOWN
+        return [_folded(term, values) for values in product(*inputs)]
+
+    def _is_counter(self, question: _Question) -> bool:
+        """Whether it keeps changing and is computed from itself. It would take a turn for each value."""
+        if self._growths[question] > _TURNS and question not in self._counters:
+            behind = children_first(self._asked[question], self._asked.__getitem__)
+            self._counters[question] = question in behind
+        return self._counters.get(question, False)
 
     def _looked_up(self, position: int, term: Term, lane: int) -> Possible:
         match term.op:
