@@ -16,8 +16,8 @@ lint: .venv/installed-dev
 	$(BIN)/lint-imports
 
 docs: .venv/installed
-	$(BIN)/analyze rules doc --only relations -o docs/relations.md
-	$(BIN)/analyze rules doc --only checks -o docs/checks.md
+	$(BIN)/analyze rules doc --only relations -o docs/reference/relations.md
+	$(BIN)/analyze rules doc --only checks -o docs/reference/checks.md
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

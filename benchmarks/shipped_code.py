@@ -2,7 +2,7 @@
 
     python -m benchmarks.shipped_code FOLDER [--notes]
 
-FOLDER is where `fetch_shipped.py` put them. docs/hazards.md goes through the kinds.
+FOLDER is where `fetch_shipped.py` put them.
 """
 
 from __future__ import annotations

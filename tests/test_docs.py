@@ -1,4 +1,4 @@
-"""Runs the examples of the README and the manual, each page in a folder of its own with a copy of examples/.
+"""Runs the examples of the manual, README and CONTRIBUTING, each page in a folder with a copy of examples/.
 
 A `console` block is commands after `$ `, each with its output, in which `...` matches anything. A `python`
 block is run, as a doctest if it has prompts. A block marked `file=NAME` is saved. `sh` blocks install the
@@ -9,13 +9,17 @@ import re
 import shutil
 import subprocess
 import sys
+import tomllib
 
 import pytest
 
 from tests.helpers.pages import BLOCK, COMMAND, environment, save, shell
 from tests.helpers.project import ROOT
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+MANUAL = sorted(ROOT.glob("docs/**/*.md"))
+PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *MANUAL]
+MAX_GUIDE_WORDS = 10_000
+every_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.relative_to(ROOT).as_posix())
 
 # A page's Python blocks share their names, so they run in one process. Each is announced by a file's name.
 PYTHON_DRIVER = """
@@ -56,7 +60,7 @@ def run_console(text, **where):
         assert matches(expected, done.stdout), f"$ {command}\n{done.stdout}"
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@every_page
 def test_examples(page, tmp_path):
     folder = tmp_path / "page"
     shutil.copytree(ROOT / "examples", folder / "examples")
@@ -77,18 +81,53 @@ def test_examples(page, tmp_path):
 
 
 def anchors(page):
-    headings = re.findall(r"^#+ (.*)", page.read_text(), re.MULTILINE)
+    headings = re.findall(r"^#+ (.*)", BLOCK.sub("", page.read_text()), re.MULTILINE)
     return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_links_lead_somewhere(page):
+def links(page):
+    """The file and the anchor of each link within the project."""
     prose = re.sub(r"`[^`\n]*`", "", BLOCK.sub("", page.read_text()))
     for link in re.findall(r"\]\((?!https?:)([^)]+)\)", prose):
         path, _, anchor = link.partition("#")
-        target = page.parent / path if path else page
-        assert target.exists(), link
-        assert not anchor or anchor in anchors(target), link
+        yield (page.parent / path).resolve() if path else page, anchor
+
+
+@every_page
+def test_links_lead_somewhere(page):
+    for target, anchor in links(page):
+        assert target.exists(), target
+        assert not anchor or anchor in anchors(target), f"{target}#{anchor}"
+
+
+def test_the_readme_leads_to_every_page():
+    assert {page.resolve() for page in MANUAL} <= {target for target, _ in links(ROOT / "README.md")}
+
+
+@every_page
+def test_the_files_that_a_page_names_exist(page):
+    paths = re.findall(r"`((?:analyzer|benchmarks|docs|facts|rules|tests)/[\w/.*-]*)`", page.read_text())
+    assert not [path for path in paths if "NAME" not in path and not any(ROOT.glob(path))]
+
+
+def test_the_pages_that_the_source_names_exist():
+    for folder in ("analyzer", "benchmarks", "examples", "facts", "rules", "tests"):
+        for file in (ROOT / folder).rglob("*"):
+            if file.suffix in (".py", ".dl", ".tsv", ".pseudo", ".yaml", ".yml", ".md"):
+                for path in re.findall(r"\bdocs/[\w/-]+\.md", file.read_text()):
+                    assert (ROOT / path).exists(), file
+
+
+def test_the_guide_is_short():
+    words = sum(len(page.read_text().split()) for page in ROOT.glob("docs/guide/**/*.md"))
+    assert 0 < words <= MAX_GUIDE_WORDS
+
+
+def test_the_architecture_has_the_layers_of_the_import_contract():
+    contracts = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["importlinter"]["contracts"]
+    section = (ROOT / "docs/internals/architecture.md").read_text().split("## The packages")[1].split("##")[0]
+    rows = re.findall(r"^\| (`.*?`) \|", section, re.MULTILINE)
+    assert [row.replace("`", "").replace(", ", " | ") for row in rows] == contracts[0]["layers"]
 
 
 def test_a_wrong_output_does_not_match():

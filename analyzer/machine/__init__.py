@@ -1,4 +1,4 @@
-"""The interpreter: runs kernels from their instructions' trees, with NumPy. See docs/running.md."""
+"""The interpreter: runs kernels from their instructions' trees, with NumPy. See docs/reference/running.md."""
 
 from analyzer.machine.faults import RunError, UnsupportedError
 from analyzer.machine.launching.grid import Run, launch

@@ -1,4 +1,4 @@
-"""Types the statements of a tree whose operands are bound. docs/bound-trees.md describes the result."""
+"""Types the statements of a tree whose operands are bound. See docs/reference/bound-trees.md."""
 
 from __future__ import annotations
 

@@ -1,5 +1,5 @@
-# Save as .pre-commit-config.yaml. It uses the `analyze` on PATH; docs/libraries.md shows how pre-commit can
-# install its own.
+# Save as .pre-commit-config.yaml. It uses the `analyze` on PATH; docs/guide/check-in-ci.md shows how
+# pre-commit can install its own.
 repos:
   - repo: local
     hooks:

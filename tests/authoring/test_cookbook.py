@@ -11,7 +11,8 @@ from analyzer.isa.patterns import expand_braces
 from tests.helpers.project import ROOT
 
 SECTION = re.compile(r"^### (\d+)\..*?^\$ analyze (.*?) --format csv$", re.MULTILINE | re.DOTALL)
-COMMANDS = {int(n): shlex.split(text) for n, text in SECTION.findall((ROOT / "docs/cookbook.md").read_text())}
+PAGE = (ROOT / "docs/reference/cookbook.md").read_text()
+COMMANDS = {int(n): shlex.split(text) for n, text in SECTION.findall(PAGE)}
 CDNA, RDNA, WITH_TEXT = "cdna3 cdna4", "rdna3.5 rdna4", "cdna4 rdna3.5 rdna4"
 SCC_READERS = "s_cselect_b{32,64} s_cmov_b{32,64} s_cmovk_i32 s_cbranch_scc{0,1}"
 LANE_MOVES = "v_{read,readfirst,write}lane_b32 ds_{swizzle,permute,bpermute}_b32"

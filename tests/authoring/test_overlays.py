@@ -1,4 +1,4 @@
-"""One correction in an overlay shows everywhere. docs/overlays.md and docs/authoring.md run the additions."""
+"""One correction in an overlay shows everywhere. docs/guide/correct-the-isa.md runs the additions."""
 
 import json
 from pathlib import Path

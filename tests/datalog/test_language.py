@@ -1,4 +1,4 @@
-"""What docs/rule-language.md promises, on both engines."""
+"""What docs/reference/rule-language.md promises, on both engines."""
 
 import pytest
 

@@ -1,4 +1,4 @@
-"""For each limit of docs/limits.md, a function that gives the product an input of a chosen size."""
+"""For each limit of docs/reference/limits.md, a function that gives the product an input of a chosen size."""
 
 import io
 import os
@@ -47,6 +47,19 @@ def sparse(name, size):
 
 def rules(text, overlays=()):
     return Database(Program.parse(text, knowledge=Knowledge(overlays))).rows("r")
+
+
+def nested_components(depth):
+    outer = "".join(f".comp C{n} {{ .init inner = C{n + 1} }}\n" for n in range(1, depth))
+    rules(f"{rule('X = 1')}\n{outer}.comp C{depth} {{}}\n.init top = C1")
+
+
+def instances(statements):
+    """An instance counts as one statement, besides those that it holds."""
+    full, rest = divmod(statements, 100)
+    kinds = ["Full"] * full + ["Empty"] * rest
+    made = "".join(f".init i{n} = {kind}\n" for n, kind in enumerate(kinds))
+    rules(f"{rule('X = 1')}\n.comp Empty {{}}\n.comp Full {{ {'r(1). ' * 99}}}\n{made}")
 
 
 def pseudocode(body, before=""):
@@ -172,6 +185,8 @@ CASES = {
     "datalog.language.clauses.MAX_LITERALS": Case(
         "conditions", lambda n: rules(rule("X = 1" + ", X > 0" * (n - 1)))
     ),
+    "datalog.language.components.MAX_DEPTH": Case("nested deeper", nested_components),
+    "datalog.language.components.MAX_STATEMENTS": costly("statements", instances),
     "datalog.database.MAX_TUPLES": costly("derived tuples", lambda n: rules(rule(f"X = range(0, {n})"))),
     "datalog.language.functors.MAX_INTEGER_BITS": Case("wider", lambda n: rules(rule(f"X = 1 bshl {n - 1}"))),
     "datalog.language.functors.MAX_STRING_LENGTH": Case(

@@ -1,4 +1,4 @@
-"""docs/limits.md states what the code does, and each refusal needs little memory and time."""
+"""docs/reference/limits.md states what the code does, and each refusal needs little memory and time."""
 
 import re
 from importlib import import_module
@@ -12,7 +12,8 @@ from tests.limits.cases import CASES
 from tests.limits.shapes import SHAPES
 
 UNITS = {"": 1, "KiB": 2**10, "MiB": 2**20, "GiB": 2**30}
-ROWS = re.findall(r"^\|.*\| ([\d,]+) ?(\w*) <!-- (\S+) --> \|$", (ROOT / "docs/limits.md").read_text(), re.M)
+PAGE = (ROOT / "docs/reference/limits.md").read_text()
+ROWS = re.findall(r"^\|.*\| ([\d,]+) ?(\w*) <!-- (\S+) --> \|$", PAGE, re.M)
 STATED = {name: int(number.replace(",", "")) * UNITS[unit] for number, unit, name in ROWS}
 
 
@@ -33,7 +34,7 @@ def own_folder(tmp_path, monkeypatch):
 
 def test_every_row_of_the_page_is_tried():
     assert STATED.keys() == CASES.keys()
-    assert len(ROWS) == len(re.findall(r"^\|(?! What |---)", (ROOT / "docs/limits.md").read_text(), re.M))
+    assert len(ROWS) == len(re.findall(r"^\|(?! What |---)", PAGE, re.M))
 
 
 @pytest.mark.parametrize("name", STATED)

@@ -1,4 +1,4 @@
-"""The order in which a body's literals run. docs/rule-language.md describes it for rule authors."""
+"""The order in which a body's literals run. docs/reference/rule-language.md describes it."""
 
 from __future__ import annotations
 
