@@ -60,21 +60,12 @@ def changes(program: Parts, base: Parts) -> dict[str, Any]:
 
 
 def restore(program: Parts, data: dict[str, Any]) -> None:
-    for name, columns, doc, location, keep, is_input, is_output, table, each, is_overridable in data[
-        "relations"
-    ]:
-        typed, keep = tuple(map(Column._make, columns)), tuple(map(Kept._make, keep))
-        program.relations[name] = Declaration(
-            name,
-            typed,
-            _doc(doc),
-            Location._make(location),
-            keep,
-            is_input,
-            is_output,
-            table,
-            tuple(each),
-            is_overridable,
+    for name, columns, doc, place, keep, *flags, each, is_overridable in data["relations"]:
+        written = Declaration(
+            name, tuple(map(Column._make, columns)), _doc(doc), Location._make(place), (), *flags
+        )
+        program.relations[name] = written._replace(
+            keep=tuple(map(Kept._make, keep)), each=tuple(each), is_overridable=is_overridable
         )
     for name, parent, doc, location, values in data["types"]:
         program.types[name] = TypeDeclaration(
