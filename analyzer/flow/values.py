@@ -31,7 +31,7 @@ Given = Mapping[tuple[str, int], Value]  # By register and lane. A scalar regist
 UNKNOWN: Possible = frozenset({None})
 
 _Word = str | int  # A register's name, or the address of 32 bits of a lane's scratch memory.
-_LOOKED_UP = frozenset({Op.OPERAND, Op.LANE, Op.LANE_BIT, Op.BALLOT, Op.FROM_LANE, Op.LOAD})
+_LOOKED_UP = frozenset({Op.OPERAND, Op.LANE, Op.LOAD, *t.ACROSS_LANES})
 _TURNS = 3  # Of a loop, before its counters are given up.
 _OFFSET_TABLE = ".got"
 

@@ -8,7 +8,6 @@ from typing import Any
 
 import z3
 
-from analyzer.prove.composition import reads_other_lanes
 from analyzer.prove.helper_formulas import as_bit, chosen_float, exact_formula, nan_payload
 from analyzer.prove.solver import Deadline, Formula
 from analyzer.terms import term as t
@@ -86,10 +85,10 @@ class Formulas:
         def made(term: Term) -> dict[Term, Formula]:
             return varying if term.varying else self._uniform
 
-        for term in t.in_order([root], lambda each: each in made(each) or reads_other_lanes(each)):
+        for term in t.in_order([root], lambda each: each in made(each) or each.op in t.ACROSS_LANES):
             if term not in made(term):
                 self._deadline.remaining()
-                arguments = [] if reads_other_lanes(term) else [made(each)[each] for each in term.args]
+                arguments = [] if term.op in t.ACROSS_LANES else [made(each)[each] for each in term.args]
                 made(term)[term] = self._translate(term, arguments, lane)
         return made(root)[root]
 
@@ -127,7 +126,7 @@ class Formulas:
                 if arguments and (exact := exact_formula(term.value, arguments)) is not None:
                     return exact
                 self.guessed.add(term.value.name)
-                # A helper that may read other lanes is known to agree only with the very same call.
+                # A helper without arguments may still differ by lane.
                 key, given = (term.value, arguments) if arguments else (term, own_lane)
                 return self._unknown(key, term.bits, given)
         return _PLAIN[term.op](*arguments)

@@ -368,6 +368,9 @@ def equals(term: Term, value: int) -> Term:
     return FALSE if value >> term.bits else binary(Op.EQ, term, constant(value, term.bits))
 
 
+ACROSS_LANES = frozenset({Op.LANE_BIT, Op.BALLOT, Op.FROM_LANE})
+
+
 def lane_bit(mask: Term) -> Term:
     """`mask` has as many bits as the wave has lanes."""
     if mask.op is Op.BALLOT:

@@ -6,8 +6,9 @@ import pytest
 
 from analyzer import load_kernel
 from analyzer.check import kernel_database
-from analyzer.errors import InputError
-from tests.check.support import database, kernel
+from analyzer.errors import InputError, LimitError
+from analyzer.machine.launching.waves import run_waves
+from tests.check.support import database, kernel, random_program
 from tests.helpers.project import tool
 
 FAR = """
@@ -287,3 +288,36 @@ def test_each_handler_can_choose_the_next():
     {handlers}h{count}: s_endpgm
     """
     assert jumps_to(text) == [" ".join(sorted(f"h{n}" for n in range(count + 1)))]
+
+
+MOVES = [
+    "s_add_u32 s4, s4, 8",
+    "s_sub_u32 s4, s4, 8",
+    "s_xor_b32 s4, s4, 16",
+    "s_add_u32 s4, s8, s6",
+    "s_cselect_b32 s6, 24, s6",
+    "s_mov_b32 s6, 16",
+    "s_mov_b32 s4, s8",
+    "s_bitcmp1_b32 s9, 0",
+    "s_lshr_b32 s9, s9, 1",
+    "v_writelane_b32 v1, s4, 2",
+    "v_readlane_b32 s4, v1, 2",
+]
+
+
+@pytest.mark.parametrize("seed", range(25))
+def test_a_run_goes_to_one_of_the_targets_of_a_resolved_jump(seed):
+    start = ["s_getpc_b64 s[4:5]", "here: s_add_u32 s4, s4, pad + 512 - here", "s_mov_b32 s8, s4"]
+    start += ["s_mov_b32 s6, 8", "v_writelane_b32 v1, s4, 2"]
+    middle = random_program(seed, lambda choose: choose.choice(MOVES), 12)
+    middle[-1] = middle[-1].replace("s_endpgm", "s_setpc_b64 s[4:5]")
+    landings = [f"t{number}: s_movk_i32 s20, {number}\ns_endpgm" for number in range(128)]
+    text = "\n".join([*start, *middle, ".p2align 8\npad:", *landings])
+    reached = jumps_to(text)[0].split()
+    module = kernel(text).module
+    for bits in range(8):
+        try:
+            landed = run_waves(module, {"s9": bits, "scc": bits & 1}, max_steps=200)["s20"][0]
+        except LimitError:  # It loops for ever.
+            continue
+        assert "?" in reached or f"t{landed}" in reached, text
