@@ -32,7 +32,6 @@ UNKNOWN: Possible = frozenset({None})
 
 _Word = str | int  # A register's name, or the address of 32 bits of a lane's scratch memory.
 _LOOKED_UP = frozenset({Op.OPERAND, Op.LANE, Op.LOAD, *t.ACROSS_LANES})
-_TURNS = 3  # Of a loop, before its counters are given up.
 _OFFSET_TABLE = ".got"
 
 
@@ -76,6 +75,8 @@ class Values:
         pinned: Mapping[str, Value] | None = None,
     ) -> None:
         self._module, self._semantics, self._writes = module, semantics, writes
+        cutoffs = semantics.knowledge.table("cutoffs", ("name", "value"))
+        self._turns = max(row.number("value") for row in cutoffs if row["name"].lower() == "loop_turns")
         self._most, self._pinned = most, pinned or {}
         self._writers: dict[str, list[int]] = defaultdict(list)
         for position, registers in enumerate(writes):
@@ -252,7 +253,7 @@ class Values:
 
     def _is_counter(self, question: _Question) -> bool:
         """Whether it keeps changing and is computed from itself. It would take a turn for each value."""
-        if self._growths[question] > _TURNS and question not in self._counters:
+        if self._growths[question] > self._turns and question not in self._counters:
             behind = children_first(self._asked[question], self._asked.__getitem__)
             self._counters[question] = question in behind
         return self._counters.get(question, False)
