@@ -17,7 +17,7 @@ from analyzer.asm.text.listing import is_listing, read_listing
 from analyzer.asm.text.preprocessor import Preprocessor, source_lines
 from analyzer.errors import InputError, LimitError, Location
 from analyzer.isa.targets import DEFAULT_TARGET, Target, find_target
-from analyzer.knowledge.folders import Knowledge
+from analyzer.knowledge.folders import NO_OVERLAYS, Knowledge
 from analyzer.support.collector import collector_paused
 from analyzer.support.files import PathLike, decode, read_bytes
 
@@ -32,7 +32,7 @@ class Reading(NamedTuple):
     isa: str | None = None  # Overrides the file's own target, and chooses among those of a bundle.
     include: Sequence[PathLike] = ()
     define: Mapping[str, int | str] = {}
-    knowledge: Knowledge = Knowledge()
+    knowledge: Knowledge = NO_OVERLAYS
     tolerant: bool = False  # An instruction that cannot be read goes to `Module.problems`.
     wave: int | None = None  # For code with no descriptor.
     finder: Finder = find_on_disk
@@ -96,12 +96,12 @@ def read_assembly(
     *,
     include: Sequence[PathLike] = (),
     define: Mapping[str, int | str] | None = None,
-    knowledge: Knowledge | None = None,
+    knowledge: Knowledge = NO_OVERLAYS,
     tolerant: bool = False,
     wave: int | None = None,
 ) -> Module:
     """Source or disassembly from a string. The options are those of `Reading`."""
-    reading = Reading(isa, include, define or {}, knowledge or Knowledge(), tolerant, wave)
+    reading = Reading(isa, include, define or {}, knowledge, tolerant, wave)
     return _read_text(text, name, find_target(isa, knowledge) if isa else None, reading)
 
 

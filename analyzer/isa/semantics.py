@@ -17,7 +17,7 @@ from analyzer.isa.overlaid import check_entries
 from analyzer.isa.patterns import matcher
 from analyzer.isa.sources.pseudocode_files import Entry, read_entries
 from analyzer.isa.targets import Target
-from analyzer.knowledge.folders import Knowledge
+from analyzer.knowledge.folders import NO_OVERLAYS, Knowledge
 from analyzer.sema.desugar import desugar
 from analyzer.sema.nodes import ASSIGNMENTS, Block, Node, allow_deep_trees
 from analyzer.sema.parser import Source, parse
@@ -201,13 +201,8 @@ class Semantics:
         return frozenset(name for matches, names in self._exceptions if matches(mnemonic) for name in names)
 
 
-def load_semantics(target: Target, knowledge: Knowledge | None = None) -> Semantics:
-    knowledge = knowledge or Knowledge()
-    return _load(target, knowledge, knowledge.facts_digest if knowledge.overlays else "")
-
-
 @lru_cache(maxsize=8)
-def _load(target: Target, knowledge: Knowledge, _revision: str) -> Semantics:
+def load_semantics(target: Target, knowledge: Knowledge = NO_OVERLAYS) -> Semantics:
     return Semantics(target, knowledge)
 
 

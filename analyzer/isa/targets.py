@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 
 from analyzer.errors import InputError, did_you_mean
-from analyzer.knowledge.folders import Knowledge, Row
+from analyzer.knowledge.folders import NO_OVERLAYS, Knowledge, Row
 
 DEFAULT_TARGET = "cdna4"
 
@@ -57,7 +57,7 @@ class Target:
         return [row.number("value") for row in rows if row["quantity"] == quantity][-1]
 
 
-def find_target(name: str, knowledge: Knowledge | None = None) -> Target:
+def find_target(name: str, knowledge: Knowledge = NO_OVERLAYS) -> Target:
     """The target with this name or alias, in any letter case."""
     by_name = {known: target for target in all_targets(knowledge) for known in (target.name, *target.aliases)}
     wanted = name.strip().lower()
@@ -67,14 +67,9 @@ def find_target(name: str, knowledge: Knowledge | None = None) -> Target:
     return by_name[wanted]
 
 
-def all_targets(knowledge: Knowledge | None = None) -> tuple[Target, ...]:
-    """In the order of the table, shipped ones first."""
-    knowledge = knowledge or Knowledge()
-    return _read_targets(knowledge, knowledge.facts_digest if knowledge.overlays else "")
-
-
 @lru_cache(maxsize=8)
-def _read_targets(knowledge: Knowledge, _revision: str) -> tuple[Target, ...]:
+def all_targets(knowledge: Knowledge = NO_OVERLAYS) -> tuple[Target, ...]:
+    """In the order of the table, shipped ones first."""
     rows = knowledge.table("targets", _COLUMNS)
     known = frozenset(
         {"all", *(row[column].lower() for row in rows for column in ("name", "family"))} - {"-"}

@@ -50,9 +50,22 @@ class Row:
 
 @dataclass(frozen=True)
 class Knowledge:
-    """The shipped `rules/` and `facts/`, and any folders laid over them, the last on top."""
+    """The shipped `rules/` and `facts/`, and any folders laid over them, the last on top.
+
+    One that is opened after an overlay's facts were edited is not equal to an earlier one, so it keys caches.
+    """
 
     overlays: tuple[Path, ...] = ()
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Knowledge) and self._identity == other._identity
+
+    def __hash__(self) -> int:
+        return hash(self._identity)
+
+    @cached_property
+    def _identity(self) -> object:
+        return self.overlays and (self.overlays, self.facts_digest)
 
     def files(self, pattern: str) -> list[Path]:
         """Shipped files that match a glob such as `rules/isa/*.dl`, then each overlay's."""
@@ -130,6 +143,9 @@ class Knowledge:
     @cached_property
     def _fact_files(self) -> list[Path]:
         return [path for root in (SHIPPED, *self.overlays) for path in visible_files(root / "facts")]
+
+
+NO_OVERLAYS = Knowledge()
 
 
 def open_knowledge(overlays: PathLike | Iterable[PathLike] = ()) -> Knowledge:

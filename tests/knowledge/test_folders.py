@@ -138,3 +138,13 @@ def test_bad_settings_are_refused(write, text, message):
     write({"pyproject.toml": text})
     with pytest.raises(InputError, match=f"pyproject.toml.*{message}"):
         open_knowledge()
+
+
+def test_knowledge_opened_after_an_edit_is_another_key(tmp_path):
+    table = tmp_path / "facts" / "elf_processors.tsv"
+    table.parent.mkdir()
+    table.write_text("code\tprocessor\n0xfe\tgfx942\n")
+    known = {open_knowledge(tmp_path)}
+    assert open_knowledge(tmp_path) in known
+    table.write_text("code\tprocessor\n0xfe\tgfx950\n")
+    assert open_knowledge(tmp_path) not in known

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from analyzer.asm.model import KernelEntry, Register
 from analyzer.errors import InputError
 from analyzer.isa.targets import Target
-from analyzer.knowledge.folders import Knowledge, Row
+from analyzer.knowledge.folders import NO_OVERLAYS, Knowledge, Row
 
 DESCRIPTOR_BYTES = 64
 
@@ -21,13 +21,13 @@ class EntryValue(NamedTuple):
 
 
 def entry_registers(
-    kernel: KernelEntry, target: Target, knowledge: Knowledge | None = None
+    kernel: KernelEntry, target: Target, knowledge: Knowledge = NO_OVERLAYS
 ) -> list[EntryValue]:
     """What a wave of this kernel finds in its registers. EXEC and MODE are always set, and are not listed."""
     fields = {**kernel.descriptor, "always": 1, "bare": not kernel.has_descriptor}
     next_free = {"user": 0, "system": fields["user_sgpr_count"]}
     values = []
-    for row, size in _enabled(fields, target, knowledge or Knowledge()):
+    for row, size in _enabled(fields, target, knowledge):
         place = row["register"]
         if place in next_free:
             register = Register("s", next_free[place], size)
@@ -88,12 +88,8 @@ def _field_rows(target: Target, knowledge: Knowledge) -> list[Row]:
     return _rows(target, knowledge, "descriptor_fields", "field default assumed bit width")
 
 
-def _rows(target: Target, knowledge: Knowledge, table: str, columns: str) -> list[Row]:
-    return _read_rows(target, knowledge, table, columns, knowledge.facts_digest if knowledge.overlays else "")
-
-
 @lru_cache(maxsize=32)
-def _read_rows(target: Target, knowledge: Knowledge, table: str, columns: str, _revision: str) -> list[Row]:
+def _rows(target: Target, knowledge: Knowledge, table: str, columns: str) -> list[Row]:
     return target.rows(knowledge, table, columns.split())
 
 

@@ -8,7 +8,6 @@ from functools import lru_cache
 from analyzer.asm.expressions import Symbols
 from analyzer.asm.instruction.dialect import Dialect
 from analyzer.asm.instruction.parser import InstructionParser
-from analyzer.asm.instruction.syntax_tables import SyntaxTables
 from analyzer.asm.model import Constant, Instruction, Label, Operation
 from analyzer.errors import InputError
 
@@ -20,7 +19,7 @@ class Decoder:
 
     def __init__(self, dialect: Dialect) -> None:
         self._target = dialect.target
-        self._parser = _shared_parser(dialect, dialect.tables)
+        self._parser = _shared_parser(dialect)
         if self._parser.remembered > _MOST_REMEMBERED_LINES:
             _shared_parser.cache_clear()
         self.causes: dict[int, str] = {}  # Why the words at an address could not be read.
@@ -97,5 +96,5 @@ def with_literal(operation: Operation) -> Operation:
 
 
 @lru_cache(maxsize=3)
-def _shared_parser(dialect: Dialect, tables: SyntaxTables) -> InstructionParser:
-    return dialect.parser(Symbols(lambda name: tables.names["symbol"].get(name.lower())))
+def _shared_parser(dialect: Dialect) -> InstructionParser:
+    return dialect.parser(Symbols(dialect.predefined))

@@ -42,6 +42,10 @@ class Dialect(NamedTuple):
     def tables(self) -> SyntaxTables:
         return syntax_tables(self.target, self.knowledge)
 
+    def predefined(self, name: str) -> int | None:
+        """The value of a symbol that the assembler itself defines."""
+        return self.tables.names["symbol"].get(name.lower())
+
     def parser(self, symbols: Symbols) -> InstructionParser:
         return InstructionParser(load_catalog(self.target, self.knowledge), self.tables, self.wave, symbols)
 

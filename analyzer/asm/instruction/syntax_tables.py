@@ -126,12 +126,8 @@ class SyntaxTables:
             self.read_only.add(row["file"])
 
 
-def syntax_tables(target: Target, knowledge: Knowledge) -> SyntaxTables:
-    return _load(target, knowledge, knowledge.facts_digest if knowledge.overlays else "")
-
-
 @lru_cache(maxsize=16)
-def _load(target: Target, knowledge: Knowledge, _revision: str) -> SyntaxTables:
+def syntax_tables(target: Target, knowledge: Knowledge) -> SyntaxTables:
     return SyntaxTables(target, knowledge)
 
 

@@ -280,7 +280,7 @@ class Assembler:
 
     def _predefined(self, name: str) -> int | None:
         if name not in _NEXT_FREE:
-            return self._dialect.tables.names["symbol"].get(name.lower())
+            return self._dialect.predefined(name)
         seen, value = self._counted[name]
         instructions = self._layout.sections[".text"].instructions
         for instruction in instructions[seen:]:

@@ -66,7 +66,7 @@ class _Listing:
         self._dialect = dialect
         self._problems = problems
         self._boundaries = dialect.tables.boundaries
-        self._parser = dialect.parser(Symbols(lambda name: dialect.tables.names["symbol"].get(name.lower())))
+        self._parser = dialect.parser(Symbols(dialect.predefined))
         self._instructions: list[Instruction] = []
         self._labels: dict[str, list[tuple[int, Location]]] = {}
         self._branches: list[_Branch] = []

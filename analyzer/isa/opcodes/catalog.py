@@ -12,7 +12,7 @@ from analyzer.isa.opcodes.variants import Variant
 from analyzer.isa.patterns import expand_braces, matcher, pattern_words
 from analyzer.isa.sources.tinygrad_source import Field, Listed, load_source
 from analyzer.isa.targets import Target
-from analyzer.knowledge.folders import Knowledge, Row
+from analyzer.knowledge.folders import NO_OVERLAYS, Knowledge, Row
 
 # What the assembler takes after a mnemonic to choose a form, the longest first.
 SUFFIXES = ("_e64_dpp", "_e32", "_e64", "_dpp", "_sdwa")
@@ -134,20 +134,15 @@ class Catalog:
                     self._entries[mnemonic] = kept
 
 
-def load_catalog(target: Target, knowledge: Knowledge | None = None) -> Catalog:
-    knowledge = knowledge or Knowledge()
-    return _load(target, knowledge, knowledge.facts_digest if knowledge.overlays else "")
+@lru_cache(maxsize=16)
+def load_catalog(target: Target, knowledge: Knowledge = NO_OVERLAYS) -> Catalog:
+    return Catalog(target, knowledge)
 
 
 def split_suffix(name: str) -> tuple[str, str]:
     """`v_mov_b32_e32` as `v_mov_b32` and `_e32`."""
     suffix = next((suffix for suffix in SUFFIXES if name.endswith(suffix)), "")
     return name.removesuffix(suffix), suffix
-
-
-@lru_cache(maxsize=16)
-def _load(target: Target, knowledge: Knowledge, _revision: str) -> Catalog:
-    return Catalog(target, knowledge)
 
 
 def _alias_pairs(row: Row) -> list[tuple[str, str]]:

@@ -10,6 +10,7 @@ import numpy as np
 
 from analyzer.asm.model import Module
 from analyzer.isa.semantics import Semantics, load_semantics
+from analyzer.knowledge.folders import NO_OVERLAYS
 from analyzer.machine.compile.program import Program
 from analyzer.machine.launching.scheduler import MAX_STEPS, Scheduler
 from analyzer.machine.runtime.arrays import Value, spread
@@ -83,7 +84,7 @@ def run_waves(
         shared[...] = lds
 
     finished: list[Cohort] = []
-    program = Program(module, semantics or load_semantics(module.target))
+    program = Program(module, semantics or load_semantics(module.target, NO_OVERLAYS))
     scheduler = Scheduler(
         program, memory, "wave {}".format, max_steps=max_steps, on_end=finished.append, stops_at_end=True
     )
