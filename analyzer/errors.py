@@ -73,11 +73,25 @@ def did_you_mean(name: str, known: Iterable[str]) -> str:
     return f"; did you mean {', '.join(by_folded[match] for match in nearest)}?" if nearest else ""
 
 
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def first_few(names: Sequence[str], shown: int) -> str:
+    return ", ".join(names[:shown]) + (f" and {len(names) - shown:,} more" if len(names) > shown else "")
+
+
+def printable(value: object) -> str:
+    """A user's text must not steer the terminal."""
+    text = str(value)
+    return text if text.isprintable() else "".join(c if c.isprintable() else " " for c in text)
+
+
 def _excerpt(text: str, location: Location, width: int = 100) -> str:
     lines = text.split("\n")
     if not 0 < location.line <= len(lines):
         return ""
     start = max(0, location.column - width + 20)
-    shown = "".join(c if c.isprintable() else " " for c in lines[location.line - 1][start : start + width])
+    shown = printable(lines[location.line - 1][start : start + width])
     caret = f"\n    {' ' * (location.column - 1 - start)}^" if location.column else ""
     return f"\n    {shown.rstrip()}{caret}"

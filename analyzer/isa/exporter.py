@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from analyzer.errors import AnalyzerError, InputError
+from analyzer.errors import AnalyzerError, InputError, first_few
 from analyzer.isa.opcodes.catalog import load_catalog
 from analyzer.isa.opcodes.variants import Variant
 from analyzer.isa.origin import GROUPS, Origin
@@ -53,10 +53,10 @@ class Exporter:
         target, known = self.origin.target, set(self.mnemonics)
         aliases = self.catalog.aliases if self.origin.has_forms else {}
         warnings = [str(warning) for warning in self._file.warnings] if self._file else []
-        if self.origin.has_forms and (
-            formless := [name for name in self.mnemonics if name not in self.catalog]
-        ):
-            warnings.append(f"{target.name} has no forms for {_some(formless)}: only the trees are judged")
+        formless = [name for name in self.mnemonics if name not in self.catalog]
+        if formless and self.origin.has_forms:
+            names = first_few(formless, 5)
+            warnings.append(f"{target.name} has no forms for {names}: only the trees are judged")
         return {
             "target": [(target.name,)] * self.origin.has_forms,
             "target_family": [(target.family,)] * self.origin.has_forms,
@@ -164,7 +164,3 @@ def _node_records(nodes: Sequence[Node]) -> Iterator[tuple[object, ...]]:
     numbers = {node: number for number, node in enumerate(nodes)}
     for node in nodes:
         yield node.kind.value, [numbers[child] for child in node.children], node.value, node.type
-
-
-def _some(names: Sequence[str], shown: int = 5) -> str:
-    return ", ".join(names[:shown]) + (f" and {len(names) - shown:,} more" if len(names) > shown else "")

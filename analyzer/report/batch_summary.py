@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from analyzer.errors import first_few
 from analyzer.report import tables
 
 Data = Mapping[str, Any]
@@ -50,7 +51,6 @@ def passed_over(reasons: Mapping[str, str]) -> list[str]:
     for path, reason in reasons.items():
         groups.setdefault(reason, []).append(path if path.isprintable() else ascii(path))
     return [
-        f"passed over ({reason}): {', '.join(paths[:MAX_SHOWN_NAMES])}"
-        + f" and {len(paths) - MAX_SHOWN_NAMES:,} more" * (len(paths) > MAX_SHOWN_NAMES)
+        f"passed over ({reason}): {first_few(paths, MAX_SHOWN_NAMES)}"
         for reason, paths in sorted(groups.items())
     ]

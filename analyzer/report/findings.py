@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from analyzer.errors import Location
+from analyzer.errors import Location, counted, printable
 
 Data = Mapping[str, Any]
 
@@ -35,9 +35,8 @@ def render(finding: Data) -> str:
     """With colours, which `click.echo` drops where they are not wanted."""
     severity = finding["severity"]
     title = click.style(f"{severity}:", fg=_COLOURS[severity], bold=True)
-    lines = [
-        f"{_plain(location_of(finding))}: {title} {_plain(finding['message'])} [{_plain(finding['rule'])}]"
-    ]
+    heading = printable(f"{finding['message']} [{finding['rule']}]")
+    lines = [f"{printable(location_of(finding))}: {title} {heading}"]
     related, path = list(finding["related"]), list(finding["path"])
     if len(path) > MAX_SHOWN_STEPS:
         half = MAX_SHOWN_STEPS // 2
@@ -46,17 +45,17 @@ def render(finding: Data) -> str:
         related[0] = {**related[0], "message": f"{related[0]['message']}; {path.pop(0)['message']}"}
     steps = [*related[::-1], *path, {**finding, "message": "here" if related or path else ""}]
     rows = [
-        (_margin(step, finding), " ".join(_plain(step["instruction"]).split()), step["message"])
+        (_margin(step, finding), " ".join(printable(step["instruction"]).split()), step["message"])
         for step in steps
     ]
     margin = max(len(place) for place, _, _ in rows)
     width = min(60, max(len(text) for _, text, _ in rows))
     for place, text, message in rows:
-        remark = click.style(f"  <- {_plain(message)}", fg="blue") if message else ""
+        remark = click.style(f"  <- {printable(message)}", fg="blue") if message else ""
         lines.append(f"  {place:>{margin}} | {text:<{width if message else 0}}{remark}")
-    lines += [f"  in a macro, at {_plain(location_of(place))}" for place in finding["expansion"]]
+    lines += [f"  in a macro, at {printable(location_of(place))}" for place in finding["expansion"]]
     if finding["fix"]:
-        lines.append(f"  {click.style('fix:', fg='green', bold=True)} {_plain(finding['fix'])}")
+        lines.append(f"  {click.style('fix:', fg='green', bold=True)} {printable(finding['fix'])}")
     return "\n".join(lines)
 
 
@@ -78,17 +77,6 @@ def _margin(step: Data, finding: Data) -> str:
     if "file" not in step:
         return ""
     if "symbol" in step:
-        return (
-            f"{_plain(step['symbol']) if step['symbol'] != finding.get('symbol') else ''}+{step['offset']:#x}"
-        )
-    return str(step["line"]) if step["file"] == finding["file"] else _plain(location_of(step))
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
-
-
-def _plain(value: object) -> str:
-    """A user's text must not steer the terminal."""
-    text = str(value)
-    return text if text.isprintable() else "".join(c if c.isprintable() else " " for c in text)
+        symbol = printable(step["symbol"]) if step["symbol"] != finding.get("symbol") else ""
+        return f"{symbol}+{step['offset']:#x}"
+    return str(step["line"]) if step["file"] == finding["file"] else printable(location_of(step))

@@ -8,6 +8,8 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import TYPE_CHECKING, NamedTuple
 
+from analyzer.errors import printable
+
 if TYPE_CHECKING:
     from analyzer.check import Finding
     from analyzer.flow.cfg import ControlFlow
@@ -99,7 +101,7 @@ def _lines(
 
 
 def _fitted(text: str) -> str:
-    text = "".join(character if character.isprintable() else " " for character in text[: MAX_COLUMNS + 1])
+    text = printable(text[: MAX_COLUMNS + 1])
     return text if len(text) <= MAX_COLUMNS else text[: MAX_COLUMNS - 3] + "..."
 
 

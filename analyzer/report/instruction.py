@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-from analyzer.errors import InputError
+from analyzer.errors import InputError, printable
 from analyzer.isa.exporter import formless_name
 from analyzer.isa.opcodes.variants import FLAVOURS, Operand, Variant
 from analyzer.report import tables
@@ -95,7 +95,7 @@ def render(data: dict[str, Any], format: str = "table") -> str:
         parts.append(_block(f"Bound to {data['variant']}", data["bound"], format))
     if data["tree"]:
         parts.append(_block("Tree", "\n".join(outline(data["tree"], "")), format))
-    return "".join(c if c.isprintable() or c == "\n" else " " for c in "\n\n".join(parts))
+    return "\n".join(map(printable, "\n\n".join(parts).split("\n")))
 
 
 def _readable(text: Text, raw: Node | None) -> str | None:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from analyzer.datalog import Absence, Attempt, Condition, Declaration, Proof, Row, Value, WhyNot
 from analyzer.datalog.explain.proof import Words, spell_row
 from analyzer.datalog.language.syntax import as_written, quote
-from analyzer.errors import Location
+from analyzer.errors import Location, counted, printable
 
 # Given a column's type and a value, what the value stands for, or None.
 Describe = Callable[[str, Value], str | None]
@@ -61,7 +61,7 @@ def render(answer: Proof | WhyNot, describe: Describe | None = None, full: bool 
         for position, child in enumerate(reversed(children)):
             tee, bar = ("├─ ", "│  ") if position else ("└─ ", "   ")
             stack.append((child, indent + tee, indent + bar, depth + 1))
-    return "\n".join("".join(c if c.isprintable() else " " for c in line) for line in lines)
+    return "\n".join(map(printable, lines))
 
 
 def as_data(answer: Proof | WhyNot, describe: Describe | None = None) -> dict[str, Any]:
@@ -176,8 +176,7 @@ class _Tree:
             steps = _children(node)[:-1]
             return [f"rule {_place(node.rule.location)}"], [*steps, _Failure(node.failure)]
         if isinstance(node, _Fold):
-            count = f"{node.steps:,} more step{'s' * (node.steps != 1)}"
-            return [f"… {count} of {', '.join(node.relations)}"], [node.resume]
+            return [f"… {counted(node.steps, 'more step')} of {', '.join(node.relations)}"], [node.resume]
         if isinstance(node, _Lemma):
             return self.statement(node.proof), []
         if isinstance(node, _Failure):

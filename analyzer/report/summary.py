@@ -7,6 +7,7 @@ from collections import Counter
 from typing import TYPE_CHECKING, Any
 
 from analyzer.datalog.language.syntax import TOOL_QUERY
+from analyzer.errors import first_few
 from analyzer.report import tables
 
 if TYPE_CHECKING:
@@ -83,8 +84,7 @@ def render(summary: dict[str, Any], format: str) -> str:
     if lacking := summary["unavailable"]:
         parts.append(f"Unavailable: {', '.join(lacking)} ({next(iter(lacking.values()))})")
     if names := summary["no_category"]:
-        more = f" and {len(names) - _NAMES_SHOWN:,} more" if len(names) > _NAMES_SHOWN else ""
-        parts.append(f"No category: {', '.join(names[:_NAMES_SHOWN])}{more}")
+        parts.append(f"No category: {first_few(names, _NAMES_SHOWN)}")
     if summary["no_tree"]:
         rows = [{"no tree": row["mnemonic"], "reason": row["reason"]} for row in summary["no_tree"]]
         parts.append(tables.render(rows, ("no tree", "reason"), format))

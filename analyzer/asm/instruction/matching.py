@@ -12,7 +12,7 @@ from analyzer.asm.instruction.modifiers import check_range, field_values
 from analyzer.asm.instruction.operand_syntax import Setting, Written
 from analyzer.asm.instruction.syntax_tables import SyntaxTables
 from analyzer.asm.model import OFF, Constant, Label, Operation, Register, RegisterList, Value
-from analyzer.errors import InputError
+from analyzer.errors import InputError, counted
 from analyzer.isa.opcodes.variants import Operand, Variant
 
 _KIND_OF_FILE = {"v": "vgpr", "a": "agpr"}
@@ -115,10 +115,8 @@ class _Fitting:
                 listed.append(operand)
         if count != len(listed):
             roles = f" ({', '.join(operand.name for operand in operands)})" if operands else ""
-            plural = "s" * (len(operands) != 1)
-            raise WrongCount(
-                f"{self.variant.mnemonic} takes {len(operands)} operand{plural}{roles}, not {count}"
-            )
+            wanted = counted(len(operands), "operand")
+            raise WrongCount(f"{self.variant.mnemonic} takes {wanted}{roles}, not {count}")
         return listed
 
     def _value(self, operand: Operand, item: Written) -> Value:
@@ -174,7 +172,7 @@ class _Fitting:
             register = register._replace(size=operand.registers)
         elif size != operand.registers and size * 32 not in operand.widths:
             wave = f" in wave{self.variant.wave}" if operand.format == "mask" else ""
-            raise InputError(f"expected {_count(operand.registers)}{wave}, found {register}")
+            raise InputError(f"expected {counted(operand.registers, 'register')}{wave}, found {register}")
         if operand.fixed and (file, first) != (operand.fixed, 0):
             raise InputError(
                 f"this form needs {Register(operand.fixed, 0, operand.registers)}, not {register}"
@@ -258,7 +256,7 @@ class _Fitting:
     def _check_width(self, role: str, wanted: int, reason: str) -> None:
         value = self.operands.get(role)
         if value is not None and (value.size if isinstance(value, Register) else 0) != wanted:
-            needs = _count(wanted) if wanted else "off"
+            needs = counted(wanted, "register") if wanted else "off"
             raise InputError(f"going by {reason}, {role} of {self.variant.mnemonic} must be {needs}")
 
     def _check_scalar_values(self, literal_count: int) -> None:
@@ -269,10 +267,9 @@ class _Fitting:
             and isinstance(value := self.operands[operand.name], Register)
             and value.file not in ("v", "a", "null")
         }
-        if len(read) + literal_count + self.limits["implied_scalars"] > (
-            limit := self.limits["scalar_values"]
-        ):
-            cause = f"{self.variant.mnemonic} can read {limit} scalar value{'s' * (limit > 1)} at most"
+        limit = self.limits["scalar_values"]
+        if len(read) + literal_count + self.limits["implied_scalars"] > limit:
+            cause = f"{self.variant.mnemonic} can read {counted(limit, 'scalar value')} at most"
             raise InputError(f"{cause}, counting registers and literals")
 
 
@@ -294,10 +291,6 @@ def _joined(listed: RegisterList) -> Register:
             raise InputError("the registers of a list must follow one another")
         joined = joined._replace(size=joined.size + register.size)
     return joined
-
-
-def _count(registers: int) -> str:
-    return f"{registers} register{'s' * (registers != 1)}"
 
 
 def _expected(operand: Operand, found: str) -> InputError:

@@ -14,7 +14,7 @@ from analyzer.asm.expressions import NAME, Symbols
 from analyzer.asm.model import Line, record
 from analyzer.asm.text.includes import Finder
 from analyzer.asm.text.macros import MAX_LINE_LENGTH, Macro, define_macro, split_arguments, substitute
-from analyzer.errors import InputError, LimitError, Location
+from analyzer.errors import InputError, LimitError, Location, printable
 from analyzer.support.files import decode
 
 MAX_NESTING = 100
@@ -75,7 +75,7 @@ class Origin(NamedTuple):
         if error.location:
             return error
         inside = f"\n    in the macro at {self.expansion[-1]}" if self.expansion else ""
-        shown = "".join(c if c.isprintable() else " " for c in text.strip()[:100])
+        shown = printable(text.strip()[:100])
         placed = (LimitError if isinstance(error, LimitError) else InputError)(error.cause, self.location)
         return placed.with_detail(f"\n    {shown}{inside}" if shown else inside)
 

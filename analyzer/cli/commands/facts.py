@@ -7,6 +7,7 @@ from pathlib import Path
 import click
 
 from analyzer.cli import options
+from analyzer.errors import counted
 
 
 @click.group()
@@ -28,4 +29,4 @@ def export(folder: str, relation: tuple[str, ...], source: options.IsaOptions, f
 
     isa = source.load()
     names = export_facts(isa, Path(folder), relation, format)
-    click.echo(f"wrote {len(names)} relation{'s' * (len(names) != 1)} of {isa.name} to {folder}", err=True)
+    click.echo(f"wrote {counted(len(names), 'relation')} of {isa.name} to {folder}", err=True)

@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from analyzer.cli import EXIT_FINDINGS, options
+from analyzer.errors import counted
 from analyzer.report import proofs, tables
-from analyzer.report.findings import counted
 from analyzer.support.files import write_atomically
 
 if TYPE_CHECKING:

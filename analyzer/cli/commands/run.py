@@ -12,6 +12,7 @@ import click
 
 from analyzer.asm.code import Code
 from analyzer.cli import options
+from analyzer.errors import counted
 from analyzer.knowledge.folders import open_knowledge
 
 _SECONDS_BEFORE_PROGRESS = 2
@@ -114,7 +115,7 @@ def command(
     if format == "json":
         click.echo(json.dumps({"kernel": kernel.entry.name, **counts, "written": written}, indent=2))
         return
-    summary = ", ".join(f"{count:,} {noun if count != 1 else noun[:-1]}" for noun, count in counts.items())
+    summary = ", ".join(counted(count, noun.removesuffix("s")) for noun, count in counts.items())
     click.echo("\n".join([f"{kernel.entry.name}: {summary}", *[f"wrote {name}" for name in written]]))
 
 

@@ -13,7 +13,7 @@ from analyzer.authoring import drafts, reference
 from analyzer.cli import options
 from analyzer.cli.repl.session import Session
 from analyzer.datalog import QueryResult
-from analyzer.errors import InputError, did_you_mean
+from analyzer.errors import InputError, counted, did_you_mean
 from analyzer.report import instruction, proofs, tables
 
 SHOWN_ROWS = 40
@@ -103,7 +103,7 @@ class Shell:
         self._rest = rows
         if self._shown_rows:
             rest = f"; `more` shows the last {len(rows) - len(shown):,}" * (len(rows) > len(shown))
-            click.echo(f"({len(rows):,} row{'s' * (len(rows) != 1)}{rest})")
+            click.echo(f"({counted(len(rows), 'row')}{rest})")
         del rows[: len(shown)]
 
     def do_more(self, _: str) -> None:
@@ -176,8 +176,7 @@ class Shell:
         click.echo(f"dropped {self.session.undo().text}", err=True)
 
     def do_forget(self, name: str) -> None:
-        count = self.session.forget(name)
-        click.echo(f"dropped {count} input{'s' * (count != 1)}", err=True)
+        click.echo(f"dropped {counted(self.session.forget(name), 'input')}", err=True)
 
     def do_save(self, name: str) -> None:
         self.session.save(_path(name))
