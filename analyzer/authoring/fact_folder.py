@@ -15,7 +15,7 @@ from analyzer.errors import InputError, Location
 from analyzer.isa.imported import DECLARATIONS, DERIVED, FORMAT, FORMAT_VERSION, MANIFEST, read_manifest
 from analyzer.isa.instruction_set import Isa
 from analyzer.support.cache import digest
-from analyzer.support.files import read_bytes, real_path
+from analyzer.support.files import read_bytes, real_path, trying_to
 
 
 def export_facts(isa: Isa, folder: Path, relations: Sequence[str] = (), format: str = "facts") -> list[str]:
@@ -42,10 +42,8 @@ def export_facts(isa: Isa, folder: Path, relations: Sequence[str] = (), format: 
         "compat": isa.compat,
         "files": {name: digest(content) for name, content in contents.items()},
     }
-    try:
+    with trying_to("write the folder", folder):
         _replace(real_path(folder), {**contents, MANIFEST: f"{json.dumps(manifest, indent=2)}\n".encode()})
-    except OSError as error:
-        raise _unwritable(folder, error) from None
     return list(map(as_written, names))
 
 
@@ -91,7 +89,7 @@ def _type_name(type: str) -> str:
 def _refuse_to_lose(folder: Path) -> None:
     """Only an empty folder, or an earlier export that nobody has changed, may be replaced."""
     place = Location(str(folder))
-    try:
+    with trying_to("write the folder", folder):
         if not folder.exists():
             return
         if not folder.is_dir():
@@ -105,8 +103,6 @@ def _refuse_to_lose(folder: Path) -> None:
             if not is_ours and (name not in written or written[name] != digest(read_bytes(path))):
                 what = "has changed since the last export" if name in written else "is not from an export"
                 raise InputError(f"{name} {what}, and would be lost; name a new or empty folder", place)
-    except (OSError, ValueError, RuntimeError) as error:
-        raise _unwritable(folder, error) from None
 
 
 def _replace(folder: Path, contents: dict[str, bytes]) -> None:
@@ -124,8 +120,3 @@ def _replace(folder: Path, contents: dict[str, bytes]) -> None:
             old.rename(folder)
         for leftover in (draft, old):
             shutil.rmtree(leftover, ignore_errors=True)
-
-
-def _unwritable(folder: Path, error: Exception) -> InputError:
-    reason = (getattr(error, "strerror", None) or str(error)).lower()
-    return InputError(f"cannot write the folder: {reason}", Location(str(folder)))

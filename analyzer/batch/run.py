@@ -17,7 +17,7 @@ from analyzer.batch.task import Reply, Result, Task, failed_result, include_dige
 from analyzer.check import CheckOptions
 from analyzer.errors import InputError
 from analyzer.support import cache
-from analyzer.support.files import read_bytes
+from analyzer.support.files import read_bytes, trying_to
 
 # A larger file is not sent anywhere: a worker on this machine maps it.
 MAX_SENT_BYTES = 64 * 2**20
@@ -100,11 +100,8 @@ def _read(name: str) -> tuple[bytes | None, bytes]:
     if _size(name) <= MAX_SENT_BYTES:
         data = read_bytes(name)
         return data, hashlib.sha256(data).digest()
-    try:
-        with Path(name).open("rb") as stream:
-            return None, hashlib.file_digest(stream, "sha256").digest()
-    except OSError as error:
-        raise InputError(f"cannot read the file: {str(error.strerror).lower()}") from None
+    with trying_to("read the file", name), Path(name).open("rb") as stream:
+        return None, hashlib.file_digest(stream, "sha256").digest()
 
 
 def _size(name: str) -> int:

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TypeVar
 
@@ -22,22 +23,27 @@ def listed(given: Named | Iterable[Named]) -> list[Named]:
     return [given] if isinstance(given, str | os.PathLike) else list(given)
 
 
+@contextmanager
+def trying_to(action: str, path: PathLike) -> Iterator[None]:
+    """What the system refuses becomes an error such as `PATH: cannot read the file: permission denied`."""
+    try:
+        yield
+    except (OSError, RuntimeError, ValueError) as error:  # RuntimeError is a link that leads to itself.
+        reason = (getattr(error, "strerror", None) or str(error)).lower()
+        raise InputError(f"cannot {action}: {reason}", Location(str(path))) from None
+
+
 def real_path(path: PathLike) -> Path:
     """With its links followed. The file need not exist."""
-    try:
+    with trying_to("follow the path", path):
         return Path(path).resolve()
-    except (OSError, RuntimeError, ValueError) as error:  # RuntimeError is a link that leads to itself.
-        raise InputError(f"cannot follow the path: {_reason(error)}", Location(str(path))) from None
 
 
 def read_bytes(path: PathLike, limit: int = MAX_FILE_BYTES) -> bytes:
-    try:
-        with Path(path).open("rb") as stream:
-            size = os.fstat(stream.fileno()).st_size
-            # A pipe or device has no size, so it is read up to the limit.
-            data = b"" if size > limit else stream.read(size + 1 if size else limit + 1)
-    except (OSError, ValueError) as error:
-        raise InputError(f"cannot read the file: {_reason(error)}", Location(str(path))) from None
+    with trying_to("read the file", path), Path(path).open("rb") as stream:
+        size = os.fstat(stream.fileno()).st_size
+        # A pipe or device has no size, so it is read up to the limit.
+        data = b"" if size > limit else stream.read(size + 1 if size else limit + 1)
     if max(size, len(data)) > limit:
         raise LimitError(f"the file is larger than the limit of {limit:,} bytes", Location(str(path)))
     return data
@@ -60,22 +66,24 @@ def read_text(path: PathLike, limit: int = MAX_FILE_BYTES, errors: str = "strict
 def write_atomically(path: PathLike, content: str | bytes) -> None:
     """Readers see the old file or the whole new one, never a part."""
     data = content.encode() if isinstance(content, str) else content
-    try:
+    with trying_to("write the file", path):
         if Path(path).is_char_device() or Path(path).is_fifo():
             Path(path).write_bytes(data)
-            return
+        else:
+            with draft_of(path) as draft:
+                draft.write_bytes(data)
+
+
+@contextmanager
+def draft_of(path: PathLike) -> Iterator[Path]:
+    """A new file to write, which takes the place of `path` if the block ends well."""
+    with trying_to("write the file", path):
         target = real_path(path)
         draft = target.with_name(f".{target.name}.{os.urandom(6).hex()}.tmp")
         try:
-            draft.write_bytes(data)
+            yield draft
             if target.exists():
                 draft.chmod(target.stat().st_mode)
             draft.replace(target)
         finally:
             draft.unlink(missing_ok=True)
-    except (OSError, ValueError) as error:
-        raise InputError(f"cannot write the file: {_reason(error)}", Location(str(path))) from None
-
-
-def _reason(error: Exception) -> str:
-    return (getattr(error, "strerror", None) or str(error)).lower()

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import math
-import os
 import re
 from collections.abc import Iterable, Mapping
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +14,7 @@ import numpy as np
 from analyzer.errors import InputError, LimitError, Location, did_you_mean
 from analyzer.machine.launching.arguments import MAX_BUFFER_BYTES
 from analyzer.machine.runtime.arrays import Value
-from analyzer.support.files import real_path
+from analyzer.support.files import draft_of, real_path
 
 _SHORT = {"u": "uint", "i": "int", "f": "float"}
 TYPES = {
@@ -126,36 +126,19 @@ def _load(name: str) -> Value:
     try:
         return np.asarray(np.lib.format.open_memmap(name, mode="c"))
     except OSError as error:
-        raise InputError(
-            f"cannot read the file: {(error.strerror or str(error)).lower()}", Location(name)
-        ) from None
+        cause = f"cannot read the file: {(error.strerror or str(error)).lower()}"
     except Exception as error:  # NumPy lets through whatever its parser of the header raises.
-        raise InputError(
-            f"this is not a whole .npy file of numbers ({error!s:.100})", Location(name)
-        ) from None
+        cause = f"this is not a whole .npy file of numbers ({error!s:.100})"
+    raise InputError(cause, Location(name))
 
 
 def _save_together(arrays: Mapping[str, Value]) -> None:
     """No file is replaced until all are written."""
-    drafts: dict[Path, Path] = {}
-    name = ""
-    try:
+    with ExitStack() as drafts:
         for name, array in arrays.items():
-            target = real_path(name)
-            if target.is_dir():
+            draft = drafts.enter_context(draft_of(name))
+            if Path(name).is_dir():
                 raise InputError("cannot write the file: it is a folder", Location(name))
-            target.parent.mkdir(parents=True, exist_ok=True)
-            drafts[target] = draft = target.with_name(f".{target.name}.{os.urandom(6).hex()}.tmp")
+            draft.parent.mkdir(parents=True, exist_ok=True)
             with draft.open("wb") as stream:
                 np.save(stream, array, allow_pickle=False)
-            if target.exists():
-                draft.chmod(target.stat().st_mode)
-        for target, draft in drafts.items():
-            draft.replace(target)
-    except OSError as error:
-        raise InputError(
-            f"cannot write the file: {(error.strerror or str(error)).lower()}", Location(name)
-        ) from None
-    finally:
-        for draft in drafts.values():
-            draft.unlink(missing_ok=True)
