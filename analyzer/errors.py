@@ -40,6 +40,11 @@ class InputError(AnalyzerError):
     def __str__(self) -> str:
         return (f"{self.location}: " if self.location else "") + self.cause + self._excerpt
 
+    def at(self, location: Location) -> InputError:
+        """The same error, placed at `location` unless it has a place already."""
+        kind = LimitError if isinstance(self, LimitError) else InputError
+        return self if self.location else kind(self.cause, location)
+
     def with_detail(self, detail: str) -> InputError:
         """The same error, showing `detail` after its cause in place of an excerpt."""
         self._excerpt = detail

@@ -15,7 +15,7 @@ from analyzer.asm.text.assembler import Assembler, OtherDialect
 from analyzer.asm.text.includes import Finder, find_on_disk
 from analyzer.asm.text.listing import is_listing, read_listing
 from analyzer.asm.text.preprocessor import Preprocessor, source_lines
-from analyzer.errors import InputError, LimitError, Location
+from analyzer.errors import InputError, Location
 from analyzer.isa.targets import DEFAULT_TARGET, Target, find_target
 from analyzer.knowledge.folders import NO_OVERLAYS, Knowledge
 from analyzer.support.collector import collector_paused
@@ -69,11 +69,7 @@ def read_data(
             raise InputError(f"the file is {kind}")
         yield _read_text(decode(data[:], name, errors="replace"), name, target, reading)
     except InputError as error:
-        if error.location:
-            raise
-        raise (LimitError if isinstance(error, LimitError) else InputError)(
-            error.cause, Location(name)
-        ) from None
+        raise error.at(Location(name)) from None
 
 
 def read_module(path: PathLike, reading: Reading | None = None, kernel: str | None = None) -> Module:

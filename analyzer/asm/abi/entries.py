@@ -30,7 +30,7 @@ def make_kernel(
         descriptor = complete_descriptor(fields, *dialect)
         listed = None if metadata is None else arguments(metadata)
     except InputError as error:
-        raise InputError(error.cause, error.location or location) from None
+        raise error.at(location) from None
     return KernelEntry(name, entry, location, descriptor, fields is not None, listed, metadata or {})
 
 

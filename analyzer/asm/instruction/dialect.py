@@ -64,9 +64,7 @@ def named_target(text: str, name: str, knowledge: Knowledge) -> Target | None:
             try:
                 return target_of(found[1], knowledge)
             except InputError as error:
-                raise InputError(
-                    error.cause, Location(name, text.count("\n", 0, found.start()) + 1)
-                ) from None
+                raise error.at(Location(name, text.count("\n", 0, found.start()) + 1)) from None
     return None
 
 

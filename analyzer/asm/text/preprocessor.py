@@ -76,8 +76,7 @@ class Origin(NamedTuple):
             return error
         inside = f"\n    in the macro at {self.expansion[-1]}" if self.expansion else ""
         shown = printable(text.strip()[:100])
-        placed = (LimitError if isinstance(error, LimitError) else InputError)(error.cause, self.location)
-        return placed.with_detail(f"\n    {shown}{inside}" if shown else inside)
+        return error.at(self.location).with_detail(f"\n    {shown}{inside}" if shown else inside)
 
 
 class Receiver(Protocol):
