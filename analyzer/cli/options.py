@@ -99,24 +99,28 @@ class IsaOptions(NamedTuple):
         return IsaSearch([self._replace(isa=target.name).load for target in targets])
 
 
+def together(*options: Decorator) -> Decorator:
+    """Adds the options, in this order."""
+    return lambda function: functools.reduce(lambda inner, option: option(inner), reversed(options), function)
+
+
 def gathered(name: str, kind: Any, *options: Decorator) -> Decorator:
     """Adds the options. The command gets them as one argument `name`, a named tuple of `kind`."""
 
-    def decorate(function: Callable[..., Any]) -> Callable[..., Any]:
+    def gather(function: Callable[..., Any]) -> Callable[..., Any]:
         @functools.wraps(function)
         def command(*arguments: Any, **named: Any) -> None:
-            named[name] = kind(*map(named.pop, kind._fields))
+            named[name] = kind(**{field: named.pop(field) for field in kind._fields if field in named})
             function(*arguments, **named)
 
-        decorated: Callable[..., Any] = command
-        for option in reversed(options):
-            decorated = option(decorated)
-        return decorated
+        return command
 
-    return decorate
+    return together(*options, gather)
 
 
-isa_options = gathered("source", IsaOptions, isa, semantics, isa_xml, facts, rules, overlays, compat, engine)
+# These options, as the argument `source`.
+source = functools.partial(gathered, "source", IsaOptions)
+isa_options = source(isa, semantics, isa_xml, facts, rules, overlays, compat, engine)
 
 
 def warn(message: str) -> None:

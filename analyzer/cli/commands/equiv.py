@@ -22,6 +22,8 @@ from analyzer.terms.equivalence_graph import LAWS
 # A name such as s_mov_b32 with an operand straight after it is no expression.
 _INSTRUCTION = re.compile(r"^[ \t]*[A-Za-z]+_\w+[ \t]+[\w\[]", re.MULTILINE)
 
+_compat = click.option("--compat", is_flag=True, help="Give rocRoller's exact answers.")
+
 
 # An expression may start with a minus, so there are no short options and unknown ones are left as operands.
 @click.command(context_settings={"ignore_unknown_options": True, "help_option_names": ["--help"]})
@@ -39,11 +41,7 @@ _INSTRUCTION = re.compile(r"^[ \t]*[A-Za-z]+_\w+[ \t]+[\w\[]", re.MULTILINE)
 @click.option(
     "--timeout", default=DEFAULT_SECONDS, show_default=True, metavar="SECONDS", help="The limit for --prove."
 )
-@click.option("--compat", is_flag=True, help="Give rocRoller's exact answers.")
-@options.rules
-@options.overlays
-@options.isa
-@options.semantics
+@options.source(_compat, options.rules, options.overlays, options.isa, options.semantics)
 @options.wave
 @click.option("--ignore", multiple=True, metavar="REGISTER,...", help="Registers that may end up different.")
 @options.format()
@@ -54,11 +52,7 @@ def command(
     properties: str,
     with_proof: bool,
     timeout: float,
-    compat: bool,
-    rules: Sequence[str],
-    overlays: Sequence[str],
-    isa: str | None,
-    semantics: str | None,
+    source: options.IsaOptions,
     wave: int | None,
     ignore: Sequence[str],
     format: str,
@@ -73,8 +67,10 @@ def command(
         click.echo(context.get_help())
         return
     _check_usage(context, operands)
+    compat, rules, overlays = source.compat, source.rules, source.overlays
+    is_of_instructions = source.isa or source.semantics or wave or ignore
     if len(operands) == 1:
-        if with_proof or isa or semantics or wave or ignore:
+        if with_proof or is_of_instructions:
             raise click.UsageError("--prove needs two expressions or instructions")
         if compat:
             raise click.UsageError(
@@ -83,10 +79,9 @@ def command(
         click.echo(_classes(operands[0], properties, rules, overlays, format))
         return
     texts = [_text(operand, name) for operand, name in zip(operands, ("<A>", "<B>"), strict=True)]
-    if isa or semantics or wave or ignore or any(_INSTRUCTION.search(text) for text, _ in texts):
+    if is_of_instructions or any(_INSTRUCTION.search(text) for text, _ in texts):
         if compat or rules or not with_proof:
             raise click.UsageError("instructions are compared by --prove alone, without --compat or --rules")
-        source = options.IsaOptions(isa, overlays=overlays, semantics=semantics)
         report = _instructions(texts, source, wave, ignore, timeout)
     else:
         left, right = (parse(*each) for each in texts)

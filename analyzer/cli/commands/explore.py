@@ -15,20 +15,8 @@ from analyzer.support.files import write_atomically
 @click.command()
 @click.option("-o", "--output", required=True, metavar="FILE.html", help="Where to write the page.")
 @click.option("--isa", "names", multiple=True, metavar="NAME", help="Only this target; may be repeated.")
-@options.semantics
-@options.isa_xml
-@options.rules
-@options.compat
-@options.overlays
-def command(
-    output: str,
-    names: tuple[str, ...],
-    semantics: str | None,
-    isa_xml: str | None,
-    rules: tuple[str, ...],
-    compat: bool,
-    overlays: tuple[str, ...],
-) -> None:
+@options.source(options.semantics, options.isa_xml, options.rules, options.compat, options.overlays)
+def command(output: str, names: tuple[str, ...], source: options.IsaOptions) -> None:
     """Write a page for browsing instructions, their proofs and their counterparts."""
     from tqdm import tqdm
 
@@ -38,15 +26,10 @@ def command(
     # The page takes a while, so a wrong path is refused first.
     if Path(output).is_dir() or not Path(output).parent.is_dir():
         raise InputError("cannot write the file: it must be in a folder that exists", Location(output))
-    source = options.IsaOptions(
-        compat=compat, rules=rules, overlays=overlays, semantics=semantics, isa_xml=isa_xml
-    )
-    every = (
-        [None] if semantics or isa_xml else [target.name for target in all_targets(open_knowledge(overlays))]
-    )
-    isas = list(
-        {isa.name: isa for isa in (source._replace(isa=name).load() for name in names or every)}.values()
-    )
+    if not (names or source.semantics or source.isa_xml):
+        names = tuple(target.name for target in all_targets(open_knowledge(source.overlays)))
+    loaded = [source._replace(isa=name).load() for name in names] or [source.load()]
+    isas = list({isa.name: isa for isa in loaded}.values())
     with tqdm(total=explorer.steps_in(isas), disable=None, leave=False, unit="") as bar:
         text = explorer.page(isas, bar.update)
     write_atomically(output, text)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 import textwrap
-from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -22,10 +21,12 @@ _PROFILED_RULES = 25
 _everything = click.option("--all", "everything", is_flag=True, help="Include helper relations.")
 _shipped = click.option("--shipped", is_flag=True, help="Include the shipped files beside yours.")
 _profile = click.option("--profile", is_flag=True, help="Also give the time and tuples of each rule.")
-
-
-def _files(function: Callable[..., Any]) -> Callable[..., Any]:
-    return click.argument("files", nargs=-1, metavar="[FILE]...")(options.rules(options.overlays(function)))
+_files = options.together(
+    click.argument("files", nargs=-1, metavar="[FILE]..."), options.rules, options.overlays
+)
+_trial = options.together(
+    _files, options.isa, options.engine, _shipped, _profile, options.format("table", "json")
+)
 
 
 def _workspace(files: tuple[str, ...], rules: tuple[str, ...], **named: Any) -> Workspace:
@@ -44,12 +45,7 @@ def command() -> None:
 
 
 @command.command()
-@_files
-@options.isa
-@options.engine
-@_shipped
-@_profile
-@options.format("table", "json")
+@_trial
 def check(profile: bool, format: str, **chosen: Any) -> None:
     """Report every mistake, and warn of likely slips.
 
@@ -71,12 +67,7 @@ def check(profile: bool, format: str, **chosen: Any) -> None:
 
 
 @command.command()
-@_files
-@options.isa
-@options.engine
-@_shipped
-@_profile
-@options.format("table", "json")
+@_trial
 def test(profile: bool, format: str, **chosen: Any) -> None:
     """Run the @holds and @fails examples, and the assembly files marked `// expect: RULE`.
 

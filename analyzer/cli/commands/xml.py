@@ -14,25 +14,17 @@ from analyzer.support.files import write_atomically
 
 @click.command()
 @click.argument("mnemonics", nargs=-1)
-@options.isa
-@options.semantics
-@options.overlays
+@options.source(options.isa, options.semantics, options.overlays)
 @click.option(
     "-o", "--output", default="-", metavar="FILE", help="Write to this file, not to standard output."
 )
-def command(
-    mnemonics: Sequence[str],
-    isa: str | None,
-    semantics: str | None,
-    overlays: Sequence[str],
-    output: str,
-) -> None:
+def command(mnemonics: Sequence[str], source: options.IsaOptions, output: str) -> None:
     """Write raw trees as semantics XML.
 
     With no MNEMONICS, every instruction is written. One that has no tree becomes a stub.
     """
     # Upstream's view has the raw trees alone, so nothing is bound.
-    loaded = options.IsaOptions(isa, compat=True, overlays=overlays, semantics=semantics).load()
+    loaded = source._replace(compat=True).load()
     names = dict.fromkeys(map(loaded.mnemonic, mnemonics)) or loaded.mnemonics
     from analyzer.datalog.language.syntax import TOOL_QUERY
 
