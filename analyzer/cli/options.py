@@ -80,12 +80,10 @@ class IsaOptions(NamedTuple):
             from analyzer.kernel import load_kernel
 
             code = load_kernel(kernel, self.isa, overlays=self.overlays, tolerant=True)
-            for problem in code.module.problems:
-                warn(str(problem))
+            warn(*code.module.problems)
             return KernelView(self._replace(isa=code.target.name).load(), code)
         loaded = load_isa(*self)
-        for warning in loaded.warnings:
-            warn(warning)
+        warn(*loaded.warnings)
         return loaded
 
     def search(self) -> IsaSearch:
@@ -123,5 +121,6 @@ source = functools.partial(gathered, "source", IsaOptions)
 isa_options = source(isa, semantics, isa_xml, facts, rules, overlays, compat, engine)
 
 
-def warn(message: str) -> None:
-    click.echo(f"warning: {message}", err=True)
+def warn(*messages: object) -> None:
+    for message in messages:
+        click.echo(f"warning: {message}", err=True)

@@ -12,8 +12,11 @@ FORMATS = ("table", "json", "csv", "md")
 
 
 def render(rows: Sequence[Mapping[str, object]], columns: Sequence[str], format: str) -> str:
+    """With no columns, as for a query with no variables, it says whether there is a row."""
     if format == "json":
         return json.dumps(list(rows), indent=2)
+    if not columns:
+        return "true" if rows else "false"
     cells = [[_flat(row.get(column, "")) for column in columns] for row in rows]
     if format == "csv":
         stream = io.StringIO()

@@ -112,8 +112,7 @@ def _announce(result: Result, format: str) -> Result:
     """Print what need not wait for the end, and give what is still needed then."""
     for error in result["errors"]:
         click.echo(f"error: {error['message']}", err=True)
-    for warning in result["warnings"]:
-        options.warn(warning)
+    options.warn(*result["warnings"])
     if format != "text":
         return result
     if new := _new(result):

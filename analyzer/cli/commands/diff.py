@@ -75,8 +75,7 @@ def command(
     )
     if query is not None:
         rows = diff.query(query)
-        is_table = rows.columns or format == "json"
-        click.echo(tables.render(rows, rows.columns, format) if is_table else str(bool(rows)).lower())
+        click.echo(tables.render(rows, rows.columns, format))
     elif why is not None:
         answer = diff.why(why)
         click.echo(

@@ -20,9 +20,5 @@ def command(body: str, source: options.IsaOptions, kernel: str | None, format: s
     """
     isa = source.load(kernel)
     rows = isa.query(body)
-    for doubt in isa.doubts(body, is_empty=not rows):
-        options.warn(doubt)
-    if rows.columns or format == "json":
-        click.echo(tables.render(rows, rows.columns, format))
-    else:
-        click.echo("true" if rows else "false")
+    options.warn(*isa.doubts(body, is_empty=not rows))
+    click.echo(tables.render(rows, rows.columns, format))

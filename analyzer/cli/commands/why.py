@@ -24,8 +24,7 @@ def command(atom: str, source: options.IsaOptions, kernel: str | None, full: boo
     """
     isa = source.load(kernel)
     answer = isa.why(atom)
-    for doubt in isa.doubts(atom, is_empty=not answer.holds):
-        options.warn(doubt)
+    options.warn(*isa.doubts(atom, is_empty=not answer.holds))
     data = proofs.as_data(answer, isa.describe)
     sources = origins.origins_in(isa, data["steps"])
     if format == "json":

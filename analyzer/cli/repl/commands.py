@@ -93,15 +93,11 @@ class Shell:
     def _query(self, text: str) -> None:
         isa = self.session.isa
         rows = isa.query(text)
-        for doubt in isa.doubts(text, is_empty=not rows):
-            options.warn(doubt)
-        if not rows.columns and self._format != "json":
-            click.echo("true" if rows else "false")
-            return
+        options.warn(*isa.doubts(text, is_empty=not rows))
         shown = rows[: self._shown_rows]
         click.echo(tables.render(shown, rows.columns, self._format))
         self._rest = rows
-        if self._shown_rows:
+        if self._shown_rows and rows.columns:
             rest = f"; `more` shows the last {len(rows) - len(shown):,}" * (len(rows) > len(shown))
             click.echo(f"({counted(len(rows), 'row')}{rest})")
         del rows[: len(shown)]
@@ -115,8 +111,7 @@ class Shell:
     def do_why(self, text: str) -> None:
         isa, atom = self.session.isa, text.removeprefix("--full").lstrip()
         answer = isa.why(atom)
-        for doubt in isa.doubts(atom, is_empty=not answer.holds):
-            options.warn(doubt)
+        options.warn(*isa.doubts(atom, is_empty=not answer.holds))
         click.echo(proofs.render(answer, isa.describe, full=atom != text))
 
     def do_show(self, name: str) -> None:
