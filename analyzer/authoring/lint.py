@@ -4,20 +4,19 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, partial
 
 from analyzer.authoring.workspace import RuleSet, Workspace
 from analyzer.datalog import Declaration, Rule
-from analyzer.datalog.language.syntax import Atom, Comparison, Constant, Variable, as_written, quote, walk
+from analyzer.datalog.language.syntax import Atom, Variable, as_written, quote, walk
 from analyzer.errors import InputError, did_you_mean
+from analyzer.isa.spelling import Home, strings_in
 from analyzer.isa.targets import Target
 
 _TAGS = ("holds", "fails", "source")
 # The columns that hold a word from a closed list, and what such a word is called.
 _LABELS = {("property", 1): "property", ("opcode_class", 1): "class", ("coexec", 1): "category"}
 _NAMED_TYPES = {"Instruction": ("instruction", 0), "Variant": ("variant", 0)}
-
-_Column = tuple[str, int]
 
 
 def warnings(workspace: Workspace) -> list[InputError]:
@@ -107,7 +106,8 @@ class _Vocabulary:
         self._values = cache(self._read_values)
 
     def unknown_constants(self, rule: Rule, rule_set: RuleSet) -> Iterator[InputError]:
-        for constant, column in _constants(rule, rule_set):
+        parts = list(walk(rule.head, *rule.body))
+        for constant, column in strings_in(parts, partial(_home, rule, rule_set)):
             text, targets = str(constant.value), self._workspace.targets
             if any(text in self._values(target, column) for target in targets):
                 continue
@@ -126,30 +126,12 @@ class _Vocabulary:
                 cause = f"on no target has {name} a row with {quote(text)} as its {heading}{hint}"
                 yield rule.source.error(cause, constant.at)
 
-    def _read_values(self, target: Target, column: _Column) -> set[str]:
+    def _read_values(self, target: Target, column: Home) -> set[str]:
         return {str(row[column[1]]) for row in self._workspace.isa(target).database.rows(column[0])}
 
 
-def _constants(rule: Rule, rule_set: RuleSet) -> Iterator[tuple[Constant, _Column]]:
-    """Each string of a rule that should be among the values of some column."""
-    parts = list(walk(rule.head, *rule.body))
-    columns: dict[str, _Column] = {}
-    for atom in (part for part in parts if isinstance(part, Atom)):
-        for index, term in enumerate(atom.arguments):
-            if column := _home(atom.relation, index, atom is rule.head, rule, rule_set):
-                if isinstance(term, Variable):
-                    columns.setdefault(term.name, column)
-                elif isinstance(term, Constant):
-                    yield term, column
-    for part in parts:
-        if isinstance(part, Comparison) and part.operator in ("=", "!="):
-            for one, other in ((part.left, part.right), (part.right, part.left)):
-                if isinstance(one, Variable) and one.name in columns and isinstance(other, Constant):
-                    yield other, columns[one.name]
-
-
-def _home(relation: str, index: int, is_head: bool, rule: Rule, rule_set: RuleSet) -> _Column | None:
-    program = rule_set.program
+def _home(rule: Rule, rule_set: RuleSet, atom: Atom, index: int) -> Home | None:
+    program, relation = rule_set.program, atom.relation
     declaration = program.relations[relation]
     lineage = program.lineages[declaration.columns[index].type]
     if rule_set.kind in ("compat", "xml") or rule.source.name.startswith("rules/compat/"):
@@ -157,7 +139,7 @@ def _home(relation: str, index: int, is_head: bool, rule: Rule, rule_set: RuleSe
     for type, column in _NAMED_TYPES.items():
         if type in lineage:
             return column
-    if is_head or lineage[0] != "symbol":
+    if atom is rule.head or lineage[0] != "symbol":
         return None
     is_of_isa = declaration.location.file.startswith(("rules/isa/", "facts/isa.dl", "facts/sema.dl"))
     is_judged = (relation, index) in _LABELS or (is_of_isa and not rule.source.is_shipped)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from analyzer.datalog import Database
 from analyzer.datalog.language.syntax import Atom, Comparison, Constant, Variable, as_written, quote, walk
@@ -13,10 +13,12 @@ _STRING = re.compile(r'"(?:[^"\\]|\\.)*"')
 # Relations whose second column is a word from a short list.
 _LABELLED = ("property", "opcode_class", "coexec", "upstream_property", "upstream_class", "upstream_coexec")
 
+Home = tuple[str, int]  # A relation, and the column of it that holds all the values which a string may have.
+
 
 def respell(database: Database, text: str, name: str, resolve: Callable[[str], str | None]) -> str:
     """The query with its mnemonics, properties, classes and categories as the relations have them."""
-    for constant, relation, column in sorted(_strings(database, text, name), key=lambda each: -each[0].at):
+    for constant, (relation, column) in sorted(_strings(database, text, name), key=lambda each: -each[0].at):
         typed = str(constant.value)
         meant: str | None = None
         if relation == "instruction":
@@ -31,7 +33,7 @@ def respell(database: Database, text: str, name: str, resolve: Callable[[str], s
 def doubts(database: Database, text: str, name: str, isa: str, is_empty: bool) -> list[str]:
     """What looks misspelt in a query. Other strings than mnemonics are doubted only if it has no answer."""
     found = []
-    for constant, relation, column in _strings(database, text, name):
+    for constant, (relation, column) in _strings(database, text, name):
         typed = str(constant.value)
         if relation != "instruction" and relation not in _LABELLED and not is_empty:
             continue
@@ -50,30 +52,34 @@ def _values(database: Database, relation: str, column: int) -> set[str]:
     return {str(row[column]) for row in database.rows(relation)}
 
 
-def _strings(database: Database, text: str, name: str) -> Iterator[tuple[Constant, str, int]]:
-    """Each string of a sound query, with a relation and column that hold its possible values."""
-    if '"' not in text:
-        return
-    program = database.program
-    parts = list(walk(*program.parsed_query(text, name).body))
-    homes: dict[str, tuple[str, int]] = {}
+def strings_in(
+    parts: Sequence[object], home_of: Callable[[Atom, int], Home | None]
+) -> Iterator[tuple[Constant, Home]]:
+    """Each string that an atom has, or compares a variable with, where that argument has a home."""
+    homes: dict[str, Home] = {}
     for atom in (part for part in parts if isinstance(part, Atom)):
-        columns = program.relations[atom.relation].columns
-        for index, (term, column) in enumerate(zip(atom.arguments, columns, strict=True)):
-            is_mnemonic = "Instruction" in program.lineages[column.type]
-            home = ("instruction", 0) if is_mnemonic else (atom.relation, index)
-            if isinstance(term, Variable):
-                homes.setdefault(term.name, home)
-            elif isinstance(term, Constant) and isinstance(term.value, str):
-                yield term, *home
+        for index, term in enumerate(atom.arguments):
+            if home := home_of(atom, index):
+                if isinstance(term, Variable):
+                    homes.setdefault(term.name, home)
+                elif isinstance(term, Constant) and isinstance(term.value, str):
+                    yield term, home
     for part in parts:
         if isinstance(part, Comparison) and part.operator in ("=", "!="):
-            for left, right in ((part.left, part.right), (part.right, part.left)):
-                is_string = isinstance(right, Constant) and isinstance(right.value, str)
-                if (
-                    isinstance(left, Variable)
-                    and left.name in homes
-                    and isinstance(right, Constant)
-                    and is_string
-                ):
-                    yield right, *homes[left.name]
+            for sides in ((part.left, part.right), (part.right, part.left)):
+                match sides:
+                    case Variable(name=name), Constant(value=str()) as string if name in homes:
+                        yield string, homes[name]
+
+
+def _strings(database: Database, text: str, name: str) -> Iterable[tuple[Constant, Home]]:
+    """Those of a sound query."""
+    program = database.program
+
+    def home_of(atom: Atom, index: int) -> Home:
+        column = program.relations[atom.relation].columns[index]
+        return (
+            ("instruction", 0) if "Instruction" in program.lineages[column.type] else (atom.relation, index)
+        )
+
+    return strings_in(list(walk(*program.parsed_query(text, name).body)), home_of) if '"' in text else ()
