@@ -30,22 +30,18 @@ class Target:
     def default_wave(self) -> int:
         return self.waves[0]
 
-    def selected_by(self, words: Sequence[str]) -> bool:
-        """Whether a list such as `cdna4 -cdna3` takes in this target: the most specific label decides."""
+    def selects(self, row: Row) -> bool:
+        """Whether a row is for this target. In `cdna4 -cdna3`, the most specific label decides."""
+        words = row["targets"].lower().split()
+        for word in words:
+            if word.removeprefix("-") not in self.known_labels:
+                raise row.error(f"unknown target {word}{did_you_mean(word, self.known_labels)}")
         for label in self.labels:
             if "-" + label in words:
                 return False
             if label in words:
                 return True
         return False
-
-    def selects(self, row: Row, column: str = "targets") -> bool:
-        """Whether a table row applies to this target. Every table reads its `targets` column with this."""
-        words = row[column].lower().split()
-        for word in words:
-            if word.removeprefix("-") not in self.known_labels:
-                raise row.error(f"unknown target {word}{did_you_mean(word, self.known_labels)}")
-        return self.selected_by(words)
 
     def rows(self, knowledge: Knowledge, table: str, columns: Sequence[str]) -> list[Row]:
         """The rows of a table that apply to this target."""

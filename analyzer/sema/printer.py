@@ -1,4 +1,4 @@
-"""Writes a SemaAST as pseudocode that parses back to the same raw tree, or as an outline of its nodes."""
+"""Writes a SemaAST as pseudocode that parses back to the same raw tree."""
 
 from __future__ import annotations
 
@@ -9,6 +9,7 @@ from analyzer.sema import dialect
 from analyzer.sema.nodes import ASSIGNMENTS, I32, STRING, Kind, Node, allow_deep_trees, literal
 
 _INDENT = "    "
+_LINE_WIDTH = 100
 _UNARY_LEVEL = max(dialect.PRECEDENCE.values()) + 1
 _POSTFIX_LEVEL = _UNARY_LEVEL + 1
 _PREFIXES = {kind: symbol for symbol, kind in dialect.PREFIX_OPERATORS.items()}
@@ -23,23 +24,10 @@ def to_text(node: Node) -> str:
 
 
 @lru_cache(maxsize=16384)
-def to_line(node: Node, width: int = 100) -> str:
-    """The text on one line, cut to `width`."""
+def to_line(node: Node) -> str:
+    """The text on one line, cut short if it is long."""
     line = " ".join(to_text(node).split())
-    return line if len(line) <= width else f"{line[: width - 3]}..."
-
-
-def outline(node: Node) -> str:
-    """One node a line, under its parent. The bodies of called functions are left out."""
-    lines = []
-    pending = [(node, 0)]
-    while pending:
-        node, depth = pending.pop()
-        label = [node.kind.name.lower(), node.value, f": {node.type}" if node.type else ""]
-        lines.append("  " * depth + " ".join(filter(None, label)))
-        children = node.children[1:] if node.kind is Kind.CALL else node.children
-        pending.extend((child, depth + 1) for child in reversed(children))
-    return "\n".join(lines)
+    return line if len(line) <= _LINE_WIDTH else f"{line[: _LINE_WIDTH - 3]}..."
 
 
 def _statements(node: Node) -> list[str]:

@@ -1,9 +1,9 @@
 import pytest
 
-from analyzer.errors import InputError
+from analyzer.errors import InputError, Location
 from analyzer.isa.opcodes.catalog import load_catalog
 from analyzer.isa.targets import all_targets, find_target
-from analyzer.knowledge.folders import Knowledge
+from analyzer.knowledge.folders import Knowledge, Row
 
 
 def variant(target, name, knowledge=None):
@@ -41,7 +41,8 @@ def test_targets_go_by_any_of_their_names():
     ],
 )
 def test_the_most_specific_label_decides(words, expected):
-    assert [target.name for target in all_targets() if target.selected_by(words.split())] == expected.split()
+    row = Row({"targets": words}, Location("table.tsv"))
+    assert [target.name for target in all_targets() if target.selects(row)] == expected.split()
 
 
 @pytest.mark.parametrize(
