@@ -6,8 +6,10 @@ import operator
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import reduce
 
 from analyzer.errors import InputError, LimitError
+from analyzer.support.graphs import children_first
 
 MAX_DEPTH = 200
 
@@ -71,17 +73,10 @@ _BINARY: dict[str, tuple[int, Callable[[int, int], int]]] = {
 }
 
 
-def _any_bits(*values: int) -> int:
-    bits = 0
-    for value in values:
-        bits |= value
-    return bits
-
-
 _FUNCTIONS: dict[str, Callable[..., int]] = {
     "max": lambda first, *rest: max((first, *rest)),
     "min": lambda first, *rest: min((first, *rest)),
-    "or": _any_bits,
+    "or": lambda first, *rest: reduce(operator.or_, rest, first),
     "alignto": lambda value, unit: _quotient(value + unit - 1, unit) * unit,
     "totalnumvgprs": lambda agprs, vgprs: (vgprs + 3) // 4 * 4 + agprs if agprs else vgprs,
     # The compiler adds this to the count of SGPRs and takes it off again.
@@ -305,14 +300,10 @@ def whole(value: int | float) -> int:
 
 def symbol_nodes(expression: Deferred) -> list[Deferred]:
     """The symbols that an expression names, from left to right."""
-    seen: dict[Deferred, None] = {}
-    pending = [expression]
-    while pending:
-        node = pending.pop()
-        if node not in seen:
-            seen[node] = None
-            pending.extend(part for part in reversed(node.arguments) if isinstance(part, Deferred))
-    return [node for node in seen if node.operator == "symbol"]
+    nodes = children_first(
+        [expression], lambda node: [each for each in node.arguments if isinstance(each, Deferred)]
+    )
+    return [node for node in nodes if node.operator == "symbol"]
 
 
 def first_symbol(expression: Deferred) -> str:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from analyzer.sema.nodes import Kind, Node
+from analyzer.support.graphs import children_first
 
 Fact = tuple[int | str, ...]
 
@@ -26,15 +27,8 @@ class TreeFacts:
     def add(self, root: Node) -> int:
         """The number of `root`, once whatever is new in it has been exported."""
         numbers = self._numbers
-        pending = [root]
-        while pending:
-            node = pending.pop()
-            if node in numbers:
-                continue
-            if unnumbered := [child for child in reversed(node.children) if child not in numbers]:
-                pending.append(node)
-                pending.extend(unnumbered)
-            else:
+        for node in children_first([root], lambda node: () if node in numbers else node.children):
+            if node not in numbers:
                 self._export(node)
         return numbers[root]
 
