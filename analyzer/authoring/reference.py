@@ -44,9 +44,8 @@ def is_listed(declaration: Declaration) -> bool:
     return declaration.is_output or not declaration.location.file.startswith(("rules/", "facts/"))
 
 
-def signature(declaration: Declaration, types: bool = True) -> str:
-    if types:
-        return str(declaration)
+def signature(declaration: Declaration) -> str:
+    """Without the columns' types."""
     return f"{as_written(declaration.name)}({', '.join(column.name for column in declaration.columns)})"
 
 
@@ -56,7 +55,7 @@ def summary(declaration: Declaration) -> str:
 
 def listing(declarations: Iterable[Declaration]) -> str:
     ordered = sorted(declarations, key=lambda each: each.name)
-    return "\n".join(f"{signature(each, False):<43} {summary(each)}".rstrip() for each in ordered)
+    return "\n".join(f"{signature(each):<43} {summary(each)}".rstrip() for each in ordered)
 
 
 def entry(program: Program, declaration: Declaration) -> str:

@@ -9,7 +9,7 @@ from functools import cached_property, lru_cache
 
 from analyzer.errors import AnalyzerError, InputError, Location, did_you_mean
 from analyzer.isa.binding.binder import Binder
-from analyzer.isa.binding.enrichment import bind_and_enrich
+from analyzer.isa.binding.enrichment import Enricher
 from analyzer.isa.binding.vocabulary import Vocabulary
 from analyzer.isa.opcodes.catalog import load_catalog
 from analyzer.isa.opcodes.variants import Variant
@@ -175,7 +175,7 @@ class Semantics:
         body, names = self._desugared[raw], self.vocabulary.names
         try:
             if variant:
-                body = bind_and_enrich(body, variant, names, self._wrappers, self._unmodified(mnemonic))
+                body = Enricher(body, variant, names, self._unmodified(mnemonic)).enrich(self._wrappers)
             else:
                 body = Binder(names, None).bind_body(body)
             if (body, is_foreign) not in self._typed:

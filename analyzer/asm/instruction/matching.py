@@ -51,12 +51,6 @@ class WrongCount(InputError):
     """The least telling reason for a variant not to fit."""
 
 
-def fit(
-    variant: Variant, written: Sequence[Written], settings: Sequence[Setting], tables: SyntaxTables
-) -> Match:
-    return _Fitting(variant, tables).fit(written, settings)
-
-
 def literals(operation: Operation) -> set[int]:
     """The literal words that an operation needs."""
     return {
@@ -66,7 +60,9 @@ def literals(operation: Operation) -> set[int]:
     }
 
 
-class _Fitting:
+class Fitting:
+    """One try of a variant."""
+
     def __init__(self, variant: Variant, tables: SyntaxTables) -> None:
         self.variant = variant
         self.tables = tables

@@ -11,7 +11,7 @@ from collections.abc import Hashable, Sequence
 from typing import NamedTuple
 
 from analyzer.asm.expressions import Deferred, Symbols
-from analyzer.asm.instruction.matching import Match, Pending, WrongCount, fit, literals
+from analyzer.asm.instruction.matching import Fitting, Match, Pending, WrongCount, literals
 from analyzer.asm.instruction.modifiers import wanted_flavour
 from analyzer.asm.instruction.operand_syntax import Item, OperandParser, Setting, Written
 from analyzer.asm.instruction.syntax_tables import SyntaxTables
@@ -199,7 +199,7 @@ class InstructionParser:
         failure: InputError | None = None
         for variant in [variant for variant in variants if variant.flavour == flavour] or variants[:1]:
             try:
-                return fit(variant, written, settings, self._tables)
+                return Fitting(variant, self._tables).fit(written, settings)
             except InputError as error:
                 # The long form comes last, and takes the most: its complaint is the one to give.
                 failure = failure if failure and isinstance(error, WrongCount) else error

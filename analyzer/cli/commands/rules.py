@@ -114,7 +114,7 @@ def list_relations(everything: bool, format: str, **chosen: Any) -> None:
             "columns": [f"{column.name}:{as_written(column.type)}" for column in each.columns],
             **proofs.place_data(each.location),
             "meaning": reference.summary(each),
-            "declaration": reference.signature(each, False),
+            "declaration": reference.signature(each),
         }
         for rule_set in workspace.rule_sets
         for each in rule_set.declarations()

@@ -80,7 +80,7 @@ class Shell:
             method(argument)
         elif (word := _COMMAND.fullmatch(text)) and text[0] != "." and "(" not in text and "=" not in text:
             declaration = self.session.program.visible.get(word[1])
-            hint = f"; to list it, write {reference.signature(declaration, False)}" if declaration else ""
+            hint = f"; to list it, write {reference.signature(declaration)}" if declaration else ""
             raise InputError(
                 f"no such command: {word[1]}{hint or did_you_mean(word[1], COMMANDS) or '; try help'}"
             )

@@ -12,7 +12,6 @@ from prompt_toolkit.document import Document
 from prompt_toolkit.history import FileHistory, History, InMemoryHistory
 from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
 
-from analyzer.authoring.reference import signature
 from analyzer.cli.repl.commands import COMMANDS, is_complete
 from analyzer.cli.repl.session import Session
 from analyzer.errors import AnalyzerError
@@ -52,7 +51,7 @@ class Names(Completer):
         if found := _OPEN_STRING.fullmatch(text):
             return found["word"], ((f'{value}"', "") for value in self._strings(found["before"]))
         word = re.split(r"\W", text)[-1]
-        choices = [(f"{name}(", signature(each).removeprefix(name)) for name, each in relations.items()]
+        choices = [(f"{name}(", str(each).removeprefix(name)) for name, each in relations.items()]
         if word == text.lstrip():
             choices += [(name, meaning) for name, (_, meaning) in COMMANDS.items()]
         return word, choices

@@ -24,19 +24,15 @@ _expression = cache(parse_expression)
 _statements = cache(parse)
 
 
-def bind_and_enrich(
-    body: Node, variant: Variant, names: Names, wrappers: Mapping[str, Node], unmodified: frozenset[str]
-) -> Node:
-    return _Enricher(body, variant, names, unmodified).enrich(wrappers)
-
-
 @lru_cache(maxsize=4096)
 def _mentions(body: Node) -> frozenset[str]:
     """The names and the kinds of node in a text."""
     return frozenset(written_name(node) or node.kind for node in body.walk())
 
 
-class _Enricher:
+class Enricher:
+    """Binds a body to one variant, with all of its modifiers but those in `unmodified`."""
+
     def __init__(self, body: Node, variant: Variant, names: Names, unmodified: frozenset[str]) -> None:
         self.body = body
         self.variant = variant

@@ -17,7 +17,7 @@ from analyzer.terms.narrowing import narrowed
 from analyzer.terms.operators import FlattenError, pieces
 from analyzer.terms.term import TRUE, Op, Term
 
-# The effects that the scheduler carries out.
+# The effects that the scheduler carries out. No others can be run.
 CONTROL_EFFECTS = frozenset({"end_program", "trap", "barrier", "barrier_signal", "barrier_wait"})
 _FOLLOWING = t.state("following", 64)
 _ADDRESSES = {"PC": "pc", "following": "following"}
@@ -45,22 +45,9 @@ def state_words(name: str, bits: int) -> list[str]:
     )
 
 
-def compile_bodies(
-    bodies: Sequence[Flat],
-    slots: Mapping[str, int],
-    wave: int,
-    is_vector: bool,
-    mode: FloatMode,
-    numbered: Numbered,
-) -> Template:
-    """Several bodies all read before any writes, as the halves of a dual issue do.
+class Compiler:
+    """Makes one template. `slots` gives the number of words in each register operand."""
 
-    `slots` gives the number of words in each register operand. Only `CONTROL_EFFECTS` can be run.
-    """
-    return _Compiler(slots, wave, is_vector, mode, numbered).template(bodies)
-
-
-class _Compiler:
     def __init__(
         self, slots: Mapping[str, int], wave: int, is_vector: bool, mode: FloatMode, numbered: Numbered
     ) -> None:
@@ -106,6 +93,7 @@ class _Compiler:
         return done[root]
 
     def template(self, bodies: Sequence[Flat]) -> Template:
+        """Several bodies all read before any writes, as the halves of a dual issue do."""
         # A trap ends the run, so what it leaves for a handler is not needed.
         traps = [
             effect

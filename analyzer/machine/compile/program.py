@@ -12,7 +12,7 @@ from analyzer.asm.instruction.syntax_tables import syntax_tables
 from analyzer.asm.model import Instruction, Module
 from analyzer.flow.operations import Form, flatten_form, forms_of, word_names
 from analyzer.isa.semantics import NoSemanticsError, Semantics
-from analyzer.machine.compile.compiler import CONTROL_EFFECTS, Outcome, Step, Template, compile_bodies
+from analyzer.machine.compile.compiler import CONTROL_EFFECTS, Compiler, Outcome, Step, Template
 from analyzer.machine.compile.issue import depends_on_m0, issued
 from analyzer.machine.faults import UnsupportedError
 from analyzer.machine.helpers import FloatMode
@@ -82,12 +82,10 @@ def _renewing_setting(step: Step) -> Step:
 def _template(semantics: Semantics, forms: tuple[Form, ...], mode: FloatMode) -> Template:
     terms = [term for form in forms for _, term in form.operands]
     slots = {term.value: term.bits // 32 for term in terms if term.op is Op.OPERAND}
-    variant, bodies = (
-        forms[0].variant,
-        [_runnable(semantics, flatten_form(semantics, form)) for form in forms],
-    )
+    variant = forms[0].variant
+    bodies = [_runnable(semantics, flatten_form(semantics, form)) for form in forms]
     is_vector = semantics.bound(variant).is_vector
-    return compile_bodies(bodies, slots, variant.wave, is_vector, mode, _numbered(semantics))
+    return Compiler(slots, variant.wave, is_vector, mode, _numbered(semantics)).template(bodies)
 
 
 def _runnable(semantics: Semantics, body: Flat) -> Flat:
