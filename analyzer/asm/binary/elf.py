@@ -7,6 +7,7 @@ import struct
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import msgpack
@@ -20,36 +21,11 @@ from elftools.elf.sections import SymbolTableSection
 from analyzer.asm.abi.address_space import EXTERNAL_ADDRESS, SECTION_ALIGNMENT
 from analyzer.asm.abi.metadata import kernel_entries
 from analyzer.errors import InputError, LimitError
+from analyzer.knowledge.folders import Knowledge, Row
 
 MAX_IMAGE_BYTES = 2**30
 
 _METADATA_NOTE = (b"AMDGPU\0", 32)
-
-
-class _Relocation(NamedTuple):
-    size: int
-    is_relative: bool = False
-    shift: int = 0
-    through_got: bool = False
-
-
-_BRANCH = 14
-# By R_AMDGPU_ number. Source: LLVM AMDGPUUsage, "Relocation Records".
-_RELOCATIONS = {
-    1: _Relocation(4),
-    2: _Relocation(4, shift=32),
-    3: _Relocation(8),
-    4: _Relocation(4, True),
-    5: _Relocation(8, True),
-    6: _Relocation(4),
-    7: _Relocation(4, True, through_got=True),
-    8: _Relocation(4, True, through_got=True),
-    9: _Relocation(4, True, 32, through_got=True),
-    10: _Relocation(4, True),
-    11: _Relocation(4, True, 32),
-    13: _Relocation(8),
-    _BRANCH: _Relocation(2, True, 2),
-}
 
 
 class Loaded(NamedTuple):
@@ -101,7 +77,7 @@ def extent(section: Any, data: Any) -> slice:
     return slice(section["sh_offset"], end)
 
 
-def load_image(data: bytes) -> Image:
+def load_image(data: bytes, knowledge: Knowledge) -> Image:
     with opened(data) as elf:
         headers = list(elf.iter_sections())
         is_linked = elf["e_type"] != "ET_REL"
@@ -124,8 +100,11 @@ def load_image(data: bytes) -> Image:
             ):
                 extent(header, data)
                 base = 0 if is_linked else loaded[header["sh_info"]].address
+                addresses = tables.get(header["sh_link"], [0])
                 for record in header.iter_relocations():
-                    _relocate(record.entry, base, tables.get(header["sh_link"], [0]), image, got, slots)
+                    if code := record["r_info_type"]:
+                        kind = _relocation(code, knowledge)
+                        _relocate(record.entry, kind, base, addresses, image, got, slots)
         image.sections += [got] * bool(got.data)
         return image
 
@@ -194,25 +173,29 @@ def _metadata_notes(notes: bytes) -> Iterator[Any]:
         position = start + size + -size % 4
 
 
+@lru_cache(maxsize=64)
+def _relocation(code: int, knowledge: Knowledge) -> Row:
+    for row in reversed(knowledge.table("relocations", ("code", "bytes", "origin", "shift", "got"))):
+        if row.number("code") == code:
+            return row
+    raise InputError(f"the code object has a relocation of the unknown type {code}")
+
+
 def _relocate(
-    record: Any, base: int, addresses: list[int], image: Image, got: Loaded, slots: dict[int, int]
+    record: Any, kind: Row, base: int, addresses: list[int], image: Image, got: Loaded, slots: dict[int, int]
 ) -> None:
-    number, place = record["r_info_type"], base + record["r_offset"]
-    if number == 0:
-        return
-    if number not in _RELOCATIONS:
-        raise InputError(f"the code object has a relocation of the unknown type {number}")
-    size, is_relative, shift, through_got = _RELOCATIONS[number]
+    place = base + record["r_offset"]
+    size, shift = kind.number("bytes"), kind.number("shift")
     section = next((section for section in image.sections if section.holds(place, size)), None)
     if section is None:
         return
     where = slice(place - section.address, place - section.address + size)
     value = addresses[record["r_info_sym"]]
-    if through_got:
+    if kind["got"] == "yes":
         if record["r_info_sym"] not in slots:
             slots[record["r_info_sym"]] = got.address + len(got.data)
             got.data.extend((value % 2**64).to_bytes(8, "little"))
         value = slots[record["r_info_sym"]]
     value += record.get("r_addend", int.from_bytes(section.data[where], "little", signed=True))
-    value -= place * is_relative + 4 * (number == _BRANCH)
+    value -= 0 if kind["origin"] == "-" else place + kind.number("origin")
     section.data[where] = ((value >> shift) % (1 << 8 * size)).to_bytes(size, "little")

@@ -130,7 +130,7 @@ class _Object:
         self._name, self._target, self._request, self._is_bundled = name, target, request, is_bundled
         self._processor = processor if processor.startswith("gfx") else target.processor
         self._features = _features(data)
-        self._image = image = load_image(data)
+        self._image = image = load_image(data, request.knowledge)
         self._code = [section for section in image.sections if section.is_code and section.data]
         self._symbols = {symbol.name: symbol.address for symbol in image.symbols}
         self._functions = {

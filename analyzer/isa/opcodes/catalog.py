@@ -38,6 +38,8 @@ class Catalog:
             for row in target.rows(knowledge, "encodings", ("encoding", "groups", "bytes"))
             for group in row.words("groups")
         }
+        spellings = knowledge.table("field_names", ("field", "names"))
+        self._field_names = {name: row["field"] for row in spellings for name in row.words("names")}
         self._entries: dict[str, dict[str, _Entry]] = {}
         self._variants: dict[str, tuple[Variant, ...]] = {}
         self._add_listed()
@@ -90,7 +92,7 @@ class Catalog:
         entries = self._entries[mnemonic]
         for encoding, entry in sorted(entries.items(), key=lambda item: item[0] == "vop3"):
             form = "plain" if len(entries) == 1 else "e64" if encoding == "vop3" else "e32"
-            fields = self._source.fields(entry.listed) if entry.listed and not entry.fields else entry.fields
+            fields = entry.fields or (entry.listed and self._source.fields(entry.listed, self._field_names))
             yield Opcode(mnemonic, form, encoding, entry.opcode, entry.size, fields or ())
 
     def _add_listed(self) -> None:

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import importlib.util
 import re
+from collections.abc import Mapping
 from functools import cache, cached_property
 from pathlib import Path
 from typing import NamedTuple
@@ -18,24 +19,6 @@ _CLASS = re.compile(r"^class (\w+)Op\(\w+\):\n((?:  .*\n)*)", re.MULTILINE)
 _MEMBER = re.compile(r"^  (\w+) = (\d+)$", re.MULTILINE)
 _ENTRY = re.compile(r"^  (\w+)Op\.(\w+): (.*),$", re.MULTILINE)
 _FIELD = re.compile(r'"(\w+)": \(Fmt\.FMT_(\w+), (\d+),')
-
-# AMD's names for an encoding's fields vary with the encoding and the generation.
-_FIELD_NAMES = {
-    "dst": ("vdst", "vdsty"),
-    "src0": ("ssrc0", "vsrc0", "srcy0"),
-    "src1": ("ssrc1", "vsrc1", "vsrcy1"),
-    "src2": ("vsrc2",),
-    "src3": ("vsrc3",),
-    "addr": ("vaddr",),
-    "data": ("data0", "vdata", "sdata", "vsrc"),
-    "data2": ("data1",),
-    "rsrc": ("srsrc",),
-    "sampler": ("samp", "ssamp"),
-    "imm": ("simm16",),
-    "scale_a": ("scale_src0",),
-    "scale_b": ("scale_src1",),
-}
-_COMMON_NAME = {name: common for common, names in _FIELD_NAMES.items() for name in names}
 
 
 class Listed(NamedTuple):
@@ -67,9 +50,12 @@ class Source:
             for member, opcode in _MEMBER.findall(body)
         ]
 
-    def fields(self, listed: Listed) -> tuple[Field, ...]:
+    def fields(self, listed: Listed, common_names: Mapping[str, str]) -> tuple[Field, ...]:
         """The operand fields, in no useful order."""
-        return _fields(self._operands.get((listed.group, listed.name), ""))
+        found = _FIELD.findall(self._operands.get((listed.group, listed.name), ""))
+        return tuple(
+            Field(common_names.get(name, name), _format(format), int(bits)) for name, format, bits in found
+        )
 
     def pseudocode(self, listed: Listed) -> str | None:
         import ast
@@ -93,14 +79,6 @@ class Source:
 @cache
 def load_source(name: str) -> Source:
     return Source(name)
-
-
-@cache
-def _fields(entry: str) -> tuple[Field, ...]:
-    return tuple(
-        Field(_COMMON_NAME.get(name, name), _format(format), int(bits))
-        for name, format, bits in _FIELD.findall(entry)
-    )
 
 
 def _name(member: str) -> str:
