@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import cache
 
 from analyzer.errors import did_you_mean
 from analyzer.isa.instruction_set import Isa
@@ -14,15 +15,11 @@ class IsaSearch:
     """Instruction sets in the order to try them. Each is loaded only if those before it lack a name."""
 
     def __init__(self, loaders: Sequence[Callable[[], Isa]]) -> None:
-        self._loaders = loaders
-        self._loaded: list[Isa] = []
+        self._loaders = [cache(load) for load in loaders]
         self._hints = 0
 
     def __iter__(self) -> Iterator[Isa]:
-        for position, load in enumerate(self._loaders):
-            if position == len(self._loaded):
-                self._loaded.append(load())
-            yield self._loaded[position]
+        return (load() for load in self._loaders)
 
     def find(self, name: str) -> tuple[Isa, str] | None:
         """A set in which the name is a mnemonic comes before one in which it is only an alias."""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from analyzer.asm.model import Register
@@ -84,8 +84,7 @@ class SyntaxTables:
             for table in ("operand_limits", "operand_readings")
             for row in rows(table, "mnemonics limit value")
         ]
-        self._modifier_fields: dict[str, dict[str, ModifierField]] = {}
-        self._limits: dict[str, dict[str, int]] = {}
+        self.modifier_fields, self.limits = cache(self._modifier_fields), cache(self._limits)
         self._modifier_groups = [(matcher(row, "mnemonics"), _fields(row)) for row in modifier_rows]
         self.flags = frozenset(
             name
@@ -95,20 +94,12 @@ class SyntaxTables:
             and name.rstrip("0123456789") not in self.register_files  # On CDNA, a16 is a register.
         )
 
-    def modifier_fields(self, mnemonic: str) -> dict[str, ModifierField]:
-        if mnemonic not in self._modifier_fields:
-            found = self._modifier_fields[mnemonic] = {}
-            for matches, fields in self._modifier_groups:
-                if matches(mnemonic):
-                    found.update(fields)
-        return self._modifier_fields[mnemonic]
+    def _modifier_fields(self, mnemonic: str) -> dict[str, ModifierField]:
+        groups = (fields for matches, fields in self._modifier_groups if matches(mnemonic))
+        return {name: field for fields in groups for name, field in fields.items()}
 
-    def limits(self, mnemonic: str) -> dict[str, int]:
-        if mnemonic not in self._limits:
-            self._limits[mnemonic] = {
-                row["limit"]: row.number("value") for matches, row in self._limit_rows if matches(mnemonic)
-            }
-        return self._limits[mnemonic]
+    def _limits(self, mnemonic: str) -> dict[str, int]:
+        return {row["limit"]: row.number("value") for matches, row in self._limit_rows if matches(mnemonic)}
 
     def _add_registers(self, row: Row) -> None:
         for name in row.words("names"):

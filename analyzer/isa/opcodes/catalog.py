@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 from typing import NamedTuple
 
 from analyzer.errors import did_you_mean
@@ -41,7 +41,7 @@ class Catalog:
         spellings = knowledge.table("field_names", ("field", "names"))
         self._field_names = {name: row["field"] for row in spellings for name in row.words("names")}
         self._entries: dict[str, dict[str, _Entry]] = {}
-        self._variants: dict[str, tuple[Variant, ...]] = {}
+        self.variants = cache(self._variants)
         self._add_listed()
         self._add_extra()
         self._remove_absent()
@@ -60,13 +60,9 @@ class Catalog:
         listed = (entry.listed for entry in self._entries[mnemonic].values() if entry.listed)
         return next(filter(None, map(self._source.pseudocode, listed)), None)
 
-    def variants(self, mnemonic: str) -> tuple[Variant, ...]:
+    def _variants(self, mnemonic: str) -> tuple[Variant, ...]:
         """Short forms first, then by wave size (the default first), then by flavour (none first)."""
-        if mnemonic not in self._variants:
-            self._variants[mnemonic] = tuple(
-                variant for opcode in self._opcodes(mnemonic) for variant in self._tables.variants(opcode)
-            )
-        return self._variants[mnemonic]
+        return tuple(each for opcode in self._opcodes(mnemonic) for each in self._tables.variants(opcode))
 
     @cached_property
     def aliases(self) -> dict[str, str]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterator, Sequence
+from functools import cache
 from typing import Any, NamedTuple
 
 from analyzer.errors import did_you_mean
@@ -62,7 +63,7 @@ class VariantTables:
         self._modifiers = table("opcode_modifiers", "modifiers")
         # Opcodes by the hundred share a shape, so each is worked out once.
         self._shapes: dict[tuple[object, ...], tuple[tuple[Operand, ...], frozenset[str]]] = {}
-        self._operand_tests: dict[int, Callable[[str], object]] = {}
+        self._operand_test = cache(lambda number: matcher(self._details[number], "operands"))
 
     def variants(self, opcode: Opcode) -> Iterator[Variant]:
         mnemonic = opcode.mnemonic
@@ -100,9 +101,7 @@ class VariantTables:
 
     def _detailed(self, operand: Operand, details: tuple[int, ...], wave: int) -> Operand:
         for number in details:
-            if number not in self._operand_tests:
-                self._operand_tests[number] = matcher(self._details[number], "operands")
-            matches = self._operand_tests[number]
+            matches = self._operand_test(number)
             if matches(operand.name) or matches(f"{operand.name}:{operand.format}"):
                 operand = _with_settings(operand, self._details[number])
         return operand._replace(bits=wave) if operand.format == "mask" else operand
