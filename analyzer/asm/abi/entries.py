@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_left
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from pathlib import PurePath
 from typing import Any
 
@@ -18,20 +18,24 @@ _ENTRY_ALIGNMENT = 256
 _LOCAL_LABEL = re.compile(r"\.L|label_|L\d+$|\d|_?L?BB\d")
 
 
-def make_kernel(
-    name: str,
-    entry: int,
-    location: Location,
-    fields: Mapping[str, int] | None,
-    metadata: Mapping[str, Any] | None,
+def make_kernels(
+    entries: Mapping[str, int],
+    place_of: Callable[[str], Location],
+    descriptors: Mapping[str, Mapping[str, int]],
+    metadata: Mapping[str, Mapping[str, Any]],
     dialect: Dialect,
-) -> KernelEntry:
-    try:
-        descriptor = complete_descriptor(fields, *dialect)
-        listed = None if metadata is None else arguments(metadata)
-    except InputError as error:
-        raise error.at(location) from None
-    return KernelEntry(name, entry, location, descriptor, fields is not None, listed, metadata or {})
+) -> tuple[KernelEntry, ...]:
+    """The kernels that start at these addresses, in their order."""
+    kernels = []
+    for name, entry in sorted(entries.items(), key=lambda item: item[1]):
+        place, details = place_of(name), metadata.get(name, {})
+        try:
+            descriptor = complete_descriptor(descriptors.get(name), *dialect)
+            listed = arguments(details) if name in metadata else None
+        except InputError as error:
+            raise error.at(place) from None
+        kernels.append(KernelEntry(name, entry, place, descriptor, name in descriptors, listed, details))
+    return tuple(kernels)
 
 
 def undeclared_entries(
@@ -40,7 +44,7 @@ def undeclared_entries(
     functions: Collection[str],
     dialect: Dialect,
 ) -> tuple[dict[str, int], set[str]]:
-    """The position of each kernel's first instruction, and the names of all functions.
+    """The address of each kernel, and the symbols that are functions.
 
     Functions start at the first instruction and at the declared symbols. Where none is declared, they also
     start at labels that nothing refers to and no code runs into. One that only returns is no kernel.
@@ -66,8 +70,8 @@ def undeclared_entries(
     for start, end in zip(order, [*order[1:], len(addresses)], strict=True):
         kinds = {boundaries.get(instruction.mnemonic) for instruction in instructions[start:end]}
         if "end" in kinds or "return" not in kinds:
-            kernels[starts[start]] = start
-    return kernels or {starts[start]: start for start in order}, set(starts.values())
+            kernels[starts[start]] = addresses[start]
+    return kernels or {starts[start]: addresses[start] for start in order}, symbols.keys() & starts.values()
 
 
 def _mnemonic_before(instructions: Sequence[Instruction], index: int) -> str:

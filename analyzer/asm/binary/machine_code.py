@@ -9,7 +9,7 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from analyzer.asm.abi.descriptors import DESCRIPTOR_BYTES, decode_descriptor
-from analyzer.asm.abi.entries import make_kernel, undeclared_entries
+from analyzer.asm.abi.entries import make_kernels, undeclared_entries
 from analyzer.asm.binary.bundles import bundled_objects
 from analyzer.asm.binary.decoded import Decoder, code_only
 from analyzer.asm.binary.disassembler import Row, disassemble
@@ -210,21 +210,17 @@ class _Object:
             if self._is_bundled and not declared:
                 return None
             raise InputError("the file holds no instructions")
-        found: list[tuple[str, int, dict[str, int] | None]] = list(declared)
+        entries = {kernel.name: kernel.entry for kernel in declared}
+        descriptors = {kernel.name: kernel.fields for kernel in declared}
         if not declared:
-            starts, names = undeclared_entries(instructions, symbols, functions, dialect)
-            functions.update((name, symbols[name]) for name in names & symbols.keys())
-            found = [(name, instructions[index].address, None) for name, index in starts.items()]
-        kernels = tuple(
-            make_kernel(
-                name,
-                entry,
-                Location(self._name, symbol=name),
-                fields,
-                self._image.metadata.get(name),
-                dialect,
-            )
-            for name, entry, fields in found
+            entries, found = undeclared_entries(instructions, symbols, functions, dialect)
+            functions.update((name, symbols[name]) for name in found)
+        kernels = make_kernels(
+            entries,
+            lambda name: Location(self._name, symbol=name),
+            descriptors,
+            self._image.metadata,
+            dialect,
         )
         module = Module(
             self._name,

@@ -7,12 +7,12 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from analyzer.asm.abi.descriptors import DESCRIPTOR_BYTES
-from analyzer.asm.abi.entries import make_kernel, undeclared_entries
+from analyzer.asm.abi.entries import make_kernels, undeclared_entries
 from analyzer.asm.abi.metadata import kernel_entries, read_yaml
 from analyzer.asm.expressions import Deferred, Number, Symbols, UnknownFunction, parse_expression
 from analyzer.asm.instruction.dialect import NO_TARGET, Dialect, target_of
 from analyzer.asm.instruction.matching import Pending
-from analyzer.asm.model import Instruction, KernelEntry, Label, Line, Module, Register, Section, record
+from analyzer.asm.model import Instruction, Label, Line, Module, Register, Section, record
 from analyzer.asm.problems import Problems
 from analyzer.asm.text.data import DataDirectives
 from analyzer.asm.text.gaps import fill_gaps
@@ -161,17 +161,14 @@ class Assembler:
         if not instructions:
             raise InputError("the file holds no instructions", Location(self._name))
         functions = self._functions & symbols.keys()
-        kernels = [self._kernel(name, symbols) for name in self._descriptors]
-        if not kernels:
+        descriptors = {name: self._descriptor_fields(name, symbols) for name in self._descriptors}
+        starts = {name: symbols[name] for name in descriptors}
+        if not starts:
             exported = functions | (layout.declared | self._metadata.keys()) & symbols.keys()
             starts, found = undeclared_entries(instructions, symbols, exported, self._dialect)
-            functions |= found & symbols.keys()
-            for name, start in starts.items():
-                address, location = instructions[start].address, instructions[start].location
-                location = self._label_places.get(name, location)
-                kernels.append(
-                    make_kernel(name, address, location, None, self._metadata.get(name), self._dialect)
-                )
+            functions |= found
+        places = dict.fromkeys(starts, instructions[0].location) | self._label_places
+        kernels = make_kernels(starts, places.__getitem__, descriptors, self._metadata, self._dialect)
         module = Module(
             name=self._name,
             target=self._dialect.target,
@@ -182,7 +179,7 @@ class Assembler:
             sections=tuple(
                 Section(s.name, s.address, s.contents(), s.is_writable) for s in sections if s.size
             ),
-            kernels=tuple(sorted(kernels, key=lambda kernel: kernel.entry)),
+            kernels=kernels,
             problems=problems,
             features=self._features,
         )
@@ -212,7 +209,7 @@ class Assembler:
             address = layout.evaluate(Deferred("symbol", name=name, relocation="abs64"))
             layout.sections[".got"].pieces.append(Piece(slot, (address % 2**64).to_bytes(8, "little")))
 
-    def _kernel(self, name: str, symbols: Mapping[str, int]) -> KernelEntry:
+    def _descriptor_fields(self, name: str, symbols: Mapping[str, int]) -> dict[str, int]:
         descriptor = self._descriptors[name]
         if name not in symbols:
             raise descriptor.origin.error(InputError(f"the kernel {name} has a descriptor but no label"))
@@ -224,8 +221,7 @@ class Assembler:
                 continue
             except InputError as error:
                 raise origin.error(error) from None
-        metadata = self._metadata.get(name)
-        return make_kernel(name, symbols[name], self._label_places[name], fields, metadata, self._dialect)
+        return fields
 
     def _descriptor_directive(self, name: str, text: str, origin: Origin) -> None:
         if name == ".amdhsa_kernel":

@@ -7,7 +7,7 @@ from bisect import bisect_left
 from typing import NamedTuple
 
 from analyzer.asm.abi.address_space import SECTION_ALIGNMENT
-from analyzer.asm.abi.entries import make_kernel, undeclared_entries
+from analyzer.asm.abi.entries import make_kernels, undeclared_entries
 from analyzer.asm.binary.decoded import code_only, with_literal, with_operand
 from analyzer.asm.expressions import Deferred, Symbols, first_symbol
 from analyzer.asm.instruction.dialect import Dialect
@@ -152,21 +152,14 @@ class _Listing:
         symbols = {label: self._address(places[0][0]) for label, places in self._labels.items()}
         instructions = list(code_only(instructions, {*reached, *symbols.values()}, self._dialect))
         declared = self._descriptors.keys() & symbols.keys()
-        starts, functions = undeclared_entries(instructions, symbols, declared, self._dialect)
-        kernels = tuple(
-            make_kernel(
-                kernel,
-                instructions[start].address,
-                self._labels[kernel][0][1] if kernel in self._labels else instructions[start].location,
-                self._descriptors.get(kernel),
-                None,
-                self._dialect,
-            )
-            for kernel, start in starts.items()
-        )
+        entries, functions = undeclared_entries(instructions, symbols, declared, self._dialect)
+
+        def place_of(kernel: str) -> Location:
+            return self._labels[kernel][0][1] if kernel in self._labels else instructions[0].location
+
+        kernels = make_kernels(entries, place_of, self._descriptors, {}, self._dialect)
         target, wave, _ = self._dialect
-        named = frozenset(functions & symbols.keys())
-        return Module(name, target, wave, instructions, symbols, named, (), kernels, problems)
+        return Module(name, target, wave, instructions, symbols, frozenset(functions), (), kernels, problems)
 
     def _address(self, position: int) -> int:
         return self._instructions[position].address if position < len(self._instructions) else self._end
