@@ -31,7 +31,6 @@ _DIRECTIVE = re.compile(rf"\s*(?:(?:{NAME}|\d+)\s*:\s*)*(\.\w+)(?![\w.$])\s*")
 _C_DIRECTIVE = re.compile(r"#(?:if|ifn?def|define|include)\b")
 _COMPARISONS: dict[str, Callable[[int, int], bool]] = {
     ".if": operator.ne,
-    ".elseif": operator.ne,
     ".ifne": operator.ne,
     ".ifeq": operator.eq,
     ".ifgt": operator.gt,
@@ -39,25 +38,11 @@ _COMPARISONS: dict[str, Callable[[int, int], bool]] = {
     ".iflt": operator.lt,
     ".ifle": operator.le,
 }
-_IFS = {
-    *_COMPARISONS,
-    ".ifdef",
-    ".ifndef",
-    ".ifnotdef",
-    ".ifb",
-    ".ifnb",
-    ".ifc",
-    ".ifnc",
-    ".ifeqs",
-    ".ifnes",
-} - {".elseif"}
+_TEXT_TESTS = {".ifdef", ".ifndef", ".ifnotdef", ".ifb", ".ifnb", ".ifc", ".ifnc", ".ifeqs", ".ifnes"}
+_IFS = {*_COMPARISONS, *_TEXT_TESTS}
 _REPEATS = {".rept", ".rep", ".irp", ".irpc"}
-# Blocks that are not assembly.
-_RAW_BLOCKS = {
-    ".amdgpu_metadata": ".end_amdgpu_metadata",
-    ".amdgpu_pal_metadata": ".end_amdgpu_pal_metadata",
-    ".amd_amdgpu_hsa_metadata": ".end_amd_amdgpu_hsa_metadata",
-}
+# Blocks that are not assembly. Each `.NAME` lasts until `.end_NAME`.
+_RAW_BLOCKS = {".amdgpu_metadata", ".amdgpu_pal_metadata", ".amd_amdgpu_hsa_metadata"}
 
 
 Expansion = tuple[Location, ...]
@@ -219,7 +204,7 @@ class Preprocessor:
         elif name in _REPEATS:
             self._push(self._repetitions(name, text, self._body(name, _REPEATS, {".endr"})), frame.call)
         elif name in _RAW_BLOCKS:
-            lines = self._body(name, set(), {_RAW_BLOCKS[name]})
+            lines = self._body(name, set(), {f".end_{name[1:]}"})
             if name == ".amdgpu_metadata":
                 self._receiver.metadata(lines)
         elif name == ".include":
@@ -268,7 +253,7 @@ class Preprocessor:
                 return
             if depth == 0 and until_true and found and name in (".else", ".elseif"):
                 try:
-                    if name == ".else" or self._holds(name, line.text[found.end() :]):
+                    if name == ".else" or self._holds(".if", line.text[found.end() :]):
                         return
                 except InputError as error:
                     raise Origin(line.location, "", ()).error(error, line.text) from None
