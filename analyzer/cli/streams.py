@@ -7,8 +7,10 @@ import io
 import os
 import sys
 
+import click
+
 from analyzer.errors import LimitError, Location
-from analyzer.support.files import MAX_FILE_BYTES, decode
+from analyzer.support.files import MAX_FILE_BYTES, decode, read_text, write_atomically
 
 _PLAINER = {"│": "|", "├": "+", "└": "`", "─": "-", "…": "..."}
 
@@ -24,11 +26,22 @@ def prepare() -> None:
             stream.reconfigure(encoding="utf-8" if is_unset else None, errors="plainer")
 
 
-def read_input(limit: int = MAX_FILE_BYTES) -> str:
+def read(path: str, limit: int = MAX_FILE_BYTES) -> tuple[str, str]:
+    """The text and the name of a file, or for `-` of standard input."""
+    if path != "-":
+        return read_text(path, limit), path
     data = sys.stdin.buffer.read(limit + 1)
     if len(data) > limit:
         raise LimitError(f"the input is larger than the limit of {limit:,} bytes", Location("<stdin>"))
-    return decode(data, "<stdin>")
+    return decode(data, "<stdin>"), "<stdin>"
+
+
+def write(path: str | None, content: str | bytes) -> None:
+    """With no path, to standard output."""
+    if path:
+        write_atomically(path, content)
+    else:
+        click.echo(content, nl=False)
 
 
 def discard_output() -> None:

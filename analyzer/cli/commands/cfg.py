@@ -10,11 +10,11 @@ from analyzer.asm.code import Code
 from analyzer.asm.reader import read_module
 from analyzer.check import CheckOptions
 from analyzer.check.run import examine
+from analyzer.cli import streams
 from analyzer.cli.check_options import check_options
 from analyzer.errors import InputError, Location
 from analyzer.report.graph import as_dot, picture_of
 from analyzer.report.graph_svg import as_svg
-from analyzer.support.files import write_atomically
 
 _SUFFIXES = {".svg": "svg", ".dot": "dot", ".gv": "dot"}
 
@@ -45,7 +45,4 @@ def command(
     flow = outcome.analysis.facts.flow
     blocks = range(len(flow.blocks)) if name is None else sorted(flow.run_by(kernel.entry.entry))
     text = (as_svg if format == "svg" else as_dot)(picture_of(flow, outcome.findings, blocks, full))
-    if output:
-        write_atomically(output, text)
-    else:
-        click.echo(text, nl=False)
+    streams.write(output, text)

@@ -47,7 +47,7 @@ def command(mnemonics: Sequence[str], source: options.IsaOptions, allow_unknown:
 
 
 def _piped() -> list[str]:
-    return streams.read_input(MAX_INPUT_BYTES).split()
+    return streams.read("-", MAX_INPUT_BYTES)[0].split()
 
 
 def _as_typed(isa: Isa, names: Sequence[str]) -> Iterator[dict[str, Any]]:

@@ -16,9 +16,9 @@ from analyzer.knowledge.folders import open_knowledge
 from analyzer.prove import prove
 from analyzer.prove.solver import DEFAULT_SECONDS
 from analyzer.report import equivalence, tables
-from analyzer.support import files
 from analyzer.terms.equivalence_graph import LAWS
 
+_MAX_BYTES = 4 * MAX_TEXT_LENGTH
 # A name such as s_mov_b32 with an operand straight after it is no expression.
 _INSTRUCTION = re.compile(r"^[ \t]*[A-Za-z]+_\w+[ \t]+[\w\[]", re.MULTILINE)
 
@@ -123,20 +123,12 @@ def _check_usage(context: click.Context, operands: Sequence[str]) -> None:
         raise click.UsageError("give two expressions, each in quotes, or one file of expressions")
 
 
-def _read(path: str) -> tuple[str, str]:
-    """The text and the name of a file, or of standard input."""
-    limit = 4 * MAX_TEXT_LENGTH
-    if path == "-":
-        return streams.read_input(limit), "<stdin>"
-    return files.read_text(path, limit), path
-
-
 def _text(operand: str, name: str) -> tuple[str, str]:
-    return _read(operand[1:]) if operand.startswith("@") else (operand, name)
+    return streams.read(operand[1:], _MAX_BYTES) if operand.startswith("@") else (operand, name)
 
 
 def _classes(path: str, properties: str, rules: Sequence[str], overlays: Sequence[str], format: str) -> str:
-    text, name = _read(path)
+    text, name = streams.read(path, _MAX_BYTES)
     lines, expressions = text.split("\n"), parse_lines(text, name)
     numbers, classes = (
         list(expressions),

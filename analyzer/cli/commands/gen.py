@@ -9,7 +9,7 @@ import click
 
 from analyzer.cli import options, streams
 from analyzer.errors import InputError, Location
-from analyzer.support.files import read_text, write_atomically
+from analyzer.support.files import write_atomically
 
 
 @click.command()
@@ -56,8 +56,7 @@ def command(
 
     if asm and (not verify or output or compat):
         raise click.UsageError("--asm needs --verify, and goes with neither --output nor --compat")
-    source = streams.read_input() if file == "-" else read_text(file)
-    program = codegen.parse_program(source, "<stdin>" if file == "-" else file)
+    program = codegen.parse_program(*streams.read(file))
     text = "" if asm else codegen.generate(program, isa, mode, wave=wave, compat=compat, overlays=overlays)
     verdict = None
     if verify:

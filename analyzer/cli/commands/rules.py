@@ -8,10 +8,9 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from analyzer.cli import EXIT_FINDINGS, options
+from analyzer.cli import EXIT_FINDINGS, options, streams
 from analyzer.errors import counted
 from analyzer.report import proofs, tables
-from analyzer.support.files import write_atomically
 
 if TYPE_CHECKING:
     from analyzer.authoring.workspace import Workspace
@@ -143,10 +142,7 @@ def doc(everything: bool, only: str | None, output: str | None, **chosen: Any) -
         "checks": reference.checks_markdown(workspace),
     }
     text = "\n\n".join(part for name, part in parts.items() if part and only in (None, name))
-    if output:
-        write_atomically(output, f"{text}\n")
-    else:
-        click.echo(text)
+    streams.write(output, f"{text}\n")
 
 
 def _finish(
