@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import re
 from collections.abc import Callable
 from functools import lru_cache
@@ -22,9 +23,7 @@ def pattern_words(row: Row, column: str) -> list[str]:
     for word in words:
         if not _WORD.fullmatch(word):
             raise row.error(f"cannot read the pattern {word}: use names, * and {{a,b}}")
-        choices = 1
-        for group in _BRACES.findall(word):
-            choices *= group.count(",") + 1
+        choices = math.prod(group.count(",") + 1 for group in _BRACES.findall(word))
         if choices > MAX_CHOICES or word.count("*") > MAX_STARS:
             cause = f"a pattern may have {MAX_CHOICES} choices and {MAX_STARS} stars at most"
             raise LimitError(cause, row.location)

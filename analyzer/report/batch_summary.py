@@ -21,9 +21,7 @@ def summarise(results: Sequence[Data]) -> dict[str, Any]:
     for result in results:
         for finding in result["findings"]:
             kernels.setdefault((result["file"], finding["kernel"]), Counter())[finding["rule"]] += 1
-    totals: Counter[str] = Counter()
-    for counts in kernels.values():
-        totals.update(counts)
+    totals = sum(kernels.values(), Counter[str]())
     spread = Counter(rule for counts in kernels.values() for rule in counts)
     return {
         "files": len(results),

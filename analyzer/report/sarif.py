@@ -24,8 +24,8 @@ def as_sarif(results: Sequence[Data], pages: Mapping[str, str]) -> dict[str, Any
         "name": "isa-analyzer",
         "rules": [_rule(rule, summaries.get(rule) or rule, pages.get(rule)) for rule in rules],
     }
-    if version := _version():
-        driver["version"] = version
+    if installed := next(iter(metadata.distributions(name="isa-analyzer")), None):
+        driver["version"] = installed.version
     invocation = {
         "executionSuccessful": not errors,
         "toolExecutionNotifications": [
@@ -110,10 +110,3 @@ def _message(text: str) -> dict[str, str]:
 def _uri(file: str) -> str:
     path = Path(file)
     return path.as_uri() if path.is_absolute() else quote(path.as_posix(), errors="surrogateescape")
-
-
-def _version() -> str | None:
-    try:
-        return metadata.version("isa-analyzer")
-    except metadata.PackageNotFoundError:
-        return None

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from itertools import pairwise
+from itertools import groupby
 
 from analyzer.machine import TraceStep
 
@@ -26,10 +26,9 @@ def render(step: TraceStep) -> str:
 
 
 def _lanes(name: str, values: dict[int, int]) -> list[str]:
-    lanes = list(values)
-    breaks = [0, *[n for n, (lane, after) in enumerate(pairwise(lanes), 1) if after != lane + 1], len(lanes)]
     lines = []
-    for run in (lanes[start:end] for start, end in pairwise(breaks)):
+    for _, adjacent in groupby(enumerate(values), lambda pair: pair[1] - pair[0]):
+        run = [lane for _, lane in adjacent]
         is_even = len({values[lane] for lane in run}) == 1
         size = len(run) if is_even else _LANES_IN_A_ROW
         for row in (run[start : start + size] for start in range(0, len(run), size)):
