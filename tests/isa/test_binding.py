@@ -4,7 +4,7 @@ import analyzer
 from analyzer.errors import InputError
 from analyzer.isa.semantics import load_semantics
 from analyzer.isa.targets import all_targets, find_target
-from analyzer.knowledge.folders import Knowledge
+from analyzer.knowledge.folders import NO_OVERLAYS, Knowledge
 from analyzer.sema.nodes import Block, Kind
 from analyzer.sema.parser import parse
 from analyzer.sema.xml_writer import semantics_to_xml
@@ -12,7 +12,7 @@ from analyzer.sema.xml_writer import semantics_to_xml
 TARGETS = [target.name for target in all_targets()]
 
 
-def bound(name, target="cdna4", knowledge=None):
+def bound(name, target="cdna4", knowledge=NO_OVERLAYS):
     semantics = load_semantics(find_target(target), knowledge)
     variants = semantics.catalog.variants(name.partition(".")[0])
     return semantics.bound(next(variant for variant in variants if variant.name.startswith(name))).body

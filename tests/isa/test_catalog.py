@@ -3,10 +3,10 @@ import pytest
 from analyzer.errors import InputError, Location
 from analyzer.isa.opcodes.catalog import load_catalog
 from analyzer.isa.targets import all_targets, find_target
-from analyzer.knowledge.folders import Knowledge, Row
+from analyzer.knowledge.folders import NO_OVERLAYS, Knowledge, Row
 
 
-def variant(target, name, knowledge=None):
+def variant(target, name, knowledge=NO_OVERLAYS):
     catalog = load_catalog(find_target(target, knowledge), knowledge)
     [found] = [v for v in catalog.variants(name.split(".")[0]) if v.name == name]
     return found
