@@ -32,14 +32,11 @@ class Exporter:
 
     @cached_property
     def semantics(self) -> Semantics:
-        from analyzer.isa.semantics import Given, Semantics, load_semantics
+        from analyzer.isa.semantics import Semantics, load_semantics
 
         if not self._file:
             return load_semantics(self.origin.target, self.origin.knowledge)
-        given = {
-            mnemonic: Given(self._file.blocks[name], self._file.locations[name])
-            for mnemonic, name in self._given_names.items()
-        }
+        given = {mnemonic: self._file.blocks[name] for mnemonic, name in self._given_names.items()}
         return Semantics(self.origin.target, self.origin.knowledge, given)
 
     @cached_property

@@ -47,19 +47,11 @@ class Bound:
     is_vector: bool
 
 
-@dataclass(frozen=True)
-class Given:
-    """A raw tree from a semantics file."""
-
-    block: Block
-    location: Location
-
-
 class Semantics:
     """Trees in `given` take the place of the target's own, which then only supplies forms and functions."""
 
     def __init__(
-        self, target: Target, knowledge: Knowledge, given: Mapping[str, Given] | None = None
+        self, target: Target, knowledge: Knowledge, given: Mapping[str, Block] | None = None
     ) -> None:
         allow_deep_trees()
         self.target = target
@@ -90,7 +82,7 @@ class Semantics:
 
     def raw(self, mnemonic: str) -> Block | None:
         if given := self._given.get(mnemonic):
-            return None if given.block.is_empty else given.block
+            return None if given.is_empty else given
         if not (source := self.text(mnemonic).source):
             return None
         body = self._parse(source)
@@ -105,7 +97,7 @@ class Semantics:
 
     def bound_without_form(self, mnemonic: str) -> Bound:
         """A given tree with its operands left generic."""
-        return Bound(None, self._bind(mnemonic, None), self._given[mnemonic].block.model == "vector")
+        return Bound(None, self._bind(mnemonic, None), self._given[mnemonic].model == "vector")
 
     def issue(self, variant: Variant) -> Node | None:
         """The tree of the last `@issue` entry that names the variant's mnemonic, encoding or model."""
@@ -131,9 +123,9 @@ class Semantics:
             entry = next(filter(None, (entry.applied_to(mnemonic) for entry in flavoured)), None)
             return self._entry_text(entry, depth) if entry else self.text(mnemonic)
         if given := self._given.get(mnemonic):
-            if given.block.is_empty:
+            if given.is_empty:
                 return Text(None, "none", "the semantics file has only a stub", given.location)
-            return Text(Source(to_text(given.block.body), given.location.file), "xml", "", given.location)
+            return Text(Source(to_text(given.body), given.location.file), "xml", "", given.location)
         plain = (entry for entry in self._instructions if "flavour" not in entry.tags)
         if entry := next(filter(None, (entry.applied_to(mnemonic) for entry in plain)), None):
             return self._entry_text(entry, depth)
@@ -169,7 +161,7 @@ class Semantics:
         if not text.source:
             raise NoSemanticsError(f"{mnemonic} has no semantics: {text.note}")
         is_foreign = text.origin == "xml"
-        raw = self._given[mnemonic].block.body if is_foreign else self._parse(text.source)
+        raw = self._given[mnemonic].body if is_foreign else self._parse(text.source)
         body, names = self._desugared(raw), self.vocabulary.names
         try:
             if variant:

@@ -4,14 +4,17 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any, NamedTuple, NoReturn
 from weakref import WeakValueDictionary
 
+from analyzer.errors import Location
+
 MAX_DEPTH = 1000
 MAX_SIZE = 200_000
 _FRAMES_PER_LEVEL = 20
+_NO_FILE = Location("<pseudocode>")
 
 
 class Kind(StrEnum):
@@ -216,6 +219,7 @@ class Block:
     name: str
     model: str
     body: Node
+    location: Location = field(default=_NO_FILE, compare=False)  # In a semantics file.
 
     @property
     def is_empty(self) -> bool:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from analyzer.errors import InputError, InputErrors, LimitError, Location, did_you_mean
 from analyzer.sema import dialect
@@ -48,10 +48,9 @@ _LEAF_OPERANDS = {
 
 @dataclass(frozen=True)
 class SemanticsFile:
-    """Trees and their places by lower-case name. `warnings` say what was left out or not understood."""
+    """Trees by lower-case name. `warnings` say what was left out or not understood."""
 
     blocks: dict[str, Block] = field(default_factory=dict)
-    locations: dict[str, Location] = field(default_factory=dict)
     warnings: list[InputError] = field(default_factory=list)
 
 
@@ -104,10 +103,9 @@ class _Reader:
             return
         if len(roots) > 1:
             self.warn(roots[1], f"only the first <op> of {name} is read; put its statements in a :seq")
-        if name in self.result.blocks:
-            self.warn(heading, f"{name} replaces the one on line {self.result.locations[name].line}")
-        self.result.blocks[name] = self.block(name, roots[0])
-        self.result.locations[name] = self.file.line_of(heading)
+        if earlier := self.result.blocks.get(name):
+            self.warn(heading, f"{name} replaces the one on line {earlier.location.line}")
+        self.result.blocks[name] = replace(self.block(name, roots[0]), location=self.file.line_of(heading))
 
     def block(self, name: str, root: Element) -> Block:
         if root.get("type") != Kind.PRAGMA:

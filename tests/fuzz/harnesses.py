@@ -25,7 +25,7 @@ from analyzer.datalog import Database, Program
 from analyzer.datalog.fact_files import read_rows, write_csv, write_facts
 from analyzer.errors import AnalyzerError
 from analyzer.expr.printer import printed
-from analyzer.isa.semantics import Given, load_semantics
+from analyzer.isa.semantics import load_semantics
 from analyzer.isa.sources import pseudocode_files
 from analyzer.isa.sources.spec_reader import read_spec
 from analyzer.isa.targets import find_target
@@ -186,7 +186,7 @@ def semantics_samples():
 def semantics_xml(data):
     file = read_semantics(saved("input.xml", data))
     semantics_to_xml(file.blocks)
-    changed = fresh(_given={name: Given(block, file.locations[name]) for name, block in file.blocks.items()})
+    changed = fresh(_given=file.blocks)
     for name in file.blocks:
         with contextlib.suppress(AnalyzerError):
             changed.bound_without_form(name)
