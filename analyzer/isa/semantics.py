@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from functools import cache, cached_property, lru_cache
+from functools import cached_property, lru_cache
 
 from analyzer.errors import AnalyzerError, InputError, Location, did_you_mean
 from analyzer.isa.binding.binder import Binder
@@ -67,8 +67,8 @@ class Semantics:
         }
         self._texts: dict[tuple[str, str], Text] = {}
         self._parsed: dict[str, Node] = {}
-        self._desugared = cache(desugar)
-        self._typed: Callable[..., Node] = cache(type_body)
+        self._desugared: dict[Node, Node] = {}
+        self._typed: dict[tuple[Node, bool], Node] = {}
         self._bound: dict[Variant, Bound] = {}
 
     @cached_property
@@ -162,17 +162,21 @@ class Semantics:
             raise NoSemanticsError(f"{mnemonic} has no semantics: {text.note}")
         is_foreign = text.origin == "xml"
         raw = self._given[mnemonic].body if is_foreign else self._parse(text.source)
-        body, names = self._desugared(raw), self.vocabulary.names
+        if raw not in self._desugared:
+            self._desugared[raw] = desugar(raw)
+        body, names = self._desugared[raw], self.vocabulary.names
         try:
             if variant:
                 body = Enricher(body, variant, names, self._unmodified(mnemonic)).enrich(self._wrappers)
             else:
                 body = Binder(names, None).bind_body(body)
-            return self._typed(body, self.vocabulary, lenient=is_foreign)
+            if (body, is_foreign) not in self._typed:
+                self._typed[body, is_foreign] = type_body(body, self.vocabulary, lenient=is_foreign)
         except TreeError as error:
             if is_foreign:
                 raise InputError(f"in {mnemonic}: {error}", text.location) from None
             raise text.source.error_at(error.node, str(error)) from None
+        return self._typed[body, is_foreign]
 
     @cached_property
     def _wrappers(self) -> dict[str, Node]:
