@@ -11,6 +11,7 @@ from analyzer.asm.binary import machine_code
 from analyzer.asm.binary.disassembler import SETTING, find_disassembler
 from analyzer.asm.binary.elf import load_image
 from analyzer.errors import InputError, LimitError
+from analyzer.knowledge.folders import NO_OVERLAYS
 from tests.asm.support import (
     KERNELS,
     PROCESSORS,
@@ -100,6 +101,33 @@ def test_a_linked_object_reaches_its_table_through_the_got(tmp_path):
     [got] = [section for section in linked.sections if section.name == ".got"]
     assert linked.symbols["table"] in struct.unpack(f"<{len(got.data) // 8}Q", got.data)
     assert linked.wave == module(source).wave == 64
+
+
+@pytest.mark.parametrize(
+    ("name", "size", "expected"),
+    [
+        # `here` is at 0x1000, the patched place 8 bytes on, and the offset table at 0x2000.
+        ("ABS32_LO", 4, 0x1010),
+        ("ABS32_HI", 4, 5),
+        ("ABS32", 4, 0x1010),
+        ("ABS64", 8, 0x5_0000_1010),
+        ("RELATIVE64", 8, 0x5_0000_1010),
+        ("REL32", 4, 8),
+        ("REL32_LO", 4, 8),
+        ("REL32_HI", 4, 5),
+        ("REL64", 8, 0x5_0000_0008),
+        ("GOTPCREL", 4, 0x1008),
+        ("GOTPCREL32_LO", 4, 0x1008),
+        ("GOTPCREL32_HI", 4, 5),
+        ("REL16", 2, 1),
+        ("NONE", 0, 0),
+    ],
+)
+def test_each_kind_of_relocation(name, size, expected, tmp_path):
+    data = f".data\n.globl here\nhere: .quad 0\n.reloc ., R_AMDGPU_{name}, here + 0x500000010\n.quad -1\n"
+    (tmp_path / "a.s").write_text(f"s_endpgm\n{data}")
+    sections = module(assemble_file(tmp_path / "a.s", "gfx950", tmp_path / "a.o")).sections
+    assert sections[1].data[8:] == expected.to_bytes(size, "little").ljust(8, b"\xff")
 
 
 def test_generated_source_has_llvms_addresses(tmp_path):
@@ -268,7 +296,7 @@ def test_a_damaged_object_is_loaded_or_refused(collatz):
                 generator.randrange(256)
             )
         try:
-            load_image(bytes(data))
+            load_image(bytes(data), NO_OVERLAYS)
         except InputError:
             refused += 1
     assert 30 < refused < 300
