@@ -8,21 +8,11 @@ import numpy as np
 
 from analyzer.asm.abi.descriptors import EntryValue
 from analyzer.flow.operations import word_names
+from analyzer.machine.helpers.mode import mode_register
 from analyzer.machine.launching.arguments import ARGUMENTS_ADDRESS, DISPATCH_ADDRESS, QUEUE_ADDRESS
 from analyzer.machine.launching.geometry import Geometry, coordinates
 from analyzer.machine.runtime.arrays import Value, ballot
 from analyzer.machine.runtime.cohort import Cohort, Registers
-
-# Where each field of the descriptor goes in MODE. Source: the manuals' "Mode register".
-_MODE_BITS = {
-    "float_round_mode_32": 0,
-    "float_round_mode_16_64": 2,
-    "float_denorm_mode_32": 4,
-    "float_denorm_mode_16_64": 6,
-    "dx10_clamp": 8,
-    "ieee_mode": 9,
-    "fp16_overflow": 23,
-}
 
 
 def first_cohort(
@@ -58,9 +48,7 @@ def first_cohort(
             np.where(item < shape.group_size, packed, 0).astype(np.uint32), (len(groups), 1)
         ),
     }
-    registers = Registers(
-        mode=np.uint32(sum(descriptor.get(field, 0) << bit for field, bit in _MODE_BITS.items()))
-    )
+    registers = Registers(mode=np.uint32(mode_register(descriptor)))
     for register, holds in entry:
         value = values.get(holds, 0)
         for word, name in enumerate(word_names(register)):
