@@ -39,7 +39,7 @@ class Catalog:
             for group in row.words("groups")
         }
         spellings = knowledge.table("field_names", ("field", "names"))
-        self._field_names = {name: row["field"] for row in spellings for name in row.words("names")}
+        self._field_names = tuple((name, row["field"]) for row in spellings for name in row.words("names"))
         self._entries: dict[str, dict[str, _Entry]] = {}
         self.variants = cache(self._variants)
         self._add_listed()

@@ -7,7 +7,6 @@ from __future__ import annotations
 
 import importlib.util
 import re
-from collections.abc import Mapping
 from functools import cache, cached_property
 from pathlib import Path
 from typing import NamedTuple
@@ -19,6 +18,8 @@ _CLASS = re.compile(r"^class (\w+)Op\(\w+\):\n((?:  .*\n)*)", re.MULTILINE)
 _MEMBER = re.compile(r"^  (\w+) = (\d+)$", re.MULTILINE)
 _ENTRY = re.compile(r"^  (\w+)Op\.(\w+): (.*),$", re.MULTILINE)
 _FIELD = re.compile(r'"(\w+)": \(Fmt\.FMT_(\w+), (\d+),')
+
+Renames = tuple[tuple[str, str], ...]  # AMD's name for a field, and ours.
 
 
 class Listed(NamedTuple):
@@ -50,12 +51,9 @@ class Source:
             for member, opcode in _MEMBER.findall(body)
         ]
 
-    def fields(self, listed: Listed, common_names: Mapping[str, str]) -> tuple[Field, ...]:
+    def fields(self, listed: Listed, renames: Renames) -> tuple[Field, ...]:
         """The operand fields, in no useful order."""
-        found = _FIELD.findall(self._operands.get((listed.group, listed.name), ""))
-        return tuple(
-            Field(common_names.get(name, name), _format(format), int(bits)) for name, format, bits in found
-        )
+        return _fields(self._operands.get((listed.group, listed.name), ""), renames)
 
     def pseudocode(self, listed: Listed) -> str | None:
         import ast
@@ -79,6 +77,13 @@ class Source:
 @cache
 def load_source(name: str) -> Source:
     return Source(name)
+
+
+@cache
+def _fields(entry: str, renames: Renames) -> tuple[Field, ...]:
+    names = dict(renames)
+    found = _FIELD.findall(entry)
+    return tuple(Field(names.get(name, name), _format(format), int(bits)) for name, format, bits in found)
 
 
 def _name(member: str) -> str:
