@@ -81,3 +81,12 @@ def test_queries_reach_a_kernel(run, write):
     write({"chain.s": CHAIN.replace("s_mul_i32", "s_and_b32")})
     script = "kernel chain.s\nat_fault(L) :- finding(_, _, P, _, _, _), line(P, L).\nat_fault(L)"
     assert run("repl", "--format", "csv", stdin=script).stdout == "L\n4\n"
+
+
+@pytest.mark.parametrize("name", ["cdna4-lite", "gfx950x"])
+def test_a_comment_names_a_target_that_starts_like_another(write, name):
+    header = "name,aliases,base,tinygrad,family,waves,processor"
+    write(
+        {"o/facts/targets.csv": f"{header}\n{name},-,cdna4,-,-,-,-\n", "k.s": f"// isa: {name}\ns_endpgm\n"}
+    )
+    assert analyzer.load_kernel("k.s", overlays=["o"]).target.name == name

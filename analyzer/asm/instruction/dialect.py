@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from contextlib import suppress
 from typing import NamedTuple
 
 from analyzer.asm.expressions import Symbols
@@ -18,8 +19,8 @@ NO_TARGET = "the file does not name its target; give --isa, or add a comment suc
 # Each starts with plain text, which keeps a search of a large file fast.
 _TARGET_CLUES = (
     (re.compile(r'\.amdgcn_target\s+"([^"\n]*)"'), ""),
-    (re.compile(r"isa:[ \t]*([\w.]*\w)"), "comment"),
-    (re.compile(r"ISA:[ \t]*([\w.]*\w)"), "comment"),
+    (re.compile(r"isa:[ \t]*([\w.]+(?:-\w[\w.]*)*(?<=\w))"), "comment"),
+    (re.compile(r"ISA:[ \t]*([\w.]+(?:-\w[\w.]*)*(?<=\w))"), "comment"),
     (re.compile(r"amdhsa\.target:[ \t]*(\S+)"), ""),
 )
 _WAVE_CLUES = (
@@ -52,6 +53,8 @@ class Dialect(NamedTuple):
 
 def target_of(identifier: str, knowledge: Knowledge) -> Target:
     """The target in a name such as `gfx942` or `amdgcn-amd-amdhsa--gfx942:xnack-`."""
+    with suppress(InputError):
+        return find_target(identifier[:60], knowledge)
     generic = re.search(r"gfx(\d+)(?:-\d)?-generic", identifier)
     processor = generic or re.search(r"gfx[0-9a-f]+", identifier.lower())
     return find_target(processor[0] if processor else identifier[:60], knowledge)
