@@ -11,7 +11,14 @@ from functools import cached_property
 from pathlib import Path
 
 from analyzer.errors import InputError, Location, did_you_mean
-from analyzer.knowledge.overlays import TABLE_SUFFIXES, check_overlays, configured_overlays, visible_files
+from analyzer.knowledge.overlays import (
+    LATER_TABLES,
+    TABLE_SUFFIXES,
+    check_overlays,
+    configured_overlays,
+    tables_read,
+    visible_files,
+)
 from analyzer.support.cache import digest
 from analyzer.support.files import PathLike, listed, read_bytes, read_text
 
@@ -21,6 +28,7 @@ SHIPPED = _PACKAGE / "shipped" if (_PACKAGE / "shipped").is_dir() else _PACKAGE.
 
 _SHIPPED_FOLDERS = tuple(f"{SHIPPED / name}{os.sep}" for name in ("rules", "facts"))
 _FOR_RULES = ("checks", "hazards")  # Folders of tables on which no instruction's tree depends.
+_OWN = " (yours)"  # Ends the name of a user's table that shadows a shipped one.
 _KEY = re.compile(r"^#\s*key:(.*)", re.MULTILINE)
 
 
@@ -109,8 +117,19 @@ class Knowledge:
         tables: dict[str, list[Path]] = {}
         for path in self._fact_files:
             if path.suffix in TABLE_SUFFIXES:
-                tables.setdefault(path.stem, []).append(path)
+                is_own = (
+                    path.stem in LATER_TABLES and not is_shipped(path) and path.stem in self._read_by_overlays
+                )
+                tables.setdefault(path.stem + _OWN * is_own, []).append(path)
         return tables
+
+    def users_table(self, name: str) -> str:
+        """The table that a user's rule means by `name`."""
+        return name + _OWN if self.table_files(name + _OWN) else name
+
+    @cached_property
+    def _read_by_overlays(self) -> set[str]:
+        return tables_read(path for root in self.overlays for path in visible_files(root))
 
     @cached_property
     def facts_digest(self) -> str:
@@ -130,7 +149,7 @@ class Knowledge:
         )
 
     def table_digest(self, name: str) -> str:
-        return self._digest(self.table_files(name))
+        return self._digest([*self.table_files(name), *self.table_files(name + _OWN)])
 
     def _digest(self, paths: Iterable[Path]) -> str:
         known = self._file_digests

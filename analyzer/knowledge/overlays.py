@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cache
+from itertools import chain
 from pathlib import Path
 
 from analyzer.errors import InputError, InputErrors, LimitError, Location, did_you_mean
@@ -16,6 +17,13 @@ TABLE_SUFFIXES = (".tsv", ".csv")
 ASSEMBLY_SUFFIXES = (".s", ".S", ".asm")
 # An earlier release read these, so an overlay may hold them. What they said is now derived from the trees.
 RETIRED_TABLES = ("address_steps", "bit_movers")
+# An overlay may be older than these. If it reads a table of such a name itself, that table is its own.
+LATER_TABLES = (
+    *("calling_convention", "cutoffs", "field_names", "float_formats", "hardware_sizes", "idle_effects"),
+    *("mode_fields", "operand_readings", "register_blocks", "relocations"),
+)
+# These are read once for the whole process.
+_FIXED_TABLES = ("float_formats", "mode_fields")
 
 _RULE_FILE = re.compile(r"rules/((isa|isa_xml|checks|checks/[^/]+|expr|diff)/|compat/(isa_|expr))[^/]*\.dl")
 _NOTE = re.compile(r"(readme|license|notice).*|.*(\.md|\.inc|\.bak|\.orig|~)|thumbs\.db|desktop\.ini", re.I)
@@ -86,14 +94,18 @@ def _overlay_names(path: Path) -> list[str] | None:
     return names
 
 
+def tables_read(files: Iterable[Path]) -> set[str]:
+    """The tables that the rule files among these name in an `.input`."""
+    return {name for path in files if path.suffix == ".dl" for name in _TABLE_USE.findall(read_text(path))}
+
+
 def check_overlays(overlays: Sequence[Path], shipped_tables: Collection[str]) -> None:
     files = {}
     for root in overlays:
         if not os.path.isdir(root):  # noqa: PTH112 - Path's raises on a name that is too long.
             raise InputError("the overlay is not a folder", Location(str(root)))
         files[root] = list(visible_files(root))
-    rule_files = [path for paths in files.values() for path in paths if path.suffix == ".dl"]
-    tables = {*shipped_tables, *(name for path in rule_files for name in _TABLE_USE.findall(read_text(path)))}
+    tables = {*shipped_tables}.difference(_FIXED_TABLES) | tables_read(chain(*files.values()))
     errors = [
         InputError(f"nothing reads this file of the overlay: {cause}", Location(str(path)))
         for root, paths in files.items()
@@ -124,6 +136,8 @@ def _why_unread(path: Path, tables: Collection[str]) -> str | None:
     if suffix == ".dl":
         return None if _RULE_FILE.fullmatch(path.as_posix()) else _RULE_PLACES
     if top == "facts" and path.suffix in TABLE_SUFFIXES:
+        if path.stem in _FIXED_TABLES and path.stem not in tables:
+            return f"an overlay cannot change the table {path.stem}"
         unknown = f"there is no table {path.stem}, and no rule file of an overlay has an .input for it"
         return None if path.stem in tables else unknown + did_you_mean(path.stem, tables)
     if top == "facts":

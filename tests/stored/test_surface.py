@@ -12,7 +12,7 @@ from analyzer import cli
 from analyzer.codegen import KernelBuilder
 from analyzer.expr import compare, literal
 from analyzer.knowledge.folders import Knowledge, open_knowledge, read_table
-from analyzer.knowledge.overlays import RETIRED_TABLES
+from analyzer.knowledge.overlays import LATER_TABLES, RETIRED_TABLES
 from analyzer.machine import Trace
 from tests.helpers.commands import analyze
 from tests.helpers.pages import save
@@ -145,3 +145,24 @@ def test_a_check_that_lies_directly_in_an_overlay_s_folder_of_checks():
     rule = 'finding("the-end", "warning", At, At, "here", "") :- mnemonic_at(At, "s_endpgm").'
     save(Path("mine/rules/checks/end.dl"), rule)
     assert [each.rule for each in analyzer.load_kernel(SAXPY, overlays=["mine"]).check()] == ["the-end"]
+
+
+def test_every_table_since_the_release_can_be_an_overlay_s_own():
+    assert set(Knowledge().tables) - set(RELEASED["tables"]) == set(LATER_TABLES)
+
+
+def test_an_overlay_s_own_table_outlives_a_shipped_one_of_its_name():
+    for name in LATER_TABLES:
+        save(Path(f"mine/facts/{name}.tsv"), f"name\tcost\n{name}\t7\n")
+        rule = f'.decl my_{name}(Name: symbol, Cost: number) .input my_{name}(table="{name}")'
+        save(Path(f"mine/rules/isa/{name}.dl"), rule)
+    isa = analyzer.load_isa(overlays="mine")
+    for name in LATER_TABLES:
+        assert isa.query(f"my_{name}(Name, Cost)") == [{"Name": name, "Cost": 7}]
+    assert isa.query('cutoff("flag_search", Value)') == [{"Value": 16}]
+    succeeds("check", SAXPY, "--overlay", "mine")
+
+
+def test_a_table_that_no_overlay_can_change_is_refused():
+    save(Path("mine/facts/mode_fields.tsv"), "field\tfirst\tbits\tdefault\n")
+    assert "cannot change the table mode_fields" in analyze("report", "--overlay", "mine").output

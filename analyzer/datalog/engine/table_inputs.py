@@ -29,16 +29,19 @@ def table_rows(program: Program, relation: str, target: Target | None) -> dict[R
     """Each row, with the line of the table that first gives it."""
     declaration = program.relations[relation]
     assert declaration.table
-    if not program.knowledge.table_files(declaration.table):
+    table = (
+        declaration.table if program.shipped(relation) else program.knowledge.users_table(declaration.table)
+    )
+    if not program.knowledge.table_files(table):
         cause = f"there is no table {declaration.table}.tsv under facts/ for {as_written(relation)}"
         hint = did_you_mean(declaration.table, program.knowledge.tables)
         raise InputError(cause + hint, declaration.location)
     headings = [column.name.lower() for column in declaration.columns]
     columns = list(zip(headings, program.base_types(relation), strict=True))
     if target and "targets" not in headings:
-        lines = program.knowledge.selected(declaration.table, headings, target.selects)
+        lines = program.knowledge.selected(table, headings, target.selects)
     else:
-        lines = program.knowledge.table(declaration.table, headings)
+        lines = program.knowledge.table(table, headings)
     listed = [program.listed(column.type) for column in declaration.columns]
     rows: dict[Row, folders.Row] = {}
     for line in lines:
