@@ -11,7 +11,8 @@ from analyzer.flow.operations import flatten_operation
 from analyzer.isa.semantics import NoSemanticsError, Semantics
 from analyzer.machine.compile.compiler import state_words
 from analyzer.machine.faults import Fault
-from analyzer.machine.launching.waves import DEFAULT_MODE, is_vector_register
+from analyzer.machine.helpers.mode import DEFAULT_MODE
+from analyzer.machine.launching.waves import is_vector_register
 from analyzer.prove.solver import Undecided
 from analyzer.terms import term as t
 from analyzer.terms.flatten import Flat, Store

@@ -8,7 +8,8 @@ import numpy as np
 import pytest
 
 from analyzer.asm.reader import read_assembly
-from analyzer.machine.launching.waves import DEFAULT_MODE, run_waves
+from analyzer.machine.helpers.mode import DEFAULT_MODE
+from analyzer.machine.launching.waves import run_waves
 from tests.helpers.project import shared
 
 FAMILIES = """sop smem vop1 vop2 vop3 vop3p vopc vopd ds flat global scratch dpp

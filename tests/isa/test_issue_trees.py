@@ -5,7 +5,8 @@ import pytest
 import analyzer
 from analyzer.asm.reader import read_assembly
 from analyzer.errors import AnalyzerError
-from analyzer.machine.launching.waves import DEFAULT_MODE, run_waves
+from analyzer.machine.helpers.mode import DEFAULT_MODE
+from analyzer.machine.launching.waves import run_waves
 from tests.helpers.project import analyze
 
 

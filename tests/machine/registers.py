@@ -3,7 +3,8 @@
 import numpy as np
 
 from analyzer.asm.reader import read_assembly
-from analyzer.machine.launching.waves import DEFAULT_MODE, run_waves
+from analyzer.machine.helpers.mode import DEFAULT_MODE
+from analyzer.machine.launching.waves import run_waves
 
 
 def compute(text, result, isa="cdna4", mode=DEFAULT_MODE, **inputs):

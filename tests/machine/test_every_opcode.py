@@ -12,7 +12,8 @@ from analyzer.asm.model import Register
 from analyzer.asm.reader import read_assembly
 from analyzer.flow.operations import word_names
 from analyzer.machine.faults import RunError
-from analyzer.machine.launching.waves import DEFAULT_MODE, run_waves
+from analyzer.machine.helpers.mode import DEFAULT_MODE
+from analyzer.machine.launching.waves import run_waves
 from tests.helpers.llvm import TARGETS, sample_line
 from tests.helpers.project import analyze
 

@@ -6,7 +6,7 @@ import ml_dtypes
 import numpy as np
 import pytest
 
-from analyzer.machine.launching.waves import DEFAULT_MODE
+from analyzer.machine.helpers.mode import DEFAULT_MODE
 from tests.machine.registers import assert_same, compute
 
 F16, F32, F64 = np.float16, np.float32, np.float64

@@ -13,7 +13,6 @@ from analyzer.isa.targets import find_target
 from analyzer.machine.helpers import FloatMode, dtype_of, implementation
 from analyzer.machine.helpers.layouts import read_layout
 from analyzer.machine.helpers.mode import DEFAULT_MODE, mode_fields, mode_register
-from analyzer.machine.launching import waves
 from analyzer.sema.dialect import named_type
 from analyzer.sema.nodes import Kind
 from analyzer.terms import floats
@@ -231,6 +230,6 @@ def test_numbers_are_encoded_as_numpy_does(name):
 
 
 def test_the_table_of_mode_fields_gives_the_manuals_bits():
-    assert DEFAULT_MODE == waves.DEFAULT_MODE == 0x3F0
+    assert DEFAULT_MODE == 0x3F0
     assert mode_register({"float_round_mode_16_64": 3, "fp16_overflow": 1}) == 0x80000C
     assert mode_fields(0x20)["float_denorm_mode_32"] == 2

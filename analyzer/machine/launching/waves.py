@@ -12,12 +12,11 @@ from analyzer.asm.model import Module
 from analyzer.isa.semantics import Semantics, load_semantics
 from analyzer.knowledge.folders import NO_OVERLAYS
 from analyzer.machine.compile.program import Program
+from analyzer.machine.helpers.mode import DEFAULT_MODE
 from analyzer.machine.launching.scheduler import MAX_STEPS, Scheduler
 from analyzer.machine.runtime.arrays import Value, spread
 from analyzer.machine.runtime.cohort import Cohort, Registers, merged
 from analyzer.machine.runtime.memory import Memory, Region
-
-DEFAULT_MODE = 0x3F0  # Round to nearest, keep denormals, DX10_CLAMP and IEEE.
 
 
 def is_vector_register(name: str) -> bool:
