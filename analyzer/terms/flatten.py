@@ -336,7 +336,7 @@ class _Run(Flow):
             self.effects.append(Effect(node.value, arguments, self.path))
             return FALSE
         signature = Signature(node.value, tuple([type_of(argument) for argument in given]), node.type)
-        return _folded_call(signature, arguments) or Term(Op.CALL, held_as(node.type), arguments, signature)
+        return t.call(signature, held_as(node.type), arguments)
 
     def inline(self, function: Node, arguments: tuple[Term, ...]) -> Term:
         if (names := _names_if_pure(function)) is None or any(name in self.state for name in names):
@@ -355,16 +355,3 @@ class _Run(Flow):
         self.parameters.pop()
         self.depth -= 1
         return result or Term(Op.CONSTANT, held_as(function.type or Type("U", 1)), (), 0)
-
-
-def _folded_call(signature: Signature, arguments: tuple[Term, ...]) -> Term | None:
-    """Reversed bits decide the shape of a body: the lane that a swizzle reads."""
-    if (
-        signature.name != "reverse_bits"
-        or len(arguments) != 1
-        or arguments[0].op is not Op.CONSTANT
-        or signature.result.is_float
-    ):
-        return None
-    value, bits = arguments[0].value, arguments[0].bits
-    return t.constant(int(f"{value:0{bits}b}"[::-1], 2), signature.result.bits)

@@ -392,6 +392,7 @@ def from_lane(value: Term, lane: Term) -> Term:
     return Term(Op.FROM_LANE, value.type, (value, lane), varying=lane.varying)
 
 
+# Their results can decide the shape of a body, such as the lane that a swizzle reads.
 _FOLDED_HELPERS: dict[str, Callable[[int, int], int]] = {
     "bitCount": lambda value, _: value.bit_count(),
     "reverse_bits": lambda value, bits: int(f"{value:0{bits}b}"[::-1], 2),
@@ -400,7 +401,8 @@ _FOLDED_HELPERS: dict[str, Callable[[int, int], int]] = {
 
 def call(signature: Signature, type: Type, args: tuple[Term, ...], varying: bool = False) -> Term:
     """A built-in helper, whose result is held as `type`."""
-    if signature.name in _FOLDED_HELPERS and args[0].op is Op.CONSTANT and not type.is_float:
+    is_on_number = len(args) == 1 and args[0].op is Op.CONSTANT and args[0].type.base == "U"
+    if signature.name in _FOLDED_HELPERS and is_on_number and not type.is_float:
         return constant(_FOLDED_HELPERS[signature.name](args[0].value, args[0].bits), type.bits)
     return Term(Op.CALL, type, args, signature, varying or None)
 
