@@ -31,11 +31,6 @@ class Contents(NamedTuple):
     is_shared: bool
 
 
-def reads_other_lanes(term: Term) -> bool:
-    """No call does here: a helper that looks at other lanes has an effect, and so is not compared."""
-    return term.op in (Op.LANE_BIT, Op.BALLOT, Op.FROM_LANE)
-
-
 def initial(word: str) -> Term:
     if word == "mode":
         return t.constant(DEFAULT_MODE, 32)
@@ -151,8 +146,9 @@ class Composition:
         if guard.op is Op.CONSTANT:
             return root
         done = self._assumed.setdefault(guard, {guard: t.TRUE})
-        for term in t.in_order([root], lambda each: each in done or reads_other_lanes(each)):
+        # No call reads other lanes here: a helper that does has an effect, and so is not compared.
+        for term in t.in_order([root], lambda each: each in done or each.op in t.ACROSS_LANES):
             if term not in done:
-                is_kept = reads_other_lanes(term)
+                is_kept = term.op in t.ACROSS_LANES
                 done[term] = term if is_kept else t.rebuilt(term, tuple([done[each] for each in term.args]))
         return done[root]
