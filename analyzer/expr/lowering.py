@@ -9,35 +9,22 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from analyzer.expr.datatypes import DataType, promote
-from analyzer.expr.evaluation import SHIFTS, bit_positions, compared_as
+from analyzer.expr.evaluation import COMPARISONS, LOGICAL, SHIFTS, bit_positions, compared_as
 from analyzer.expr.nodes import Expr
 from analyzer.expr.numbers import encode, lane_bits
+from analyzer.expr.operators import INFIX_SYMBOLS
 from analyzer.sema.nodes import BOOL, Kind, Type
 from analyzer.terms import term as t
 from analyzer.terms.operators import cast, held_as, operate
 from analyzer.terms.term import Op, Signature, Term
 
-_COMPARISONS = {
-    "Equal": Kind.EQ,
-    "NotEqual": Kind.NE,
-    "LessThan": Kind.LT,
-    "LessThanEqual": Kind.LE,
-    "GreaterThan": Kind.GT,
-    "GreaterThanEqual": Kind.GE,
-}
-_LOGICAL = {"LogicalAnd": Kind.LAND, "LogicalOr": Kind.LOR, "LogicalNot": Kind.BOOLNEG}
-_ARITHMETIC = {
-    "Add": Kind.ADD,
-    "Subtract": Kind.SUB,
-    "Multiply": Kind.MUL,
-    "Divide": Kind.DIV,
-    "Modulo": Kind.MOD,
+# An infix operator means what its symbol does in pseudocode. Shifts do not: their counts wrap.
+_KINDS = {
+    **{name: Kind(symbol) for name, symbol in INFIX_SYMBOLS.items() if name not in SHIFTS},
     "Negate": Kind.UMINUS,
-    "MultiplyAdd": Kind.FMA,
-    "BitwiseAnd": Kind.AND,
-    "BitwiseOr": Kind.OR,
-    "BitwiseXor": Kind.XOR,
     "BitwiseNegate": Kind.BITNEG,
+    "LogicalNot": Kind.BOOLNEG,
+    "MultiplyAdd": Kind.FMA,
 }
 
 
@@ -66,13 +53,11 @@ def lowered(part: Expr, operands: Sequence[Term]) -> Term:
         return from_bits(t.constant(encode(number, type), lane_bits(type)), type)
     if kind in ("Convert", "KernelArgument"):
         return _converted(values[0], type)
-    if kind in _COMPARISONS:
+    if kind in COMPARISONS:
         common = compared_as(values[0].type, values[1].type)
-        return operate(
-            _COMPARISONS[kind], [_converted(each, common) for each in values], held_type(common), BOOL
-        )
-    if kind in _LOGICAL:
-        return operate(_LOGICAL[kind], [_truth(each) for each in values], BOOL, BOOL)
+        return operate(_KINDS[kind], [_converted(each, common) for each in values], held_type(common), BOOL)
+    if kind in LOGICAL:
+        return operate(_KINDS[kind], [_truth(each) for each in values], BOOL, BOOL)
     if kind == "Conditional":
         return t.select(_truth(values[0]), *(_converted(arm, type) for arm in values[1:]))
     if kind in ("Reinterpret", "Concatenate", "BitFieldExtract", "BitfieldCombine"):
@@ -114,7 +99,7 @@ def _on_floats(kind: str, type: DataType, *values: _Value) -> Term:
     held, terms = held_type(type), [_converted(each, type) for each in values]
     if kind == "Negate":  # Arithmetic, where an instruction's minus would only flip the sign of a NaN.
         return Term(Op.FLOAT, held, tuple(terms), Signature("negate", (held,), held))
-    return operate(_ARITHMETIC[kind], terms, held, held)
+    return operate(_KINDS[kind], terms, held, held)
 
 
 def _on_integers(kind: str, type: DataType, *values: _Value) -> Term:
@@ -132,7 +117,7 @@ def _on_integers(kind: str, type: DataType, *values: _Value) -> Term:
     terms = [_converted(each, type) for each in values]
     if kind == "MultiplyHigh":
         return t.high_product(terms[0], terms[1], held.is_signed)
-    result = operate(_ARITHMETIC[kind], terms, held, held)
+    result = operate(_KINDS[kind], terms, held, held)
     if kind not in ("Divide", "Modulo"):
         return result
     # Division by 0 is as in SMT-LIB.

@@ -31,6 +31,7 @@ INFIX_LEVELS = (
     {"+": "Add", "-": "Subtract"},
     {"*": "Multiply", "/": "Divide", "%": "Modulo"},
 )
+INFIX_SYMBOLS = {kind: symbol for level in INFIX_LEVELS for symbol, kind in level.items()}
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from typing import Protocol
 from analyzer.errors import LimitError
 from analyzer.expr import numbers
 from analyzer.expr.datatypes import DataType
-from analyzer.expr.operators import BIT_POSITIONS, INFIX_LEVELS, PREFIX, TARGET_TYPES, Attribute
+from analyzer.expr.operators import BIT_POSITIONS, INFIX_SYMBOLS, PREFIX, TARGET_TYPES, Attribute
 from analyzer.support.graphs import children_first
 
 UNALLOCATED = "UNALLOCATED"
@@ -17,7 +17,6 @@ MAX_PRINTED_NODES = 2_000_000
 SKETCH_WIDTH = 100
 SKETCH_DEPTH = 6
 
-_INFIX_SYMBOLS = {kind: symbol for level in INFIX_LEVELS for symbol, kind in level.items()}
 _PREFIX_SYMBOLS = {kind: symbol for symbol, kind in PREFIX.items()}
 _LITERAL_SUFFIXES = {"Int32": "", "UInt32": "u", "Int64": "l", "UInt64": "ul", "Float": "f", "Double": ""}
 
@@ -131,7 +130,7 @@ def _sketch(part: Printable, depth: int, nested: bool = False) -> str:
         return _sketched_leaf(part)
     if depth == 0:
         return "..."
-    if part.kind in _INFIX_SYMBOLS or part.kind in _PREFIX_SYMBOLS or part.kind == "Conditional":
+    if part.kind in INFIX_SYMBOLS or part.kind in _PREFIX_SYMBOLS or part.kind == "Conditional":
         operands = [_sketch(operand, depth - 1, nested=True) for operand in part.operands]
         if part.kind in _PREFIX_SYMBOLS:
             # `-1` is a literal, so a negated one keeps its parentheses.
@@ -140,7 +139,7 @@ def _sketch(part: Printable, depth: int, nested: bool = False) -> str:
         if part.kind == "Conditional":
             text = "{} ? {} : {}".format(*operands)
         else:
-            text = f" {_INFIX_SYMBOLS[part.kind]} ".join(operands)
+            text = f" {INFIX_SYMBOLS[part.kind]} ".join(operands)
         return f"({text})" if nested else text
     arguments = [_sketch(operand, depth - 1) for operand in part.operands]
     for name, value in part.attributes.items():
