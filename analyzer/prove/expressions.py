@@ -13,7 +13,15 @@ from analyzer.expr.lowering import differ, from_bits, lowered
 from analyzer.expr.nodes import Expr, Operand, as_expr, postorder
 from analyzer.expr.numbers import decode, encode, lane_bits
 from analyzer.expr.printer import input_name
-from analyzer.prove.solver import DEFAULT_SECONDS, Deadline, Formula, Undecided, Verdict, decide, require_z3
+from analyzer.prove.solver import (
+    DEFAULT_SECONDS,
+    Deadline,
+    Formula,
+    Undecided,
+    Verdict,
+    find_model,
+    require_z3,
+)
 from analyzer.terms import term as t
 from analyzer.terms.term import Term
 
@@ -57,7 +65,11 @@ class _Question:
                     return refutation
         # Z3 takes a formula that Python still holds to be shared, and then flattens long sums in quadratic
         # time. So all the others are gone before it starts.
-        return decide(*self._difference(deadline), self._replay, deadline)
+        claim, inputs = self._difference(deadline)
+        if (value_of := find_model(claim, deadline)) is None:
+            return Verdict(True)
+        refutation = self._replay({name: value_of(bits) for name, bits in inputs.items()})
+        return refutation or Verdict(None, reason="Z3 found a difference that evaluation does not confirm")
 
     def _difference(self, deadline: Deadline) -> tuple[Formula, dict[str, Formula]]:
         """That the sides differ, and the inputs by name."""

@@ -89,20 +89,3 @@ def find_model(claim: Formula, deadline: Deadline) -> Callable[[Formula], int] |
         )
     model = solver.model()
     return lambda bits: int(model.eval(bits, model_completion=True).as_long())
-
-
-def decide(
-    differ: Formula,
-    inputs: Mapping[str, Formula],
-    replay: Callable[[Mapping[str, int]], Verdict | None],
-    deadline: Deadline,
-) -> Verdict:
-    """Search for values of the bit-vectors `inputs` under which `differ` holds.
-
-    `replay` runs both sides on such values, without Z3, and gives the refutation if they really differ.
-    Raises `Undecided` if time runs out.
-    """
-    if (value_of := find_model(differ, deadline)) is None:
-        return Verdict(True)
-    values = {name: value_of(bits) for name, bits in inputs.items()}
-    return replay(values) or Verdict(None, reason="Z3 found a difference that evaluation does not confirm")

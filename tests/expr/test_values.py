@@ -19,7 +19,7 @@ from analyzer.expr.printer import input_name
 from analyzer.knowledge.folders import Knowledge
 from analyzer.prove import prove
 from analyzer.prove.formulas import Formulas
-from analyzer.prove.solver import Deadline, decide
+from analyzer.prove.solver import Deadline
 from analyzer.terms import term as t
 from tests.helpers import random_expressions
 
@@ -197,9 +197,9 @@ def test_unknown_comes_with_its_reason(left, right, reason):
     assert reason in verdict.reason or "time limit" in verdict.reason
 
 
-def test_a_model_that_does_not_replay_is_no_counterexample():
-    bits = z3.BitVec("bits", 8)
-    verdict = decide(bits == 3, {"bits": bits}, lambda values: None, Deadline(60))
+def test_a_model_that_does_not_replay_is_no_counterexample(monkeypatch):
+    monkeypatch.setattr("analyzer.prove.expressions.evaluate_bits", lambda expression, inputs: 0)
+    verdict = prove(parse("a"), parse("a + 1"))
     assert verdict.proved is None and "does not confirm" in verdict.reason
 
 
