@@ -13,14 +13,6 @@ from analyzer.terms.equivalence_graph import TermGraph
 Pair = tuple[int, int]
 
 
-class TermStep(NamedTuple):
-    """`law` is commute, mirror, regroup, or match for parts that the rules take as one though they differ."""
-
-    law: str
-    left: int
-    right: int
-
-
 class TermDifference(NamedTuple):
     """`within` holds the left side's operators from the root down."""
 
@@ -48,8 +40,8 @@ class Explainer:
         self._regroups = {term for (term,) in view("regroups")}
         self._absorbs = view("absorbs")
 
-    def steps(self, left: int, right: int) -> Iterator[TermStep]:
-        """The uses of laws that turn one of two equivalent terms into the other, outermost first."""
+    def steps(self, left: int, right: int) -> Iterator[tuple[str, int, int]]:
+        """Each law that turns one of two equivalent terms into the other, outermost first, with its parts."""
         pending, seen = [(left, right)], set()
         while pending:
             pair = pending.pop()
@@ -57,7 +49,7 @@ class Explainer:
                 seen.add(pair)
                 law, below = self._step(*pair)
                 if law:
-                    yield TermStep(law, *pair)
+                    yield law, *pair
                 pending += reversed(below)
 
     def difference(self, left: int, right: int) -> TermDifference:
