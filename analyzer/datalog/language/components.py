@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from analyzer.datalog.language.scopes import Shadows, in_scope
 from analyzer.datalog.language.syntax import Column, Component, Instance, RuleFile, Source, Use, as_written
-from analyzer.errors import InputError, LimitError, did_you_mean
+from analyzer.errors import LimitError, did_you_mean
 
 MAX_DEPTH = 100
 MAX_STATEMENTS = 100_000
@@ -128,11 +128,7 @@ def _overridden(bases: list[_Part], body: RuleFile) -> Iterator[_Part]:
     for name, at in body.overrides.items():
         if name not in allowed:
             hint = did_you_mean(name, allowed)
-            raise InputError(
-                f"no base of this component declares {name} overridable{hint}",
-                body.source.locate(at),
-                body.source.text,
-            )
+            raise body.source.error(f"no base of this component declares {name} overridable{hint}", at)
     for base, context in bases:
         rules = [rule for rule in base.rules if rule.head.relation not in body.overrides]
         yield _Part(base._replace(rules=rules), context)
