@@ -24,7 +24,6 @@ class Step(NamedTuple):
 def plan(body: Conjunction, delta: int | None = None, given: Iterable[str] = ()) -> list[Step]:
     """`delta` is the position of the atom to start from; `given` are variables bound from outside."""
     uses = [names(*terms_of(literal)) for literal in body]
-    in_turn = [waits_its_turn(literal) for literal in body]
     pending = list(range(len(body)))
     bound = frozenset(given)
     varying = set(bound)  # A variable that only names a constant connects no atoms.
@@ -33,12 +32,7 @@ def plan(body: Conjunction, delta: int | None = None, given: Iterable[str] = ())
     def choose() -> tuple[int, Literal | Assignment]:
         if delta in pending:
             return delta, body[delta]
-        possible = []
-        for index in pending:
-            if action := runnable(body[index], uses[index], bound):
-                if not in_turn[index] and (uses[index] <= bound or isinstance(action, Assignment)):
-                    return index, action
-                possible.append((index, action))
+        possible = candidates(body, uses, pending, bound)
         if isinstance(possible[0][1], Atom):
             for index, action in possible:
                 if isinstance(action, Atom) and uses[index] & varying:
@@ -55,7 +49,20 @@ def plan(body: Conjunction, delta: int | None = None, given: Iterable[str] = ())
     return steps
 
 
-def runnable(literal: Literal, uses: set[str], bound: frozenset[str]) -> Literal | Assignment | None:
+def candidates(
+    body: Conjunction, uses: list[set[str]], pending: Iterable[int], bound: frozenset[str]
+) -> list[tuple[int, Literal | Assignment]]:
+    """What can run next, by position. A cheap test or assignment is the only choice."""
+    possible = []
+    for index in pending:
+        if action := _runnable(body[index], uses[index], bound):
+            if (uses[index] <= bound or isinstance(action, Assignment)) and not waits_its_turn(body[index]):
+                return [(index, action)]
+            possible.append((index, action))
+    return possible
+
+
+def _runnable(literal: Literal, uses: set[str], bound: frozenset[str]) -> Literal | Assignment | None:
     """What to do for a literal, or None if it needs a variable that has no value yet."""
     if uses <= bound:
         return literal

@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection, Iterator
 from typing import NamedTuple
 
 from analyzer.datalog.engine.bindings import Binding, Pattern, aggregate, extend, pattern_of, unify
-from analyzer.datalog.engine.plan import Assignment, runnable, waits_its_turn
+from analyzer.datalog.engine.plan import Assignment, candidates
 from analyzer.datalog.engine.relation import Relation
 from analyzer.datalog.language.clauses import Conjunction, Literal, Reduction, names, terms_of
 from analyzer.datalog.language.syntax import Atom, Row, Source, Value
@@ -71,15 +71,10 @@ class Search:
         self, body: Conjunction, uses: list[set[str]], state: Partial
     ) -> tuple[int, Literal | Assignment]:
         bound = frozenset(state.binding)
-        possible = []
-        for position, literal in enumerate(body):
-            if position not in state.rows and (action := runnable(literal, uses[position], bound)):
-                if not waits_its_turn(literal) and (
-                    uses[position] <= bound or isinstance(action, Assignment)
-                ):
-                    return position, action
-                possible.append((position, action))
-        if not isinstance(possible[0][1], Atom):
+        possible = candidates(
+            body, uses, (each for each in range(len(body)) if each not in state.rows), bound
+        )
+        if len(possible) == 1 or not isinstance(possible[0][1], Atom):
             return possible[0]
         atoms = [(position, action) for position, action in possible if isinstance(action, Atom)]
         connected = [each for each in atoms if uses[each[0]] & bound] or atoms[:1]
