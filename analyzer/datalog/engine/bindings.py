@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
 
-from analyzer.datalog.engine.fixpoint import NoRoomError
+from analyzer.datalog.engine.fixpoint import distinct
 from analyzer.datalog.engine.plan import Assignment
 from analyzer.datalog.language.clauses import Conjunction, Range, Reduction
 from analyzer.datalog.language.functors import AGGREGATES, FUNCTORS, TESTS, Site
@@ -87,20 +87,14 @@ def aggregate(
     reduction: Reduction, solve: Callable[[Conjunction], Iterable[Binding]], source: Source, room: int
 ) -> Value | None:
     """`solve` gives the matches of one alternative, each once."""
-    site = Site(source, reduction.at)
     matches = (match for body in reduction.alternatives for match in solve(body))
+    values: Iterable[Value]
     if len(reduction.alternatives) > 1 and reduction.function in ("count", "sum"):
-        matches = (match for match in _distinct(matches, reduction.counted, room))
-    return AGGREGATES[reduction.function](
-        site, (value_of(reduction.target, each, source) for each in matches)
-    )
-
-
-def _distinct(matches: Iterable[Binding], counted: tuple[Variable, ...], room: int) -> Iterator[Binding]:
-    seen = set()
-    for match in matches:
-        if (key := tuple(match[variable.name] for variable in counted)) not in seen:
-            seen.add(key)
-            if len(seen) > room:
-                raise NoRoomError
-            yield match
+        keyed = (
+            (tuple(match[each.name] for each in reduction.counted), value_of(reduction.target, match, source))
+            for match in matches
+        )
+        values = distinct(keyed, room)
+    else:
+        values = (value_of(reduction.target, match, source) for match in matches)
+    return AGGREGATES[reduction.function](Site(source, reduction.at), values)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from analyzer.datalog.engine.relation import Relation, RowSet
 from analyzer.datalog.language.clauses import Clause
-from analyzer.datalog.language.syntax import Atom, Constant, Row, Rule, as_written
+from analyzer.datalog.language.syntax import Atom, Constant, Row, Rule, Value, as_written
 from analyzer.errors import LimitError
 
 
@@ -121,6 +121,16 @@ class _Entry:
         self.head = task.clause.head.relation
         self.found = task.found
         self.join: Join | None = None
+
+
+def distinct(matches: Iterable[tuple[Row, Value]], room: int) -> Iterable[Value]:
+    """The value of each match of an aggregate. One that satisfies two alternatives counts once."""
+    values = {}
+    for key, value in matches:
+        values[key] = value
+        if len(values) > room:
+            raise NoRoomError
+    return values.values()
 
 
 def _triggers(

@@ -7,9 +7,10 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
+from itertools import chain
 from typing import Any
 
-from analyzer.datalog.engine.fixpoint import Join, NoRoomError, Task
+from analyzer.datalog.engine.fixpoint import Join, NoRoomError, Task, distinct
 from analyzer.datalog.engine.plan import Assignment, Step, can_fail, key_columns, plan, waits_its_turn
 from analyzer.datalog.language.clauses import Clause, Range, Reduction, names
 from analyzer.datalog.language.functors import AGGREGATES, FUNCTORS, TESTS, Site
@@ -203,9 +204,9 @@ class _Compiler:
             self.steps(
                 generator, plan(body, given=outer), names(*counted, reduction.target), [f"yield {match}"]
             )
-        values = calls[0]
-        if len(calls) > 1:
-            values = f"{self.constant(_distinct if is_union else _chained)}({_tuple(calls)}, room)"
+        values = calls[0] if len(calls) == 1 else f"{self.constant(chain)}({', '.join(calls)})"
+        if is_union:
+            values = f"{self.constant(distinct)}({values}, room)"
         memo, key = f"m{len(self.memos)}", _tuple(map(self.term, reduction.outer))
         self.memos.append(memo)
         reduce = self.constant(AGGREGATES[reduction.function])
@@ -247,17 +248,3 @@ class _Compiler:
 
     def site(self, at: int) -> str:
         return self.constant(Site(self.clause.rule.source, at))
-
-
-def _chained(alternatives: Iterable[Iterable[Any]], room: int) -> Iterable[Any]:
-    return (value for values in alternatives for value in values)
-
-
-def _distinct(alternatives: Iterable[Iterable[Any]], room: int) -> Iterable[Any]:
-    """A match that satisfies two alternatives counts once."""
-    matches = {}
-    for key, value in _chained(alternatives, room):
-        matches[key] = value
-        if len(matches) > room:
-            raise NoRoomError
-    return matches.values()
