@@ -17,7 +17,8 @@ class NoRoomError(Exception):
     """A join has derived more rows than it was given room for."""
 
 
-class Task(NamedTuple):
+@dataclass(slots=True)
+class Task:
     """A join to prepare. It adds to `found` each row of its head that is not in `known`."""
 
     clause: Clause
@@ -25,6 +26,7 @@ class Task(NamedTuple):
     relations: Mapping[str, Relation]
     known: RowSet
     found: RowSet
+    join: Join | None = None  # Once it has been needed.
 
 
 # Takes the new rows of the delta atom, and the size that `found` may not pass.
@@ -57,13 +59,12 @@ class Fixpoint(NamedTuple):
         """Fill the `growing` relations. Gives the tuples derived so far, of which `used` came before."""
         relations = {**lower, **growing}
         found: dict[str, RowSet] = {name: {} for name in growing}
-        # Each entry is a task and, once it has been needed, its join. The first round is triggered by None.
-        triggered: dict[str | None, list[_Entry]] = {name: [] for name in (None, *growing)}
+        # The first round is triggered by None.
+        triggered: dict[str | None, list[Task]] = {name: [] for name in (None, *growing)}
         for clause in clauses:
             name = clause.head.relation
             for trigger, delta in _triggers(clause, growing, lower):
-                task = Task(clause, delta, relations, growing[name].rows, found[name])
-                triggered[trigger].append(_Entry(task))
+                triggered[trigger].append(Task(clause, delta, relations, growing[name].rows, found[name]))
 
         room = self.max_tuples - used
         deltas: list[tuple[str | None, list[Row]]] = [(None, [])]
@@ -73,16 +74,16 @@ class Fixpoint(NamedTuple):
             round_number += 1
             touched = {}
             for trigger, rows in deltas:
-                for entry in triggered[trigger]:
-                    new = entry.found
+                for task in triggered[trigger]:
+                    new = task.found
                     before = len(new)
                     try:
-                        (entry.join or self._prepare(entry))(rows, before + room)
+                        (task.join or self._prepare(task))(rows, before + room)
                     except NoRoomError:
-                        raise self._limit_error(entry.task.clause.rule) from None
+                        raise self._limit_error(task.clause.rule) from None
                     if len(new) != before:
                         room -= len(new) - before
-                        touched[entry.head] = new
+                        touched[task.clause.head.relation] = new
             deltas = []
             for name, new in touched.items():
                 if rows := growing[name].add(new):
@@ -95,13 +96,12 @@ class Fixpoint(NamedTuple):
             relation.is_growing = False
         return self.max_tuples - room
 
-    def _prepare(self, entry: _Entry) -> Join:
-        task = entry.task
+    def _prepare(self, task: Task) -> Join:
         join = self.engine(task) if task.clause.body else _fact(task)
         if self.profile is not None:
             rule = task.clause.rule
             join = _measured(join, task.found, self.profile.setdefault(rule, RuleProfile(rule)))
-        entry.join = join
+        task.join = join
         return join
 
     def _limit_error(self, rule: Rule) -> Exception:
@@ -111,16 +111,6 @@ class Fixpoint(NamedTuple):
             "look for recursion with no bound, or for atoms that share no variable"
         )
         return rule.source.error(cause, rule.head.at, LimitError)
-
-
-class _Entry:
-    __slots__ = ("found", "head", "join", "task")
-
-    def __init__(self, task: Task) -> None:
-        self.task = task
-        self.head = task.clause.head.relation
-        self.found = task.found
-        self.join: Join | None = None
 
 
 def distinct(matches: Iterable[tuple[Row, Value]], room: int) -> Iterable[Value]:
