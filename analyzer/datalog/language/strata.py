@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-Graph = Mapping[str, Collection[str]]
+from analyzer.support.graphs import children_first
+
+Graph = Mapping[str, Sequence[str]]
 
 
 class Stratum(NamedTuple):
@@ -24,33 +26,20 @@ class Stratum(NamedTuple):
 def components(uses: Graph) -> list[tuple[str, ...]]:
     """Groups of mutually recursive relations, each after all that it uses.
 
-    This is the path-based algorithm. networkx has one, but importing it costs more than a whole query.
+    This is Kosaraju's algorithm. networkx has one, but importing it costs more than a whole query.
     """
+    users: dict[str, list[str]] = {name: [] for name in uses}
+    for name, used in uses.items():
+        for each in used:
+            users[each].append(name)
     groups: list[tuple[str, ...]] = []
     placed: set[str] = set()
-    depth: dict[str, int] = {}
-    path: list[str] = []
-    boundaries: list[int] = []
-    visits = [("", iter(uses))]
-    while visits:
-        name, successors = visits[-1]
-        for successor in successors:
-            if successor not in depth:
-                depth[successor] = len(path)
-                boundaries.append(len(path))
-                path.append(successor)
-                visits.append((successor, iter(uses[successor])))
-                break
-            while successor not in placed and depth[successor] < boundaries[-1]:
-                boundaries.pop()
-        else:
-            visits.pop()
-            if visits and boundaries[-1] == depth[name]:
-                start = boundaries.pop()
-                groups.append(tuple(sorted(path[start:])))
-                placed.update(path[start:])
-                del path[start:]
-    return groups
+    for name in reversed(list(children_first(uses, uses.__getitem__))):
+        if name not in placed:
+            group = children_first([name], lambda each: [user for user in users[each] if user not in placed])
+            groups.append(tuple(sorted(group)))
+            placed.update(groups[-1])
+    return groups[::-1]
 
 
 def shortest_path(uses: Graph, start: str, goal: str) -> list[str]:
