@@ -15,7 +15,7 @@ from analyzer.datalog.language.clauses import (
 )
 from analyzer.datalog.language.functors import FUNCTORS, STRING_TESTS
 from analyzer.datalog.language.regexes import matcher
-from analyzer.datalog.language.stored import Lineage, Parts
+from analyzer.datalog.language.scopes import Lineage, Parts
 from analyzer.datalog.language.syntax import (
     MARK,
     Atom,

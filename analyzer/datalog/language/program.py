@@ -14,8 +14,7 @@ from analyzer.datalog.language.components import Expander
 from analyzer.datalog.language.functors import STRING_TESTS
 from analyzer.datalog.language.mistakes import check
 from analyzer.datalog.language.parser import MAX_ERRORS, parse_file, parse_query, parse_rule
-from analyzer.datalog.language.scopes import in_scope, is_same_type
-from analyzer.datalog.language.stored import Span
+from analyzer.datalog.language.scopes import Parts, Span, in_scope, is_same_type
 from analyzer.datalog.language.strata import Stratum, components, shortest_path
 from analyzer.datalog.language.syntax import (
     TOOL_QUERY,
@@ -43,7 +42,7 @@ _KINDS = ("relation", "type", "component")
 _WORTH_CACHING = 4096  # Characters of rules.
 
 
-class Program(stored.Parts):
+class Program(Parts):
     """Declarations and rules, free of mistakes. It never changes once it is made."""
 
     def __init__(self, knowledge: Knowledge | None = None) -> None:

@@ -1,4 +1,4 @@
-"""What a name means where it is written: inside an instance of a component, and in a user's file.
+"""What a program declares, and what a name means inside an instance of a component or in a user's file.
 
 A user's declaration shadows a shipped one of the same name, in users' files and queries only. The shipped one
 keeps its name as its key, so shipped rules and Python need not know. The user's is keyed by the name and a
@@ -7,29 +7,37 @@ mark that no rule can spell, and the names in users' rules become keys as they a
 
 from __future__ import annotations
 
-from collections.abc import Collection, Container, Mapping
-from typing import NamedTuple, Protocol
+from collections.abc import Container
+from typing import NamedTuple
 
-from analyzer.datalog.language.syntax import MARK, Column, RuleFile, TypeDeclaration
+from analyzer.datalog.language.strata import Stratum
+from analyzer.datalog.language.syntax import MARK, Column, Declaration, Doc, RuleFile, TypeDeclaration
+
+# A type and the types above it, from its base down: ("symbol", "Instruction"). Empty if not known.
+Lineage = tuple[str, ...]
+# Where a rule is written: the number of its file, and its start and end there, and the instance that has it.
+Span = tuple[int, int, int, str]
 
 
-class Names(Protocol):
-    """What the shipped files declare."""
+class Parts:
+    """What checking finds out about a program's files."""
 
-    @property
-    def relations(self) -> Collection[str]: ...
+    def __init__(self) -> None:
+        self.relations: dict[str, Declaration] = {}
+        self.types: dict[str, TypeDeclaration] = {}
+        self.docs: dict[str, Doc] = {}  # The opening doc comment of each file, by its name.
+        self.lineages: dict[str, Lineage] = {"symbol": ("symbol",), "number": ("number",)}
+        self.strata: dict[str, Stratum] = {}  # By relation, each after all that it uses.
+        self.uses: dict[str, list[str]] = {}  # The relations that each relation's rules mention.
+        self.spans: dict[str, list[Span]] = {}  # The rules and facts of each relation.
+        self.components: dict[str, int] = {}  # The number of the file that declares each.
+        self.instances: dict[str, int] = {}  # The same. Those inside components are left out.
+        self.shadows = Shadows()
 
-    @property
-    def types(self) -> Mapping[str, TypeDeclaration]: ...
-
-    @property
-    def lineages(self) -> Mapping[str, tuple[str, ...]]: ...
-
-    @property
-    def components(self) -> Collection[str]: ...
-
-    @property
-    def instances(self) -> Collection[str]: ...
+    def listed(self, type: str) -> TypeDeclaration | None:
+        """The type that lists the values which this one can hold, if any does."""
+        above = (self.types.get(name) for name in self.lineages.get(type, ()))
+        return next((each for each in above if each and each.values), None)
 
 
 class Shadows(NamedTuple):
@@ -40,7 +48,7 @@ class Shadows(NamedTuple):
     components: frozenset[str] = frozenset()
     instances: frozenset[str] = frozenset()
 
-    def including(self, files: list[RuleFile], shipped: Names) -> Shadows:
+    def including(self, files: list[RuleFile], shipped: Parts) -> Shadows:
         """With those of more files."""
         again = [each for file in files for each in file.types if each.name in shipped.types]
         types = self.types | {each.name for each in again if not is_same_type(each, shipped)}
@@ -89,7 +97,7 @@ class Shadows(NamedTuple):
         )
 
 
-def is_same_type(type: TypeDeclaration, known: Names) -> bool:
+def is_same_type(type: TypeDeclaration, known: Parts) -> bool:
     """A type that is declared again, with the same values and under a type that is above it, is that type."""
     earlier = known.types[type.name]
     above = (earlier.parent, *known.lineages.get(type.name, ())[:-1])

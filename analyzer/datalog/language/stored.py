@@ -5,38 +5,12 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any, TypeVar
 
-from analyzer.datalog.language.scopes import Shadows
+from analyzer.datalog.language.scopes import Parts, Shadows
 from analyzer.datalog.language.strata import Stratum
 from analyzer.datalog.language.syntax import Column, Declaration, Doc, Kept, Tag, TypeDeclaration
 from analyzer.errors import Location
 
 T = TypeVar("T")
-
-# A type and the types above it, from its base down: ("symbol", "Instruction"). Empty if not known.
-Lineage = tuple[str, ...]
-# Where a rule is written: the number of its file, and its start and end there, and the instance that has it.
-Span = tuple[int, int, int, str]
-
-
-class Parts:
-    """What checking finds out about a program's files."""
-
-    def __init__(self) -> None:
-        self.relations: dict[str, Declaration] = {}
-        self.types: dict[str, TypeDeclaration] = {}
-        self.docs: dict[str, Doc] = {}  # The opening doc comment of each file, by its name.
-        self.lineages: dict[str, Lineage] = {"symbol": ("symbol",), "number": ("number",)}
-        self.strata: dict[str, Stratum] = {}  # By relation, each after all that it uses.
-        self.uses: dict[str, list[str]] = {}  # The relations that each relation's rules mention.
-        self.spans: dict[str, list[Span]] = {}  # The rules and facts of each relation.
-        self.components: dict[str, int] = {}  # The number of the file that declares each.
-        self.instances: dict[str, int] = {}  # The same. Those inside components are left out.
-        self.shadows = Shadows()
-
-    def listed(self, type: str) -> TypeDeclaration | None:
-        """The type that lists the values which this one can hold, if any does."""
-        above = (self.types.get(name) for name in self.lineages.get(type, ()))
-        return next((each for each in above if each and each.values), None)
 
 
 def changes(program: Parts, base: Parts) -> dict[str, Any]:
