@@ -20,11 +20,7 @@ from analyzer.terms.equivalence_reasons import Explainer
 
 VERDICTS = ("same", "renamed", "changed", "removed", "added", "unknown")
 
-_INPUTS = (
-    *("has", "has_alias", "name_word", "has_variant", "takes", "float_result", "helper_effect", "lookalike"),
-    *("behave", "no_behaviour", "behaviour_term", "behaviour_calls", "empty_behaviour"),
-    *("term_node", "term_operand", "compared", "selected_law"),
-)
+_EXPORTED = ("facts/expr/terms.dl", "facts/diff/sides.dl")  # They declare what `side_facts` makes.
 
 
 class Entry(NamedTuple):
@@ -135,11 +131,12 @@ def diff_isas(
                 cache.store(cache.digest(key, each), list(zip(*table, strict=True)))
         return made[name]
 
-    inputs = {name: partial(rows, name) for name in _INPUTS}
+    names = [name for name, each in program.relations.items() if each.location.file in _EXPORTED]
+    inputs = {name: partial(rows, name) for name in names}
     return Diff(left, right, Database(program, inputs, engine=engine, cache_keys=dict.fromkeys(inputs, key)))
 
 
 def rule_files(knowledge: Knowledge) -> Iterator[PathLike]:
-    yield from (SHIPPED / "facts/expr/terms.dl", SHIPPED / "facts/diff/sides.dl")
+    yield from (SHIPPED / name for name in _EXPORTED)
     yield SHIPPED / "rules/expr/classes.dl"
     yield from knowledge.files("rules/diff/*.dl")
