@@ -14,46 +14,6 @@ from analyzer.knowledge.folders import Knowledge
 from analyzer.support.graphs import children_first
 from analyzer.terms.term import signed_value
 
-# Under CDNA's names, which the catalog respells. {0} is the result.
-_VECTOR = {
-    "add": "v_add_u32 {0}, {1}, {2}",
-    "sub": "v_sub_u32 {0}, {1}, {2}",
-    "mul": "v_mul_lo_u32 {0}, {1}, {2}",
-    "mul_high": "v_mul_hi_u32 {0}, {1}, {2}",
-    "mul_high_signed": "v_mul_hi_i32 {0}, {1}, {2}",
-    "and": "v_and_b32 {0}, {1}, {2}",
-    "or": "v_or_b32 {0}, {1}, {2}",
-    "xor": "v_xor_b32 {0}, {1}, {2}",
-    "shl": "v_lshlrev_b32 {0}, {2}, {1}",
-    "shr": "v_lshrrev_b32 {0}, {2}, {1}",
-    "sar": "v_ashrrev_i32 {0}, {2}, {1}",
-    "select": "v_cndmask_b32 {0}, {3}, {2}, {1}",
-    "to_float": "v_cvt_f32_u32 {0}, {1}",
-    "from_float": "v_cvt_u32_f32 {0}, {1}",
-    "reciprocal": "v_rcp_iflag_f32 {0}, {1}",
-    "mul_float": "v_mul_f32 {0}, {1}, {2}",
-    "mask_and": "s_and_b{wave} {0}, {1}, {2}",
-    "mask_or": "s_or_b{wave} {0}, {1}, {2}",
-    "mask_xor": "s_xor_b{wave} {0}, {1}, {2}",
-    "mask_not": "s_andn2_b{wave} {0}, {exec}, {1}",
-    "mask_active": "s_and_b{wave} {0}, {exec}, {1}",
-}
-_SCALAR = {
-    "add": "s_add_u32 {0}, {1}, {2}",
-    "sub": "s_sub_u32 {0}, {1}, {2}",
-    "mul": "s_mul_i32 {0}, {1}, {2}",
-    "mul_high": "s_mul_hi_u32 {0}, {1}, {2}",
-    "mul_high_signed": "s_mul_hi_i32 {0}, {1}, {2}",
-    "and": "s_and_b32 {0}, {1}, {2}",
-    "or": "s_or_b32 {0}, {1}, {2}",
-    "xor": "s_xor_b32 {0}, {1}, {2}",
-    "shl": "s_lshl_b32 {0}, {1}, {2}",
-    "shr": "s_lshr_b32 {0}, {1}, {2}",
-    "sar": "s_ashr_i32 {0}, {1}, {2}",
-    "select": "s_cmp_lg_u32 {1}, 0; s_cselect_b32 {0}, {2}, {3}",
-}
-# Their short encoding takes a literal or an SGPR as its first source, if the second is a VGPR.
-_TAKE_ANY_FIRST = frozenset({"add", "sub", "and", "or", "xor", "mul_float"})
 _INLINE = range(-16, 65)
 
 
@@ -64,6 +24,9 @@ class Emitter:
         self.wave = wave
         self.exec, self.vcc = ("exec", "vcc") if wave == 64 else ("exec_lo", "vcc_lo")
         self._catalog = load_catalog(target, knowledge)
+        choices = Knowledge().table("step_instructions", ("step", "vector", "scalar", "any_first"))
+        self._templates = {row["step"]: row for row in choices}
+        self._take_any_first = {row["step"] for row in choices if row["any_first"] == "yes"}
         rows = target.rows(knowledge, "register_names", ("file", "count"))
         counts = {row["file"]: row.number("count") for row in rows}
         self.vectors, self.scalars = RegisterFile("v", counts["v"]), RegisterFile("s", counts["s"])
@@ -120,7 +83,7 @@ class Emitter:
         for index, operand in enumerate(step.operands):
             is_literal = sources[index].startswith("0x")
             if step.varying:
-                is_first = index == 0 and step.name in _TAKE_ANY_FIRST and step.operands[1].varying
+                is_first = index == 0 and step.name in self._take_any_first and step.operands[1].varying
                 fits = operand.varying or is_first or (operand.name == "constant" and not is_literal)
             else:
                 fits = not (is_literal and has_literal)
@@ -134,7 +97,7 @@ class Emitter:
 
     def _spelt(self, step: Step, result: str, sources: list[str]) -> Iterator[str]:
         if not step.name.startswith("cmp_"):
-            template = (_VECTOR if step.varying else _SCALAR)[step.name]
+            template = self._templates[step.name]["vector" if step.varying else "scalar"]
         elif step.varying:
             template = f"v_{step.name} {{0}}, {{1}}, {{2}}"
         else:

@@ -20,10 +20,10 @@ RETIRED_TABLES = ("address_steps", "bit_movers")
 # An overlay may be older than these. If it reads a table of such a name itself, that table is its own.
 LATER_TABLES = (
     *("calling_convention", "cutoffs", "field_names", "float_formats", "hardware_sizes", "idle_effects"),
-    *("mode_fields", "operand_readings", "register_blocks", "relocations"),
+    *("mode_fields", "operand_readings", "register_blocks", "relocations", "step_instructions"),
 )
-# These are read once for the whole process.
-_FIXED_TABLES = ("float_formats", "mode_fields")
+# These are read without overlays: the first two once for the whole process.
+_FIXED_TABLES = ("float_formats", "mode_fields", "step_instructions")
 
 _RULE_FILE = re.compile(r"rules/((isa|isa_xml|checks|checks/[^/]+|expr|diff)/|compat/(isa_|expr))[^/]*\.dl")
 _NOTE = re.compile(r"(readme|license|notice).*|.*(\.md|\.inc|\.bak|\.orig|~)|thumbs\.db|desktop\.ini", re.I)
