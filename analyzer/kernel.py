@@ -3,19 +3,22 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from analyzer.asm.code import Code
 from analyzer.asm.reader import Reading, read_module, read_modules
-from analyzer.check import Finding, check_kernel
-from analyzer.isa.semantics import Semantics
 from analyzer.knowledge.folders import Knowledge, open_knowledge
-from analyzer.machine import Run, launch
-from analyzer.machine.launching.geometry import Extent
-from analyzer.machine.launching.scheduler import MAX_STEPS
-from analyzer.machine.launching.watchers import Watcher
+from analyzer.support.defaults import MAX_STEPS
 from analyzer.support.files import PathLike, listed
 from analyzer.support.signatures import checked
+
+# The methods import what they run: networkx and NumPy take longer to load than most files take to read.
+if TYPE_CHECKING:
+    from analyzer.check import Finding
+    from analyzer.isa.semantics import Semantics
+    from analyzer.machine import Run
+    from analyzer.machine.launching.geometry import Extent
+    from analyzer.machine.launching.watchers import Watcher
 
 __all__ = ["Kernel", "load_kernel", "load_kernels"]
 
@@ -41,6 +44,8 @@ class Kernel(Code):
         `rules` are more rule files. `select` runs only the checks with these ids, and `ignore` leaves them
         out. `notes` also asks for remarks that are no fault, such as a wait that is not needed.
         """
+        from analyzer.check import check_kernel
+
         return check_kernel(self, rules, select, ignore, notes, engine)
 
     def launch(
@@ -63,6 +68,8 @@ class Kernel(Code):
         and each lane. `max_steps` limits each wave's instructions. `watch` is a `Trace` or `Paths` to fill,
         and `progress` is told how many more workgroups have finished. A fault raises `RunError`.
         """
+        from analyzer.machine import launch
+
         return launch(
             self,
             grid,

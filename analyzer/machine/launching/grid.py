@@ -17,11 +17,12 @@ from analyzer.isa.semantics import Semantics, load_semantics
 from analyzer.machine.compile.program import Program
 from analyzer.machine.launching.arguments import Arguments
 from analyzer.machine.launching.geometry import Extent, Geometry, checked_geometry
-from analyzer.machine.launching.scheduler import MAX_STEPS, Scheduler
+from analyzer.machine.launching.scheduler import Scheduler
 from analyzer.machine.launching.start import first_cohort
 from analyzer.machine.launching.watchers import Watcher
 from analyzer.machine.launching.waves import section_regions
 from analyzer.machine.runtime.memory import Memory
+from analyzer.support.defaults import MAX_STEPS
 
 MAX_LDS_BYTES = 160 * 2**10  # On any target, unless it has more.
 MAX_SCRATCH_BYTES = 256 * 2**10  # For each lane.

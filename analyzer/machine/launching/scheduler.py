@@ -20,8 +20,7 @@ from analyzer.machine.faults import Fault, RunError, UnsupportedError
 from analyzer.machine.runtime.arrays import Value, spread
 from analyzer.machine.runtime.cohort import Cohort, merged
 from analyzer.machine.runtime.memory import Memory
-
-MAX_STEPS = 1_000_000  # Instructions, for each wave.
+from analyzer.support.defaults import MAX_STEPS
 
 # After this many instructions the cohorts further on get a turn, since a loop may be waiting for them.
 _TURN = 1000

@@ -13,10 +13,11 @@ from analyzer.isa.semantics import Semantics, load_semantics
 from analyzer.knowledge.folders import NO_OVERLAYS
 from analyzer.machine.compile.program import Program
 from analyzer.machine.helpers.mode import DEFAULT_MODE
-from analyzer.machine.launching.scheduler import MAX_STEPS, Scheduler
+from analyzer.machine.launching.scheduler import Scheduler
 from analyzer.machine.runtime.arrays import Value, spread
 from analyzer.machine.runtime.cohort import Cohort, Registers, merged
 from analyzer.machine.runtime.memory import Memory, Region
+from analyzer.support.defaults import MAX_STEPS
 
 
 def is_vector_register(name: str) -> bool:
