@@ -20,9 +20,14 @@ def element_format(format: str) -> str:
     return format.rpartition("_")[2]
 
 
-@lru_cache(maxsize=4096, typed=True)
 def constant(number: int | float, format: str, bits: int, force_literal: bool = False) -> Constant:
     """`format` and `bits` are the operand's."""
+    # The two zeros are equal, and so would be one key.
+    return (_constant if number else _constant.__wrapped__)(number, format, bits, force_literal)
+
+
+@lru_cache(maxsize=4096, typed=True)
+def _constant(number: int | float, format: str, bits: int, force_literal: bool) -> Constant:
     element = element_format(format)
     if element == "f64" or (bits == 64 and element == format and element not in FLOAT_FORMATS):
         value, is_inline = _wide(number, element)
