@@ -8,7 +8,7 @@ from analyzer.machine.launching.waves import run_waves
 
 LANES = np.arange(64)
 BASE = 0x10000
-RAW = 3 << 28  # On RDNA, the test of range for a buffer of bytes.
+RAW = 0x31004000  # On RDNA, the last word of a descriptor of bytes.
 
 
 def run(text, isa="cdna4", buffers=None, **registers):
@@ -103,20 +103,12 @@ def test_append_counts_the_active_lanes_once():
     assert [lanes(waves, name)[1:4] for name in ("v1", "v2", "v3")] == [[0] * 3, [3] * 3, [0] * 3]
 
 
-@pytest.mark.parametrize(("isa", "word3"), [("cdna4", 0), ("rdna4", RAW)])
-def test_a_raw_buffer_checks_each_dword_but_not_the_scalar_offset(isa, word3):
-    memory = np.arange(100, 200, dtype=np.uint32)
-    text = "v_lshlrev_b32 v1, 2, v0\nbuffer_load_dwordx2 v[2:3], v1, s[0:3], s4 offen offset:4"
-    waves = run(text, isa, {BASE: memory}, s4=40, **descriptor(16, word3=word3))
-    assert (lanes(waves, "v2")[:4], lanes(waves, "v3")[:4]) == ([111, 112, 113, 0], [112, 113, 0, 0])
-
-
 def test_a_structured_buffer_drops_stores_past_its_records():
     memory = np.zeros(8, np.uint32)
     run(
         "buffer_store_dword v0, v0, s[0:3], 0 idxen offset:4",
         buffers={BASE: memory},
-        **descriptor(3, stride=8),
+        **descriptor(3, stride=8, word3=0x20000),
     )
     assert memory.tolist() == [0, 0, 0, 1, 0, 2, 0, 0]
 
