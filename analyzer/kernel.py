@@ -60,13 +60,15 @@ class Kernel(Code):
         watch: Watcher | None = None,
         progress: Callable[[int], object] | None = None,
         semantics: Semantics | None = None,
+        allow_lds_overrun: bool = False,
     ) -> Run:
         """Run `grid` workgroups of `block` work-items on the interpreter, and say what they did.
 
         `args` are the kernel's arguments in order, or by their offsets. NumPy arrays are its buffers, and are
         updated in place. `lds` and `stack` are bytes beyond what the descriptor asks for, for each workgroup
         and each lane. `max_steps` limits each wave's instructions. `watch` is a `Trace` or `Paths` to fill,
-        and `progress` is told how many more workgroups have finished. A fault raises `RunError`.
+        and `progress` is told how many more workgroups have finished. A fault raises `RunError`; with
+        `allow_lds_overrun`, an access past the workgroup's LDS is none, and reads 0 or does nothing.
         """
         from analyzer.machine import launch
 
@@ -81,6 +83,7 @@ class Kernel(Code):
             watch=watch,
             progress=progress,
             semantics=semantics,
+            allow_lds_overrun=allow_lds_overrun,
         )
 
 

@@ -114,6 +114,7 @@ class Argument(NamedTuple):
     kind: str  # The metadata's value_kind: global_buffer, by_value, hidden_block_count_x...
     name: str = ""
     type_name: str = ""
+    pointee_align: int | None = None  # For a pointer to dynamic LDS.
 
     @property
     def hidden(self) -> bool:
@@ -138,6 +139,8 @@ class KernelEntry:
     has_descriptor: bool
     arguments: tuple[Argument, ...] | None  # None where the file has no metadata for the kernel.
     metadata: Mapping[str, Any]  # Its entry in amdhsa.kernels; keys keep their dot.
+    # With preloaded arguments, where waves start. Only firmware that cannot preload starts at `entry`.
+    preloaded_entry: int | None = None
 
 
 @dataclass(frozen=True)
@@ -159,6 +162,19 @@ class Module:
         """The position in `instructions` of the one that starts at this address."""
         index = bisect_left(self.addresses, address)
         return index if index < len(self.addresses) and self.addresses[index] == address else None
+
+    def starts(self, kernel: KernelEntry) -> list[int]:
+        """The positions at which a kernel's waves can start."""
+        addresses = [kernel.entry, *self._preloaded_entries & {kernel.preloaded_entry}]
+        return [position for address in addresses if (position := self.index_at(address)) is not None]
+
+    @cached_property
+    def _preloaded_entries(self) -> set[int]:
+        """Less those of kernels too short to have one, where other code starts instead."""
+        others = {*map(self.symbols.get, self.functions), *(kernel.entry for kernel in self.kernels), None}
+        return {
+            kernel.preloaded_entry or 0 for kernel in self.kernels if kernel.preloaded_entry not in others
+        }
 
     @cached_property
     def addresses(self) -> list[int]:

@@ -75,7 +75,7 @@ class KernelFlow:
 
     def _kernels(self) -> Iterator[tuple[int, KernelEntry]]:
         for kernel in self.module.kernels:
-            if (position := self.module.index_at(kernel.entry)) is not None:
+            for position in self.module.starts(kernel):
                 yield self.flow.block_of[position], kernel
 
     def entry_registers(self) -> Rows:

@@ -47,10 +47,11 @@ class KernelFrame:
         self.inputs = [emitter.vectors.allocate() for _ in range(inputs)]
         self._arguments = emitter.scalars.allocate(2)
         self.workgroup = emitter.scalars.allocate()
-        is_in_ttmp = any(
-            row["register"] == "ttmp9" for row in target.rows(knowledge, "entry_registers", ("register",))
+        rows = target.rows(knowledge, "entry_registers", ("register", "holds"))
+        places = [row["register"] for row in rows if row["holds"] == "workgroup_id_x"]
+        self._start = (
+            [] if "system" in places else [emitter.instruction("s_mov_b32", self.workgroup, places[0])]
         )
-        self._start = [emitter.instruction("s_mov_b32", self.workgroup, "ttmp9")] if is_in_ttmp else []
         self._result = emitter.scalars.allocate(2)
         self._start_scalars = emitter.scalars.high_water
 

@@ -44,7 +44,11 @@ class ControlFlow:
             for name, address in reversed(list(module.symbols.items()))
             if (position := module.index_at(address)) is not None
         }
-        starts = self._declared_entries()
+        declared = self._declared_entries()
+        # A kernel with preloaded arguments has a second entry, which its first may run into.
+        starts = dict(declared)
+        for kernel in module.kernels:
+            starts.update(dict.fromkeys(module.starts(kernel)[1:], Entry("kernel", kernel.name)))
         self.blocks = self._split(starts)
         self.block_of = [
             number for number, (first, last) in enumerate(self.blocks) for _ in range(first, last + 1)
@@ -55,7 +59,7 @@ class ControlFlow:
         # A branch to the next instruction is two of these, and one edge of the graph.
         self.edges: list[tuple[int, int, str]] = []
         self.calls: list[tuple[int, int]] = []
-        self._connect(set(starts))
+        self._connect(set(declared))
         # The blocks that each entry reaches.
         self.functions = {entry: nx.descendants(self.graph, entry) | {entry} for entry in self.entries}
         self._adopt_orphans()

@@ -56,6 +56,9 @@ class _Explorer:
         for address in sorted(kernels | functions):
             if (start := module.index_at(address)) is not None:
                 self._enter(start, called if address in functions else _FULL_WAVE)
+        for kernel in module.kernels:
+            for start in module.starts(kernel)[1:]:
+                self._enter(start, _FULL_WAVE)
         self._follow(0)
         for position in jumps.indirect:
             if position not in self.reached:

@@ -197,6 +197,7 @@ def test_preloaded_arguments_and_counted_registers():
         "s[0:1]",
         "s[2:4]",
         "s5",
+        *("ttmp[4:5]", "ttmp[6:7]", "ttmp8", "ttmp9", "ttmp10", "ttmp11"),
         "v0",
     ]
 

@@ -34,7 +34,12 @@ def make_kernels(
             listed = arguments(details) if name in metadata else None
         except InputError as error:
             raise error.at(place) from None
-        kernels.append(KernelEntry(name, entry, place, descriptor, name in descriptors, listed, details))
+        body = None
+        if descriptor.get("user_sgpr_kernarg_preload_length"):
+            body = entry + dialect.target.size(dialect.knowledge, "preload_header")
+        kernels.append(
+            KernelEntry(name, entry, place, descriptor, name in descriptors, listed, details, body)
+        )
     return tuple(kernels)
 
 

@@ -65,10 +65,19 @@ def arguments(entry: Mapping[str, Any]) -> tuple[Argument, ...]:
         Argument(
             item[".offset"],
             item[".size"],
-            *(str(item.get(key, "")) for key in (".value_kind", ".name", ".type_name")),
+            str(item.get(".value_kind", "")),
+            str(item.get(".name", "")),
+            str(item.get(".type_name", "")),
+            _alignment(item.get(".pointee_align"), entry),
         )
         for item in listed
     )
+
+
+def _alignment(value: Any, entry: Mapping[str, Any]) -> int | None:
+    if value is None or (isinstance(value, int) and 0 < value < 2**32 and value.bit_count() == 1):
+        return value
+    raise InputError(f"in the metadata of {entry.get('.name')}, .pointee_align needs to be a power of two")
 
 
 def _is_argument(item: Any) -> bool:

@@ -51,6 +51,9 @@ def _wave(
 @click.option(
     "--lds", type=click.IntRange(0), default=0, metavar="BYTES", help="Dynamic LDS for each workgroup."
 )
+@click.option(
+    "--allow-lds-overrun", is_flag=True, help="Past the workgroup's LDS, read 0 and drop stores, and go on."
+)
 @click.option("--stack", type=click.IntRange(0), metavar="BYTES", help="Dynamic stack for each lane.")
 @click.option(
     "--max-steps", type=click.IntRange(1), metavar="N", help="The most instructions that a wave may run."
@@ -93,7 +96,8 @@ def command(
     from analyzer.report.trace import render
 
     kernel, given = _load(file, settings), TextArguments(args)
-    limits = {key: settings[key] for key in ("lds", "stack", "max_steps") if settings[key] is not None}
+    keywords = ("lds", "stack", "max_steps", "allow_lds_overrun")
+    limits = {key: settings[key] for key in keywords if settings[key] is not None}
     if settings["semantics"]:
         source = options.IsaOptions(
             kernel.target.name, overlays=settings["overlays"], semantics=settings["semantics"]

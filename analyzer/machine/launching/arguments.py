@@ -27,7 +27,7 @@ _BUFFER_SPACING = 2 * MAX_BUFFER_BYTES
 _FLOAT_TYPES = ("half", "float", "double")
 _UNSUITED = {"i": _FLOAT_TYPES, "u": _FLOAT_TYPES, "f": ("int", "uint", "long", "ulong")}
 _MOST_LISTED = 12
-_LDS_ALIGNMENT = 16
+_LDS_ALIGNMENT = 16  # Where the metadata gives none.
 _BLOCK_ALIGNMENT = 16
 
 
@@ -88,10 +88,10 @@ class Arguments:
 
     def _encode(self, value: Any, argument: Argument | None, name: str) -> bytes:
         kind = argument.kind if argument else ""
-        if kind == "dynamic_shared_pointer":
+        if argument and kind == "dynamic_shared_pointer":
             if not isinstance(value, int | np.integer) or not 0 <= value < 2**31:
                 raise self._error(f"{name} points to LDS, so it takes a number of bytes, not {_kind(value)}")
-            start = self.lds_bytes + -self.lds_bytes % _LDS_ALIGNMENT
+            start = self.lds_bytes + -self.lds_bytes % (argument.pointee_align or _LDS_ALIGNMENT)
             self.lds_bytes = start + int(value)
             return (start & 0xFFFF_FFFF).to_bytes(4, "little")
         if value is None or isinstance(value, np.ndarray):

@@ -57,13 +57,15 @@ def launch(
     watch: Watcher | None = None,
     progress: Callable[[int], object] | None = None,
     semantics: Semantics | None = None,
+    allow_lds_overrun: bool = False,
 ) -> Run:
     """Run `grid` workgroups of `block` work-items. Arrays in `args` are updated in place.
 
     `args` may also map offsets in the block of arguments to values, whatever the metadata says.
     `lds` and `stack` are bytes beyond what the descriptor asks for: for each workgroup, and for each lane.
     `max_steps` limits each wave's instructions. `progress` is told how many more workgroups have finished,
-    which during a long batch is 0.
+    which during a long batch is 0. `allow_lds_overrun` lets an access past the workgroup's LDS read 0 or do
+    nothing, as on hardware, where otherwise it is a fault.
     """
     module, entry = kernel.module, kernel.entry
     descriptor = entry.descriptor
@@ -83,12 +85,11 @@ def launch(
     ):
         if size > limit:
             raise LimitError(f"{size:,} bytes of {what} is more than the limit of {limit:,}", entry.location)
-    memory = Memory(
-        arguments.regions(shape, scratch_bytes) + section_regions(module), arguments.lds_bytes, scratch_bytes
-    )
+    regions = arguments.regions(shape, scratch_bytes) + section_regions(module)
+    ignored_from = 0 if allow_lds_overrun else module.target.size(kernel.knowledge, "chip_lds_bytes")
+    memory = Memory(regions, arguments.lds_bytes, scratch_bytes, ignored_from)
     program = Program(module, semantics or load_semantics(module.target, kernel.knowledge))
-    if entry.entry not in program.index_of:
-        raise InputError(f"{entry.name} has no instruction at its start", entry.location)
+    first_instruction = _first_instruction(module, entry)
     registers = entry_registers(entry, module.target, kernel.knowledge)
     if watch:
         watch.start(module, shape, memory)
@@ -104,11 +105,21 @@ def launch(
         scheduler.observer = watch if watch and watch.follows(waves) else None
         memory.start_batch(len(groups), shape.waves_in_group, shape.lanes)
         start = first_cohort(groups, shape, registers, descriptor, bytes(arguments.block), scratch_bytes)
-        instructions += int(scheduler.run(start, program.index_of[entry.entry]).sum())
+        instructions += int(scheduler.run(start, first_instruction).sum())
         if progress:
             progress(len(groups))
     arguments.write_back()
     return Run(shape.groups, shape.groups * shape.waves_in_group, instructions, arguments.written())
+
+
+def _first_instruction(module: model.Module, entry: model.KernelEntry) -> int:
+    starts = module.starts(entry)
+    if not starts:
+        raise InputError(f"{entry.name} has no instruction at its start", entry.location)
+    if entry.preloaded_entry is not None and len(starts) == 1:
+        where = f"{entry.preloaded_entry - entry.entry} bytes in, where it has no instruction"
+        raise InputError(f"{entry.name} has preloaded arguments, so its waves start {where}", entry.location)
+    return starts[-1]
 
 
 def _batch_size(shape: Geometry, memory: Memory, module: model.Module) -> int:

@@ -43,6 +43,8 @@ def first_cohort(
         "workgroup_id_z": z,
         "workgroup_id_yz": y & 0xFFFF | z << 16,
         "workgroup_info": (number == 0) << 31 | number << 20 | shape.waves_in_group,
+        "waves_in_workgroup": shape.waves_in_group,
+        "wave_number": number,
         "wave_in_workgroup": number << 25 | (shape.dimensions > 1) << 30,
         "workitem_id": np.tile(
             np.where(item < shape.group_size, packed, 0).astype(np.uint32), (len(groups), 1)

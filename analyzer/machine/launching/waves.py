@@ -77,7 +77,8 @@ def run_waves(
         for at, data in (buffers or {}).items()
     ]
     regions += section_regions(module)
-    memory = Memory(regions, lds if isinstance(lds, int) else lds.shape[-1], scratch)
+    chip_lds = module.target.size(NO_OVERLAYS, "chip_lds_bytes")
+    memory = Memory(regions, lds if isinstance(lds, int) else lds.shape[-1], scratch, chip_lds)
     memory.start_batch(waves // waves_in_group, waves_in_group, module.wave)
     shared = memory.local["LDS"].rows
     if not isinstance(lds, int):

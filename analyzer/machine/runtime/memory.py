@@ -77,9 +77,15 @@ class _Lanes(NamedTuple):
 
 
 class Memory:
-    """`lds_bytes` is for each workgroup, and `scratch_bytes` for each lane."""
+    """`lds_bytes` is for each workgroup, and `scratch_bytes` for each lane.
 
-    def __init__(self, regions: list[Region], lds_bytes: int, scratch_bytes: int) -> None:
+    An access past the workgroup's LDS reads 0 or does nothing if it starts at `lds_ignored_from` or above.
+    """
+
+    def __init__(
+        self, regions: list[Region], lds_bytes: int, scratch_bytes: int, lds_ignored_from: int
+    ) -> None:
+        self._lds_ignored_from = lds_ignored_from
         self.regions = sorted(regions, key=lambda region: region.address)
         self._starts = [region.address for region in self.regions]
         self.lds_bytes, self.scratch_bytes = lds_bytes, scratch_bytes
@@ -93,7 +99,8 @@ class Memory:
         self.local["LDS"] = Local(
             groups,
             self.lds_bytes,
-            "LDS address {:#x}, but the workgroup has {:,} bytes of LDS (--lds adds more)",
+            "LDS address {:#x}, but the workgroup has {:,} bytes of LDS"
+            " (--lds adds more, and --allow-lds-overrun goes on)",
         )
         self.local["SCRATCH"] = Local(
             groups * waves_in_group * lanes,
@@ -120,7 +127,7 @@ class Memory:
             shape = address.shape
         lanes = _Lanes(cohort, access, shape, chosen)
         if access.space in self.local:
-            parts = [self._local(access.space, lanes, address, guard)]
+            parts = self._local(access.space, lanes, address, guard)
         else:
             parts = list(self._global(lanes, _gathered(address, lanes)))
         site = Site(shape, parts)
@@ -131,7 +138,7 @@ class Memory:
                 self.requests.append(Request(access, address, guard, site))
         return site
 
-    def _local(self, space: str, lanes: _Lanes, address: Value, guard: Value) -> Part:
+    def _local(self, space: str, lanes: _Lanes, address: Value, guard: Value) -> list[Part]:
         store, (_, offset, size, _, _), waves = self.local[space], lanes.access, lanes.cohort.waves
         if not address.ndim:
             address, offset = None, (int(address) + offset) % APERTURE_BYTES
@@ -144,10 +151,14 @@ class Memory:
             del self._patterns[next(iter(self._patterns))]
         low, high, pattern, _ = known
         if low + offset >= 0 and high + offset + size <= store.size:
-            return Part(store, low + offset, pattern, lanes.chosen)
+            return [Part(store, low + offset, pattern, lanes.chosen)]
         # Out of range, unless adding the offset wraps round.
         own = _gathered(np.uint32(0) if address is None else address, lanes)
-        return self._checked_local(space, lanes, own + np.uint32(offset % APERTURE_BYTES))
+        own = own + np.uint32(offset % APERTURE_BYTES)
+        if space == "LDS":
+            kept = own.ravel() < max(store.size - size + 1, self._lds_ignored_from)
+            lanes, own = lanes.only(kept), own.ravel()[kept]
+        return [self._checked_local(space, lanes, own)] if own.size else []
 
     def _checked_local(self, space: str, lanes: _Lanes, address: Value) -> Part:
         store, size = self.local[space], lanes.access.size
