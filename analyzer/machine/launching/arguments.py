@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import struct
 from collections.abc import Mapping, Sequence
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,7 @@ import numpy as np
 from analyzer.asm.abi.address_space import PRIVATE_BASE, SHARED_BASE
 from analyzer.asm.model import Argument, KernelEntry
 from analyzer.errors import InputError, LimitError
+from analyzer.machine.launching.doubts import doubt_about, warn
 from analyzer.machine.launching.geometry import Geometry
 from analyzer.machine.runtime.arrays import Value
 from analyzer.machine.runtime.memory import Region
@@ -47,21 +49,35 @@ class Arguments:
             raise InputError("the keys of args are offsets in bytes, so they must be whole numbers")
         self._given = list(given.values() if isinstance(given, Mapping) else given)
         declared = [] if offsets else self._declared(len(given))
+        sizes = []
         for number, value in enumerate(self._given):
             argument = declared[number] if declared else None
             name = f"argument {number}" + (f" ({argument.name})" if argument and argument.name else "")
             data = self._encode(value, argument, name)
             if argument and len(data) != argument.size:
                 raise self._error(f"{name} takes {argument.size} bytes, but {_kind(value)} has {len(data)}")
+            if argument and (doubt := doubt_about(value, argument)):
+                warn(kernel, f"{name} {doubt}")
             alignment = min(len(data) & -len(data), 8) or 1
             following = len(self.block) + -len(self.block) % alignment
             self._put(offsets[number] if offsets else argument.offset if argument else following, data)
+            sizes.append(len(data))
         if offsets:
+            self._refuse_overlap(offsets, sizes)
             ends = [argument.offset + argument.size for argument in kernel.arguments or ()]
             self._put(max([kernel.descriptor["kernarg_size"], *ends]), b"")
 
     def _error(self, cause: str) -> InputError:
         return InputError(cause, self.kernel.location)
+
+    def _refuse_overlap(self, offsets: list[int], sizes: list[int]) -> None:
+        places = sorted((offset, size) for offset, size in zip(offsets, sizes, strict=True) if size)
+        for (offset, size), (following, _) in pairwise(places):
+            if offset + size > following:
+                cause = (
+                    f"the argument at offset {offset} has {size} bytes, so it overlaps the one at {following}"
+                )
+                raise self._error(cause)
 
     def _declared(self, count: int) -> list[Argument]:
         if self.kernel.arguments is None:

@@ -16,6 +16,7 @@ from analyzer.errors import InputError, LimitError
 from analyzer.isa.semantics import Semantics, load_semantics
 from analyzer.machine.compile.program import Program
 from analyzer.machine.launching.arguments import Arguments
+from analyzer.machine.launching.doubts import warn
 from analyzer.machine.launching.geometry import Extent, Geometry, checked_geometry
 from analyzer.machine.launching.scheduler import Scheduler
 from analyzer.machine.launching.start import first_cohort
@@ -74,17 +75,21 @@ def launch(
     for name, value in (("lds", lds), ("stack", stack), ("max_steps", max_steps)):
         if not isinstance(value, int | np.integer) or value < 0:
             raise InputError(f"{name} needs a whole number that is not negative, not {value!r:.40}")
+    _require("watch", watch, isinstance(watch, Watcher), "a Trace or Paths")
+    _require("progress", progress, callable(progress), "a function")
+    _require("semantics", semantics, isinstance(semantics, Semantics), "those of an instruction set")
     arguments = Arguments(entry, args, descriptor["group_segment_fixed_size"] + int(lds))
     scratch_bytes = descriptor["private_segment_fixed_size"] + int(stack)
-    most_lds = MAX_LDS_BYTES
-    if arguments.lds_bytes > most_lds:
-        most_lds = max(most_lds, module.target.size(kernel.knowledge, "lds_bytes"))
+    target_lds = module.target.size(kernel.knowledge, "lds_bytes")
     for what, size, limit in (
-        ("LDS", arguments.lds_bytes, most_lds),
+        ("LDS", arguments.lds_bytes, max(MAX_LDS_BYTES, target_lds)),
         ("scratch", scratch_bytes, MAX_SCRATCH_BYTES),
     ):
         if size > limit:
             raise LimitError(f"{size:,} bytes of {what} is more than the limit of {limit:,}", entry.location)
+    if arguments.lds_bytes > target_lds:
+        most = f"a workgroup on {module.target.name} has at most {target_lds:,}"
+        warn(entry, f"{arguments.lds_bytes:,} bytes of LDS would not launch on a GPU: {most}")
     regions = arguments.regions(shape, scratch_bytes) + section_regions(module)
     ignored_from = 0 if allow_lds_overrun else module.target.size(kernel.knowledge, "chip_lds_bytes")
     memory = Memory(regions, arguments.lds_bytes, scratch_bytes, ignored_from)
@@ -110,6 +115,12 @@ def launch(
             progress(len(groups))
     arguments.write_back()
     return Run(shape.groups, shape.groups * shape.waves_in_group, instructions, arguments.written())
+
+
+def _require(name: str, value: object, is_suited: bool, wanted: str) -> None:
+    """False stands for None, as in `progress=is_verbose and show`."""
+    if not (is_suited or value is None or value is False):
+        raise InputError(f"{name} needs {wanted}, not {value!r:.40}")
 
 
 def _first_instruction(module: model.Module, entry: model.KernelEntry) -> int:
