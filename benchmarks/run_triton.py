@@ -19,7 +19,7 @@ from ml_dtypes import bfloat16
 
 import analyzer
 
-LDS_BYTES = 160 * 1024  # Triton asks for its LDS at launch, and the assembly does not say how much.
+SCALARS = {int: np.int32, float: np.float32}  # Triton's types, which its metadata leaves out.
 
 
 class Case(NamedTuple):
@@ -112,7 +112,10 @@ def verdict(path: Path) -> str:
         declared = [argument for argument in kernel.entry.arguments if not argument.hidden]
         unused = [None] * (len(declared) - len(case.args))  # Triton's own scratch buffers.
         block = kernel.entry.metadata[".max_flat_workgroup_size"]
-        kernel.launch(case.grid, block, case.args + unused, lds=LDS_BYTES)
+        args = [SCALARS[type(each)](each) if type(each) in SCALARS else each for each in case.args]
+        # Triton asks for its LDS at launch, and the assembly does not say how much.
+        lds = kernel.target.size(kernel.knowledge, "lds_bytes")
+        kernel.launch(case.grid, block, args + unused, lds=lds)
     except analyzer.AnalyzerError as error:
         return str(error)
     error = np.abs(case.result.astype(float) - case.wanted.astype(float)).max()
@@ -131,3 +134,5 @@ def main(paths: list[Path]) -> int:
 
 if __name__ == "__main__":
     sys.exit(main(sorted(Path(sys.argv[1]).glob("*.s"))) if len(sys.argv) == 2 else __doc__)
+
+SCALARS = {int: np.int32, float: np.float32}  # Triton's types, which its metadata leaves out.

@@ -170,3 +170,20 @@ def test_equal_constants_keep_their_own_bits(isa, first):
 def test_only_rdna4_aligns_the_offsets_into_a_scalar_buffer_apart(isa):
     waves, _ = after(isa, "s_buffer_load_dword s10, s[4:7], s8 offset:7", raw(isa), 64, s8=3)
     assert waves["s10"].tolist() == [2 if isa == "gfx1201" else 3]
+
+
+@pytest.mark.parametrize("isa", CDNA + RDNA)
+def test_a_formatted_element_is_in_range_as_a_whole_or_not_at_all(isa):
+    format = "BUF_DATA_FORMAT_32_32,BUF_NUM_FORMAT_UINT" if isa in CDNA else "BUF_FMT_32_32_UINT"
+    rest = f"v[2:3], v0, s[4:7], s8 format:[{format}] offen"
+    waves, _ = after(isa, f"tbuffer_load_format_xy {rest}", raw(isa), 12)
+    assert (waves["v2"][0, :4].tolist(), waves["v3"][0, :4].tolist()) == ([1, 2, 0, 0], [2, 3, 0, 0])
+    _, data = after(isa, f"tbuffer_store_format_xy {rest}", raw(isa), 12, exec=0b100)
+    assert 99 not in data[:8]
+
+
+@pytest.mark.parametrize("isa", CDNA + RDNA)
+@pytest.mark.parametrize(("size", "wanted"), [(8, [100, 101]), (4, [1, 2])])
+def test_an_atomic_is_in_range_as_a_whole_or_not_at_all(isa, size, wanted):
+    _, data = after(isa, "buffer_atomic_add_x2 v[2:3], off, s[4:7], s8", raw(isa), size, exec=1)
+    assert data[:2].tolist() == wanted
