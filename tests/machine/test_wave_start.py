@@ -104,3 +104,9 @@ def test_pointers_to_lds_are_aligned_as_the_metadata_says(tmp_path):
     out = np.zeros(3, np.uint32)
     gpu_kernel(source, "k", "gfx942", "-O2").launch(1, 1, [out, 3, 2, 128])
     assert out.tolist() == [0, 4, 128]
+
+
+@pytest.mark.parametrize("isa", ["gfx942", "gfx1150", "gfx1201"])
+def test_code_with_no_descriptor_may_use_16_sgprs(isa):
+    text = "".join(f"s_mul_i32 s20, s{number}, 3\n" for number in range(17)) + "s_endpgm"
+    assert [finding.position for finding in from_text(text, isa).check()] == [16]
