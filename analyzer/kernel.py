@@ -61,6 +61,7 @@ class Kernel(Code):
         progress: Callable[[int], object] | None = None,
         semantics: Semantics | None = None,
         allow_lds_overrun: bool = False,
+        fast_matrices: bool = False,
     ) -> Run:
         """Run `grid` workgroups of `block` work-items on the interpreter, and say what they did.
 
@@ -69,6 +70,7 @@ class Kernel(Code):
         and each lane. `max_steps` limits each wave's instructions. `watch` is a `Trace` or `Paths` to fill,
         and `progress` is told how many more workgroups have finished. A fault raises `RunError`; with
         `allow_lds_overrun`, an access past the workgroup's LDS is none, and reads 0 or does nothing.
+        `fast_matrices` sums matrix products in f64, which is quicker than rounding as the hardware does.
         """
         from analyzer.machine import launch
 
@@ -84,6 +86,7 @@ class Kernel(Code):
             progress=progress,
             semantics=semantics,
             allow_lds_overrun=allow_lds_overrun,
+            fast_matrices=fast_matrices,
         )
 
 

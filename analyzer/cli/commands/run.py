@@ -54,6 +54,7 @@ def _wave(
 @click.option(
     "--allow-lds-overrun", is_flag=True, help="Past the workgroup's LDS, read 0 and drop stores, and go on."
 )
+@click.option("--fast-matrices", is_flag=True, help="Sum matrix products in f64, not as the hardware rounds.")
 @click.option("--stack", type=click.IntRange(0), metavar="BYTES", help="Dynamic stack for each lane.")
 @click.option(
     "--max-steps", type=click.IntRange(1), metavar="N", help="The most instructions that a wave may run."
@@ -96,7 +97,7 @@ def command(
     from analyzer.report.trace import render
 
     kernel, given = _load(file, settings), TextArguments(args)
-    keywords = ("lds", "stack", "max_steps", "allow_lds_overrun")
+    keywords = ("lds", "stack", "max_steps", "allow_lds_overrun", "fast_matrices")
     limits = {key: settings[key] for key in keywords if settings[key] is not None}
     if settings["semantics"]:
         source = options.IsaOptions(

@@ -27,8 +27,8 @@ from analyzer.terms.term import Op
 class Program:
     """A *setting* decides what an instruction compiles to. It is MODE, with M0 above it if that counts."""
 
-    def __init__(self, module: Module, semantics: Semantics) -> None:
-        self.module, self.semantics = module, semantics
+    def __init__(self, module: Module, semantics: Semantics, fast_matrices: bool = False) -> None:
+        self.module, self.semantics, self.fast_matrices = module, semantics, fast_matrices
         self.instructions = module.instructions
         self.index_of = {instruction.address: index for index, instruction in enumerate(self.instructions)}
         self.steps: dict[int, dict[int, Step]] = defaultdict(dict)  # By setting, then index.
@@ -62,7 +62,7 @@ class Program:
         if (operation := issued(self.semantics, instruction.operation, mode, m0)) is None:
             return lambda _cohort, _memory: None
         forms, words = forms_of(self.semantics, operation)
-        template = _template(self.semantics, forms, FloatMode.of(mode))
+        template = _template(self.semantics, forms, FloatMode.of(mode, self.fast_matrices))
         addresses = map(np.uint64, (instruction.address, instruction.address + instruction.size))
         step = template(*addresses, *[name for names in words.values() for name in names])
         may_write_m0 = ["m0"] in words.values() or not self.semantics.bound(operation.variant).is_vector

@@ -46,9 +46,10 @@ class FloatMode:
     single: Controls = IEEE
     half_and_double: Controls = IEEE
     saturates_narrow: bool = False
+    fast_matrices: bool = False  # The user's choice, and no part of MODE.
 
     @classmethod
-    def of(cls, register: int) -> FloatMode:
+    def of(cls, register: int, fast_matrices: bool = False) -> FloatMode:
         """From the value of the MODE register."""
         fields = mode_fields(register)
 
@@ -56,7 +57,7 @@ class FloatMode:
             keeps = fields[f"float_denorm_mode_{sizes}"]
             return Controls(Rounding(fields[f"float_round_mode_{sizes}"]), not keeps & 1, not keeps & 2)
 
-        return cls(controls("32"), controls("16_64"), bool(fields["fp16_overflow"]))
+        return cls(controls("32"), controls("16_64"), bool(fields["fp16_overflow"]), fast_matrices)
 
     def controls(self, format: Format) -> Controls:
         if format is F32:

@@ -59,6 +59,7 @@ def launch(
     progress: Callable[[int], object] | None = None,
     semantics: Semantics | None = None,
     allow_lds_overrun: bool = False,
+    fast_matrices: bool = False,
 ) -> Run:
     """Run `grid` workgroups of `block` work-items. Arrays in `args` are updated in place.
 
@@ -66,7 +67,8 @@ def launch(
     `lds` and `stack` are bytes beyond what the descriptor asks for: for each workgroup, and for each lane.
     `max_steps` limits each wave's instructions. `progress` is told how many more workgroups have finished,
     which during a long batch is 0. `allow_lds_overrun` lets an access past the workgroup's LDS read 0 or do
-    nothing, as on hardware, where otherwise it is a fault.
+    nothing, as on hardware, where otherwise it is a fault. `fast_matrices` sums matrix products in f64, which
+    is quicker than rounding as the hardware does.
     """
     module, entry = kernel.module, kernel.entry
     descriptor = entry.descriptor
@@ -93,7 +95,9 @@ def launch(
     regions = arguments.regions(shape, scratch_bytes) + section_regions(module)
     ignored_from = 0 if allow_lds_overrun else module.target.size(kernel.knowledge, "chip_lds_bytes")
     memory = Memory(regions, arguments.lds_bytes, scratch_bytes, ignored_from)
-    program = Program(module, semantics or load_semantics(module.target, kernel.knowledge))
+    program = Program(
+        module, semantics or load_semantics(module.target, kernel.knowledge), bool(fast_matrices)
+    )
     first_instruction = _first_instruction(module, entry)
     registers = entry_registers(entry, module.target, kernel.knowledge)
     if watch:
