@@ -1,0 +1,96 @@
+"""Small inputs that each stand for a kind of fault, or of false alarm. `faults/check.tsv` has their answers.
+
+`expect` is a rule that must give an error or a warning, and after `only:` no other may; `clean`, for
+status 0; or `fails`, for status 1 or 2 with a message.
+"""
+
+import csv
+import json
+from pathlib import Path
+
+import pytest
+
+from tests.batch.support import check
+
+FAULTS = Path(__file__).parent / "faults"
+ROWS = list(csv.DictReader((FAULTS / "check.tsv").read_text().splitlines(), delimiter="\t"))
+
+# The files that still get a wrong answer. One that is mended fails its test until it is taken out.
+KNOWN_WRONG = {
+    "lds-no-barrier.s",
+    "lds-partial-wait.s",
+    "lds-excused-by-later-wait.s",
+    "lds-load-then-flat.s",
+    "undefined-half-of-f64.s",
+    "undefined-mask-into-exec.s",
+    "undefined-stored.s",
+    "descriptor-vgpr.s",
+    "descriptor-sgpr.s",
+    "descriptor-agpr.s",
+    "descriptor-accum-offset.s",
+    "descriptor-lds.s",
+    "descriptor-kernarg.s",
+    "wide-store-sgpr-offset.s",
+    "mfma-kinds-one-accumulator.s",
+    "mfma-xdl-then-sgemm.s",
+    "mfma-other-passes.s",
+    "generic-target.s",
+    "expert-mode.s",
+    "split-forwarding.s",
+    "export-order.s",
+    "point-sample.s",
+    "gds-source.s",
+    "ping-pong.s",
+    "carry-chain.s",
+    "select-by-vcc.s",
+    "mfma-behind-mfmas.s",
+    "flat-then-load.s",
+    "undeclared-symbol.s",
+    "functions-only.s",
+    "wide-bfe.s",
+    "true16-halves.s",
+    "barrier-isfirst.s",
+    "valid-lines-cdna3.s",
+    "valid-lines-rdna4.s",
+    "invalid-lines-cdna3.s",
+    "unreadable-with-select.s",
+    "misspelt-include.s",
+    "misspelt-macro.s",
+    "incbin.s",
+    "comment-like-a-listing.s",
+    "preprocessor-with-spaces.S",
+    "hash-include.s",
+    "listing-other-section.lst",
+    "runs-off-the-end.s",
+    "not-a-waiver.s",
+    "paste-compiler-explorer.s",
+    "paste-rocgdb.s",
+    "paste-rga.s",
+}
+
+
+def case(row):
+    marks = [pytest.mark.xfail(reason=row["why"], strict=True)] if row["file"] in KNOWN_WRONG else []
+    return pytest.param(row, id=row["file"], marks=marks)
+
+
+@pytest.mark.parametrize("row", map(case, ROWS))
+def test_the_answer(row):
+    options = [] if row["options"] == "-" else row["options"].split()
+    result = check(FAULTS / "check" / row["file"], *options, "--format", "json")
+    data = json.loads(result.stdout)
+    rules = {finding["rule"] for finding in data["findings"] if finding["severity"] != "note"}
+    if row["expect"] == "clean":
+        assert (result.exit_code, rules) == (0, set())
+    elif row["expect"] == "fails":
+        assert result.exit_code == (2 if data["errors"] else 1)
+    elif row["expect"].startswith("only:"):
+        assert (result.exit_code, rules) == (1, {row["expect"].removeprefix("only:")})
+    else:
+        assert result.exit_code == 1
+        assert row["expect"] in rules
+
+
+def test_every_file_has_a_row():
+    files = {path.name for path in (FAULTS / "check").iterdir() if path.suffix != ".inc"}
+    assert files == {row["file"] for row in ROWS} | KNOWN_WRONG
