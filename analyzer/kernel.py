@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
+from analyzer.asm.abi import triton
 from analyzer.asm.code import Code
-from analyzer.asm.reader import Reading, read_module, read_modules
+from analyzer.asm.reader import Reading, read_data, read_module, read_modules
 from analyzer.knowledge.folders import Knowledge, open_knowledge
 from analyzer.support.defaults import MAX_STEPS
 from analyzer.support.files import PathLike, listed
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
     from analyzer.isa.semantics import Semantics
     from analyzer.machine import Run
     from analyzer.machine.launching.geometry import Extent
+    from analyzer.machine.launching.matching import Given
     from analyzer.machine.launching.watchers import Watcher
 
 __all__ = ["Kernel", "load_kernel", "load_kernels"]
@@ -50,10 +52,12 @@ class Kernel(Code):
 
     def launch(
         self,
-        grid: Extent,
-        block: Extent,
-        args: Sequence[Any] | Mapping[int, Any] = (),
+        grid: Extent | None = None,
+        block: Extent | None = None,
+        args: Given = (),
         *,
+        work_items: Extent | None = None,
+        workgroups: Iterable[Extent] | None = None,
         lds: int = 0,
         stack: int | None = None,
         max_steps: int = MAX_STEPS,
@@ -65,8 +69,13 @@ class Kernel(Code):
     ) -> Run:
         """Run `grid` workgroups of `block` work-items on the interpreter, and say what they did.
 
-        `args` are the kernel's arguments in order, or by their offsets. NumPy arrays are its buffers, and are
-        updated in place. `lds` and `stack` are bytes beyond what the descriptor asks for, for each workgroup
+        `block` may be left out where the metadata fixes it. `work_items` gives the grid in work-items, so
+        that its last workgroups may be partly filled. `workgroups` lists the only ones to run.
+
+        `args` are the kernel's arguments in order, by name or by offset. NumPy arrays are its buffers, and
+        are updated in place.
+
+        `lds` and `stack` are bytes beyond what the descriptor asks for, for each workgroup
         and each lane. `max_steps` limits each wave's instructions. `watch` is a `Trace` or `Paths` to fill,
         and `progress` is told how many more workgroups have finished. A fault raises `RunError`; with
         `allow_lds_overrun`, an access past the workgroup's LDS is none, and reads 0 or does nothing.
@@ -79,6 +88,8 @@ class Kernel(Code):
             grid,
             block,
             args,
+            work_items=work_items,
+            workgroups=workgroups,
             lds=lds,
             stack=stack,
             max_steps=max_steps,
@@ -92,7 +103,7 @@ class Kernel(Code):
 
 @checked
 def load_kernel(
-    path: PathLike,
+    path: PathLike | triton.CompiledKernel,
     isa: str | None = None,
     name: str | None = None,
     include: PathLike | Sequence[PathLike] = (),
@@ -102,10 +113,20 @@ def load_kernel(
     tolerant: bool = False,
     wave: int | None = None,
 ) -> Kernel:
-    """Read a file. The target comes from `isa`, else from the file; `name` chooses one of its kernels."""
+    """Read a file, a folder of Triton's cache, or a kernel that Triton has compiled.
+
+    The target comes from `isa`, else from the file; `name` chooses one of its kernels.
+    """
     knowledge = open_knowledge(overlays)
     reading = Reading(isa, listed(include), define or {}, knowledge, tolerant, wave)
-    return Kernel(read_module(path, reading, name), knowledge, name)
+    build: triton.Build | None
+    if isinstance(path, triton.CompiledKernel):
+        code, label, build = triton.unpacked(path)
+        module = next(read_data(code, label, reading))
+    else:
+        file = triton.code_file(path, name)
+        module, build = read_module(file, reading, name), triton.build_beside(file)
+    return Kernel(build.applied_to(module) if build else module, knowledge, name)
 
 
 @checked

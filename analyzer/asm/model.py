@@ -115,6 +115,8 @@ class Argument(NamedTuple):
     name: str = ""
     type_name: str = ""
     pointee_align: int | None = None  # For a pointer to dynamic LDS.
+    multiple_of: int = 1  # What the compiler took for granted of an integer.
+    workspace: int | None = None  # For a buffer that the launcher supplies: its bytes for each workgroup.
 
     @property
     def hidden(self) -> bool:
@@ -141,6 +143,7 @@ class KernelEntry:
     metadata: Mapping[str, Any]  # Its entry in amdhsa.kernels; keys keep their dot.
     # With preloaded arguments, where waves start. Only firmware that cannot preload starts at `entry`.
     preloaded_entry: int | None = None
+    dynamic_lds: int = 0  # The bytes that its compiler says a launch must add.
 
 
 @dataclass(frozen=True)

@@ -1,12 +1,15 @@
 """`analyze run`, and what it does to the user's files."""
 
 import json
+from pathlib import Path
 
+import ml_dtypes
 import numpy as np
 import pytest
 from click.testing import CliRunner
 
 from analyzer.cli import analyze
+from analyzer.machine.launching.argument_text import TextArguments
 from tests.machine.building import EXAMPLES
 
 SAXPY = str(EXAMPLES / "gfx1201/saxpy.s")
@@ -98,3 +101,69 @@ def test_bad_grid():
     result = run("x.npy y.npy 2 300", grid="2,two")
     assert result.exit_code == 2
     assert "one to three whole numbers" in result.stderr
+
+
+def test_chosen_workgroups_and_a_last_one_that_is_partly_filled():
+    result = run("x.npy z.npy=f32[300] 1 999", "--work-items", "300", "--workgroup", "1-1,0")
+    assert result.stdout.startswith("saxpy: 1 workgroup, 2 waves, ")
+    assert np.load("z.npy").tolist() == [0] * 256 + list(range(256, 300))
+    assert "no workgroup (2, 0, 0)" in run("x.npy y.npy 2 300", "--workgroup", "0-2").stderr
+    assert "rising ranges" in run("x.npy y.npy 2 300", "--workgroup", "1-0").stderr
+
+
+def test_a_file_s_name_may_have_an_equals_sign(folder):
+    (folder / "x.npy").rename("lr=3.npy")
+    assert run("lr=3.npy z=1.npy=f32[300] 2 300").stdout.endswith("wrote z=1.npy\n")
+
+
+def copy_bytes(count, *arguments):
+    """Runs a kernel that copies from its first argument to its second."""
+    code = "s_load_b128 s[4:7], s[0:1], 0\nglobal_load_u8 v1, v0, s[4:5]\nglobal_store_b8 v0, v1, s[6:7]"
+    Path("copy.s").write_text(f"{code}\ns_endpgm")
+    options = ["--isa=gfx1201", "--grid=1", f"--block={count}", *[f"--arg={each}" for each in arguments]]
+    return CliRunner().invoke(analyze, ["run", "copy.s", *options])
+
+
+@pytest.mark.parametrize(
+    ("name", "type"),
+    [
+        ("bf16", ml_dtypes.bfloat16),
+        ("fp8", ml_dtypes.float8_e4m3fn),
+        ("bf8", ml_dtypes.float8_e5m2),
+        ("fp8fnuz", ml_dtypes.float8_e4m3fnuz),
+        ("float8_e5m2fnuz", ml_dtypes.float8_e5m2fnuz),
+    ],
+)
+def test_floats_that_numpy_lacks(name, type):
+    numbers = np.float32([1.5, -0.3, 100, 0])
+    rounded = numbers.astype(type)
+    np.save("a.npy", numbers)
+    np.save("c.npy", np.ones(4))
+    np.save("bits.npy", np.zeros(4, f"u{rounded.itemsize}"))
+    for files in (
+        (f"{name}:a.npy", f"b.npy={name}[4]"),
+        ("b.npy", f"{name}:bits.npy"),
+        (f"{name}:b.npy", f"{name}:c.npy"),
+    ):
+        assert copy_bytes(rounded.nbytes, *files).exit_code == 0
+    assert np.load("b.npy").tobytes() == np.load("bits.npy").tobytes() == rounded.tobytes()
+    assert np.load("c.npy").tolist() == rounded.astype(float).tolist()
+    assert np.array_equal(np.load("a.npy"), numbers)
+    assert TextArguments([f"{name}:1.5"]).values == [type(1.5)]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("fp8fnuz:x.npy y.npy", "x.npy: float8_e4m3fnuz cannot hold 248.0"),
+        ("i8:x.npy y.npy", "a file of float32 cannot stand for int8"),
+        ("f64:x.npy y.npy", "a file of float32 cannot stand for float64"),
+        ("bf16:x.npy x.npy", "already an argument of another type"),
+        ("x.npy bf16:x.npy", "already an argument of another type"),
+        ("x.npy y.npy fp8:1000", "fp8 cannot hold 1000"),
+        ("a=x.npy y.npy", "each needs one of its own"),
+    ],
+)
+def test_conversions_that_are_refused(arguments, message):
+    result = copy_bytes(1, *arguments.split())
+    assert (result.exit_code, message in result.stderr) == (2, True), result.stderr

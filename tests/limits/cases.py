@@ -269,6 +269,9 @@ CASES = {
     "machine.launching.geometry.MAX_WORKGROUPS": costly(
         "workgroups", lambda n: launch((2**20, n // 2**20 + 1, 1))
     ),
+    "machine.launching.geometry.MAX_CHOSEN_WORKGROUPS": costly(
+        "chosen", lambda n: launch(n, workgroups=range(n))
+    ),
     "machine.launching.grid.MAX_LDS_BYTES": Case(
         "LDS", lambda n: launch(lds=n - assembly("").kernel().descriptor["group_segment_fixed_size"])
     ),

@@ -5,23 +5,51 @@ from __future__ import annotations
 import json
 import math
 import re
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from analyzer.asm.code import Code
 from analyzer.cli import options
 from analyzer.errors import counted
-from analyzer.knowledge.folders import open_knowledge
+
+if TYPE_CHECKING:
+    from analyzer.kernel import Kernel
 
 _SECONDS_BEFORE_PROGRESS = 2
 
 
-def _numbers(_context: click.Context | None, _parameter: object, text: str) -> tuple[int, ...]:
+def _numbers(text: str) -> tuple[int, ...]:
     if not re.fullmatch(r"[0-9]{1,15}([,xX] ?[0-9]{1,15}){0,2}", text.strip()):
         raise click.BadParameter("expected one to three whole numbers, such as 64 or 16,16")
     return tuple(map(int, re.split("[,xX]", text)))
+
+
+def _extent(_context: click.Context, _parameter: object, text: str | None) -> tuple[int, ...] | None:
+    return None if text is None else _numbers(text)
+
+
+def _spans(text: str) -> list[range]:
+    """Of `3,8-11`."""
+    spans = []
+    for part in text.split(","):
+        found = re.fullmatch(r"([0-9]{1,15})(?:-([0-9]{1,15}))?", part.strip())
+        if not found or int(found[1]) > int(found[2] or found[1]):
+            raise click.BadParameter("expected whole numbers or rising ranges, such as 3 or 0-7,12")
+        spans.append(range(int(found[1]), int(found[2] or found[1]) + 1))
+    return spans
+
+
+def _boxes(_context: click.Context, _parameter: object, texts: Sequence[str]) -> list[list[range]]:
+    """For each option, the workgroups along x, y and z."""
+    boxes = [_spans(text) for text in texts]
+    if any(len(box) > 3 for box in boxes):
+        raise click.BadParameter("expected X, Y and Z at most; repeat the option for more workgroups")
+    return [box + [range(1)] * (3 - len(box)) for box in boxes]
+
+
+def _inside(boxes: list[list[range]]) -> Iterator[tuple[int, int, int]]:
+    return ((x, y, z) for xs, ys, zs in boxes for z in zs for y in ys for x in xs)
 
 
 def _wave(
@@ -32,13 +60,29 @@ def _wave(
     group, _, wave = text.partition(":")
     if not re.fullmatch("[0-9]{0,9}", wave):
         raise click.BadParameter("expected a workgroup and a wave of it, such as 0 or 3,1:2")
-    return _numbers(None, None, group), int(wave or 0)
+    return _numbers(group), int(wave or 0)
 
 
 @click.command()
 @click.argument("file")
-@click.option("--grid", required=True, metavar="X[,Y,Z]", callback=_numbers, help="How many workgroups.")
-@click.option("--block", required=True, metavar="X[,Y,Z]", callback=_numbers, help="Work-items in each.")
+@click.option("--grid", metavar="X[,Y,Z]", callback=_extent, help="How many workgroups.")
+@click.option(
+    "--block", metavar="X[,Y,Z]", callback=_extent, help="Work-items in each, unless the metadata fixes that."
+)
+@click.option(
+    "--work-items",
+    metavar="X[,Y,Z]",
+    callback=_extent,
+    help="The grid in work-items; its last workgroups may be partly filled.",
+)
+@click.option(
+    "--workgroup",
+    "boxes",
+    multiple=True,
+    metavar="X[,Y,Z]",
+    callback=_boxes,
+    help="Run only this workgroup, or a range such as 0-3,7; may be repeated.",
+)
 @click.option("--arg", "args", multiple=True, metavar="VALUE", help="The kernel's next argument.")
 @click.option("--kernel", "name", metavar="NAME", help="Which kernel, if the file has several.")
 @click.option(
@@ -71,23 +115,26 @@ def _wave(
 @options.format("table", "json")
 def command(
     file: str,
-    grid: tuple[int, ...],
-    block: tuple[int, ...],
+    grid: tuple[int, ...] | None,
+    block: tuple[int, ...] | None,
+    boxes: list[list[range]],
     args: Sequence[str],
     out: str | None,
     trace: tuple[tuple[int, ...], int] | None,
     format: str,
     **settings: Any,
 ) -> None:
-    """Run a kernel on the interpreter.
+    """Run a kernel on the interpreter. FILE may also be a folder of Triton's cache.
 
     \b
     Each --arg is one of:
       x.npy              a buffer; the file is updated if the kernel stores to it
+      bf16:x.npy         the same, with the file's numbers converted to a type
       y.npy=f32[32,48]   a buffer of zeros, saved as a new file
       f32:2.5  u32:1000  a scalar; a bare number takes its type from the metadata
       hex:01000200       a structure's bytes
       null               a null pointer
+      NAME=VALUE         any of these by name; padding may be left out
       @32=VALUE          any of these at a byte offset, whatever the metadata says
     """  # fmt: skip
     from tqdm import tqdm
@@ -96,9 +143,13 @@ def command(
     from analyzer.machine.launching.argument_text import TextArguments
     from analyzer.report.trace import render
 
-    kernel, given = _load(file, settings), TextArguments(args)
-    keywords = ("lds", "stack", "max_steps", "allow_lds_overrun", "fast_matrices")
+    kernel = _load(file, settings)
+    given = TextArguments(args, [argument.name for argument in kernel.entry.arguments or ()])
+    keywords = ("work_items", "lds", "stack", "max_steps", "allow_lds_overrun", "fast_matrices")
     limits = {key: settings[key] for key in keywords if settings[key] is not None}
+    total = math.prod(grid) if grid else None
+    if boxes:
+        limits["workgroups"], total = _inside(boxes), sum(math.prod(map(len, box)) for box in boxes)
     if settings["semantics"]:
         source = options.IsaOptions(
             kernel.target.name, overlays=settings["overlays"], semantics=settings["semantics"]
@@ -107,7 +158,7 @@ def command(
     watch = trace and machine.Trace(*trace, lambda step: click.echo(render(step), err=format == "json"))
     hidden = True if trace else None  # None hides it unless standard error is a terminal.
     with tqdm(
-        total=math.prod(grid),
+        total=total,
         unit=" workgroups",
         delay=_SECONDS_BEFORE_PROGRESS,
         leave=False,
@@ -124,10 +175,9 @@ def command(
     click.echo("\n".join([f"{kernel.entry.name}: {summary}", *[f"wrote {name}" for name in written]]))
 
 
-def _load(file: str, settings: dict[str, Any]) -> Code:
-    from analyzer.asm.reader import Reading, parse_definitions, read_module
+def _load(file: str, settings: dict[str, Any]) -> Kernel:
+    from analyzer.asm.reader import parse_definitions
+    from analyzer.kernel import load_kernel
 
-    define, wave = parse_definitions(settings["define"]), settings["wave"]
-    knowledge, name = open_knowledge(settings["overlays"]), settings["name"]
-    reading = Reading(settings["isa"], settings["include"], define, knowledge, wave=wave)
-    return Code(read_module(file, reading, name), knowledge, name)
+    keywords = {key: settings[key] for key in ("isa", "name", "include", "overlays", "wave")}
+    return load_kernel(file, define=parse_definitions(settings["define"]), **keywords)

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import math
 import struct
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from itertools import pairwise
 from typing import Any
 
+import ml_dtypes
 import numpy as np
 
 from analyzer.asm.abi.address_space import PRIVATE_BASE, SHARED_BASE
@@ -14,6 +16,7 @@ from analyzer.asm.model import Argument, KernelEntry
 from analyzer.errors import InputError, LimitError
 from analyzer.machine.launching.doubts import doubt_about, warn
 from analyzer.machine.launching.geometry import Geometry
+from analyzer.machine.launching.matching import Given, declared_kind, matched
 from analyzer.machine.runtime.arrays import Value
 from analyzer.machine.runtime.memory import Region
 
@@ -26,9 +29,8 @@ DISPATCH_ADDRESS = 0x2_0000_0000
 QUEUE_ADDRESS = 0x3_0000_0000
 # Buffers lie far apart, so that no 32-bit index strays from one into another.
 _BUFFER_SPACING = 2 * MAX_BUFFER_BYTES
-_FLOAT_TYPES = ("half", "float", "double")
+_FLOAT_TYPES = ("half", "bfloat", "float", "double")
 _UNSUITED = {"i": _FLOAT_TYPES, "u": _FLOAT_TYPES, "f": ("int", "uint", "long", "ulong")}
-_MOST_LISTED = 12
 _LDS_ALIGNMENT = 16  # Where the metadata gives none.
 _BLOCK_ALIGNMENT = 16
 
@@ -36,22 +38,17 @@ _BLOCK_ALIGNMENT = 16
 class Arguments:
     """`lds_bytes` grows by what the kernel's `__local` pointers ask for."""
 
-    def __init__(self, kernel: KernelEntry, given: Sequence[Any] | Mapping[int, Any], lds_bytes: int) -> None:
+    def __init__(self, kernel: KernelEntry, given: Given, lds_bytes: int) -> None:
         self.kernel, self.lds_bytes = kernel, lds_bytes
         self.block = bytearray()
         self.buffers: list[Region] = []
         self._addresses: dict[int, int] = {}
         self._copies: list[tuple[Value, Value]] = []
-        if not isinstance(given, list | tuple | Mapping):
-            raise InputError(f"args needs a list of arrays and scalars, not {type(given).__name__}")
-        offsets = list(given) if isinstance(given, Mapping) else []
-        if not all(isinstance(offset, int) and offset >= 0 for offset in offsets):
-            raise InputError("the keys of args are offsets in bytes, so they must be whole numbers")
-        self._given = list(given.values() if isinstance(given, Mapping) else given)
-        declared = [] if offsets else self._declared(len(given))
-        sizes = []
-        for number, value in enumerate(self._given):
-            argument = declared[number] if declared else None
+        self._workspaces: list[Value] = []
+        slots = matched(kernel, given)
+        self._given = [slot.value for slot in slots]
+        offsets, sizes = [], []
+        for number, (value, argument, offset) in enumerate(slots):
             name = f"argument {number}" + (f" ({argument.name})" if argument and argument.name else "")
             data = self._encode(value, argument, name)
             if argument and len(data) != argument.size:
@@ -60,9 +57,11 @@ class Arguments:
                 warn(kernel, f"{name} {doubt}")
             alignment = min(len(data) & -len(data), 8) or 1
             following = len(self.block) + -len(self.block) % alignment
-            self._put(offsets[number] if offsets else argument.offset if argument else following, data)
+            offsets.append(following if offset is None else offset)
             sizes.append(len(data))
-        if offsets:
+            self._put(offsets[-1], data)
+        self._offsets = set(offsets)
+        if isinstance(given, Mapping) and given:
             self._refuse_overlap(offsets, sizes)
             ends = [argument.offset + argument.size for argument in kernel.arguments or ()]
             self._put(max([kernel.descriptor["kernarg_size"], *ends]), b"")
@@ -78,21 +77,6 @@ class Arguments:
                     f"the argument at offset {offset} has {size} bytes, so it overlaps the one at {following}"
                 )
                 raise self._error(cause)
-
-    def _declared(self, count: int) -> list[Argument]:
-        if self.kernel.arguments is None:
-            return []
-        declared = [argument for argument in self.kernel.arguments if not argument.hidden]
-        # Hand-written metadata often has no list of arguments at all.
-        if count != len(declared) and (
-            declared or not self.kernel.descriptor["kernarg_size"] or ".args" in self.kernel.metadata
-        ):
-            kinds = ", ".join(
-                [*map(_declared_kind, declared[:_MOST_LISTED]), *["..."] * (len(declared) > _MOST_LISTED)]
-            )
-            listed = f" ({kinds})" if kinds else ""
-            raise self._error(f"{self.kernel.name} takes {len(declared)} arguments{listed}, not {count}")
-        return declared
 
     def _put(self, offset: int, data: bytes) -> None:
         if not 0 <= offset <= MAX_ARGUMENT_BYTES - len(data):
@@ -123,7 +107,7 @@ class Arguments:
         if isinstance(value, np.generic) and value.dtype.kind not in "OUS":
             if argument and argument.type_name in _UNSUITED.get(value.dtype.kind, ()):
                 raise self._error(f"{name} is a {argument.type_name}, not {_kind(value)}")
-            return value.tobytes()
+            return np.asarray(value).tobytes()
         if isinstance(value, bytes):
             return value
         if isinstance(value, int | float) and argument:
@@ -138,13 +122,16 @@ class Arguments:
     def _number(self, value: int | float, argument: Argument, name: str) -> bytes:
         is_float = argument.type_name in _FLOAT_TYPES or (isinstance(value, float) and not argument.type_name)
         try:
+            if argument.type_name == "bfloat":
+                struct.pack("<f", value)  # It refuses what is out of range.
+                return np.asarray(value, ml_dtypes.bfloat16).tobytes()
             if is_float:
                 return struct.pack({2: "<e", 4: "<f", 8: "<d"}[argument.size], value)
             if isinstance(value, int) and argument.size <= 8:
                 return value.to_bytes(argument.size, "little", signed=value < 0)
         except (KeyError, OverflowError, struct.error):
             pass
-        raise self._error(f"{name} is {_declared_kind(argument)}, which cannot hold {value!r:.40}")
+        raise self._error(f"{name} is {declared_kind(argument)}, which cannot hold {value!r:.40}")
 
     def _place(self, array: Value, name: str) -> int:
         if id(array) in self._addresses:
@@ -161,6 +148,18 @@ class Arguments:
         address = self._addresses[id(array)] = (len(self.buffers) + 1) * _BUFFER_SPACING
         self.buffers.append(Region(name, address, data.reshape(-1).view(np.uint8), array.flags.writeable))
         return address
+
+    def _workspace(self, argument: Argument, shape: Geometry) -> int:
+        size = (argument.workspace or 0) * math.prod(shape.grid)
+        if size > MAX_BUFFER_BYTES:
+            raise LimitError(f"{argument.name} would take more than {MAX_BUFFER_BYTES:,} bytes")
+        if not size:
+            return 0
+        try:
+            self._workspaces.append(np.zeros(size, np.uint8))
+        except MemoryError:
+            raise LimitError(f"there is not enough memory for {argument.name}") from None
+        return self._place(self._workspaces[-1], f"argument {argument.name}")
 
     def written(self) -> tuple[int, ...]:
         """The numbers of the arguments that were stored to."""
@@ -184,16 +183,18 @@ class Arguments:
             "private_base": PRIVATE_BASE >> 32,
             "shared_base": SHARED_BASE >> 32,
             "queue_ptr": QUEUE_ADDRESS,
-            **{f"block_count_{axis}": size for axis, size in zip("xyz", shape.grid, strict=True)},
-            **{f"group_size_{axis}": size for axis, size in zip("xyz", shape.block, strict=True)},
         }
+        for axis, items, size in zip("xyz", shape.items, shape.block, strict=True):
+            hidden[f"block_count_{axis}"], hidden[f"remainder_{axis}"] = divmod(items, size)
+            hidden[f"group_size_{axis}"] = size
         for argument in self.kernel.arguments or ():
+            if argument.workspace is not None and argument.offset not in self._offsets:
+                self._put(argument.offset, self._workspace(argument, shape).to_bytes(8, "little"))
             if argument.hidden and 0 <= argument.size <= 8:
                 value = hidden.get(argument.kind.removeprefix("hidden_"), 0)
                 self._put(argument.offset, value.to_bytes(8, "little")[: argument.size])
         size = max(len(self.block), self.kernel.descriptor["kernarg_size"] if self.kernel.arguments else 0)
         self._put(size, bytes(-size % _BLOCK_ALIGNMENT))
-        items = [groups * size for groups, size in zip(shape.grid, shape.block, strict=True)]
         # hsa_kernel_dispatch_packet_t, and amd_queue_t as far as the apertures.
         packet = struct.pack(
             "<6H5I2Q16x",
@@ -201,7 +202,7 @@ class Arguments:
             shape.dimensions,
             *shape.block,
             0,
-            *items,
+            *shape.items,
             scratch_bytes,
             self.lds_bytes,
             self.kernel.entry,
@@ -225,10 +226,4 @@ def _kind(value: Any) -> str:
         else "None"
         if value is None
         else f"this {type(value).__name__}"
-    )
-
-
-def _declared_kind(argument: Argument) -> str:
-    return argument.type_name or (
-        "a buffer" if argument.kind == "global_buffer" else f"{argument.size} bytes"
     )

@@ -9,14 +9,17 @@ from typing import Any
 import numpy as np
 
 from analyzer.asm.model import Argument, KernelEntry
+from analyzer.machine.helpers.formats import FORMATS
 
-# OpenCL C's scalar types, which are all that the metadata names in a way that can be understood.
+# OpenCL C's scalar types, and those that Triton adds.
 _ELEMENTS = {
     **{"char": "int8", "short": "int16", "int": "int32", "long": "int64"},
     **{"uchar": "uint8", "ushort": "uint16", "uint": "uint32", "ulong": "uint64"},
     **{"half": "float16", "float": "float32", "double": "float64"},
+    "bfloat": FORMATS["bf16"].dtype.name,
+    **{name: format.dtype.name for name, format in FORMATS.items() if format.bits == 8},
 }
-_POINTER = re.compile(r"([a-z]+)(?:2|3|4|8|16)?\*")
+_POINTER = re.compile(rf"({'|'.join(_ELEMENTS)})(?:2|3|4|8|16)?\*")
 
 
 def warn(kernel: KernelEntry, cause: str) -> None:
@@ -27,8 +30,10 @@ def doubt_about(value: object, argument: Argument) -> str | None:
     """Why this may not be the value that the kernel expects."""
     if isinstance(value, np.ndarray):
         found = _POINTER.fullmatch(argument.type_name)
-        if found and found[1] in _ELEMENTS and not _suits(value.dtype, np.dtype(_ELEMENTS[found[1]])):
+        if found and not _suits(value.dtype, np.dtype(_ELEMENTS[found[1]])):
             return f"is a {argument.type_name}, but the array holds {value.dtype}, not {_ELEMENTS[found[1]]}"
+    if isinstance(value, int | np.integer) and int(value) % argument.multiple_of:
+        return f"is {value}, but the kernel was built for a multiple of {argument.multiple_of}"
     is_bare = isinstance(value, int | float) and not isinstance(value, np.generic | bool)
     if is_bare and argument.kind == "by_value" and not argument.type_name:
         taken = "a float" if isinstance(value, float) else "an integer"
@@ -38,9 +43,17 @@ def doubt_about(value: object, argument: Argument) -> str | None:
 
 
 def _suits(given: np.dtype[Any], wanted: np.dtype[Any]) -> bool:
-    """An integer's sign is let pass, and so are records, whose layout is on purpose."""
+    """An integer's sign is let pass, and so are records and raw bytes, whose layout is on purpose.
+
+    Floats that NumPy or the source language lacks are often held in integers of their size.
+    """
     if given.names:
         return True
     if given.kind == "c":
         return wanted.kind == "f" and given.itemsize == 2 * wanted.itemsize
-    return given.itemsize == wanted.itemsize and given.kind in ("f" if wanted.kind == "f" else "iub")
+    if given.itemsize != wanted.itemsize:
+        return False
+    if given.type in (wanted.type, np.void):
+        return True
+    is_numpy_float = [np.issubdtype(each, np.floating) for each in (given, wanted)]
+    return not any(is_numpy_float) and (given.kind in "iub" or wanted.kind in "iu")

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cache, partial
-from typing import Any
 
 import numpy as np
 
@@ -18,6 +17,7 @@ from analyzer.machine.compile.program import Program
 from analyzer.machine.launching.arguments import Arguments
 from analyzer.machine.launching.doubts import warn
 from analyzer.machine.launching.geometry import Extent, Geometry, checked_geometry
+from analyzer.machine.launching.matching import Given
 from analyzer.machine.launching.scheduler import Scheduler
 from analyzer.machine.launching.start import first_cohort
 from analyzer.machine.launching.watchers import Watcher
@@ -48,10 +48,12 @@ class Run:
 
 def launch(
     kernel: Code,
-    grid: Extent,
-    block: Extent,
-    args: Sequence[Any] | Mapping[int, Any] = (),
+    grid: Extent | None = None,
+    block: Extent | None = None,
+    args: Given = (),
     *,
+    work_items: Extent | None = None,
+    workgroups: Iterable[Extent] | None = None,
     lds: int = 0,
     stack: int | None = None,
     max_steps: int = MAX_STEPS,
@@ -63,7 +65,8 @@ def launch(
 ) -> Run:
     """Run `grid` workgroups of `block` work-items. Arrays in `args` are updated in place.
 
-    `args` may also map offsets in the block of arguments to values, whatever the metadata says.
+    `args` may also map names, or offsets in the block of arguments, to values. `work_items` gives the grid in
+    work-items, so that its last workgroups may be partly filled. `workgroups` lists the only ones to run.
     `lds` and `stack` are bytes beyond what the descriptor asks for: for each workgroup, and for each lane.
     `max_steps` limits each wave's instructions. `progress` is told how many more workgroups have finished,
     which during a long batch is 0. `allow_lds_overrun` lets an access past the workgroup's LDS read 0 or do
@@ -72,7 +75,7 @@ def launch(
     """
     module, entry = kernel.module, kernel.entry
     descriptor = entry.descriptor
-    shape = checked_geometry(entry, grid, block, module.wave)
+    shape = checked_geometry(entry, grid, block, module.wave, work_items, workgroups)
     stack = DYNAMIC_STACK_BYTES * descriptor["uses_dynamic_stack"] if stack is None else stack
     for name, value in (("lds", lds), ("stack", stack), ("max_steps", max_steps)):
         if not isinstance(value, int | np.integer) or value < 0:
@@ -80,7 +83,8 @@ def launch(
     _require("watch", watch, isinstance(watch, Watcher), "a Trace or Paths")
     _require("progress", progress, callable(progress), "a function")
     _require("semantics", semantics, isinstance(semantics, Semantics), "those of an instruction set")
-    arguments = Arguments(entry, args, descriptor["group_segment_fixed_size"] + int(lds))
+    lds_bytes = descriptor["group_segment_fixed_size"] + max(int(lds), entry.dynamic_lds)
+    arguments = Arguments(entry, args, lds_bytes)
     scratch_bytes = descriptor["private_segment_fixed_size"] + int(stack)
     target_lds = module.target.size(kernel.knowledge, "lds_bytes")
     for what, size, limit in (
@@ -106,7 +110,7 @@ def launch(
     _keep_freed_arrays()
     scheduler = Scheduler(program, memory, shape.describe, max_steps=max_steps)
     scheduler.on_turn = progress and partial(progress, 0)
-    size, instructions = _batch_size(shape, memory, module), 0
+    size, started, instructions = _batch_size(shape, memory, module), 0, 0
     for first in range(0, shape.groups, size):
         groups = range(first, min(first + size, shape.groups))
         waves = range(groups.start * shape.waves_in_group, groups.stop * shape.waves_in_group)
@@ -114,11 +118,14 @@ def launch(
         scheduler.observer = watch if watch and watch.follows(waves) else None
         memory.start_batch(len(groups), shape.waves_in_group, shape.lanes)
         start = first_cohort(groups, shape, registers, descriptor, bytes(arguments.block), scratch_bytes)
+        started += len(start.waves)
+        if len(start.waves) < len(waves):
+            memory.barriers.end(np.setdiff1d(np.arange(len(waves)), start.waves))
         instructions += int(scheduler.run(start, first_instruction).sum())
         if progress:
             progress(len(groups))
     arguments.write_back()
-    return Run(shape.groups, shape.groups * shape.waves_in_group, instructions, arguments.written())
+    return Run(shape.groups, started, instructions, arguments.written())
 
 
 def _require(name: str, value: object, is_suited: bool, wanted: str) -> None:

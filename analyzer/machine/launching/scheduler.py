@@ -71,7 +71,7 @@ class Scheduler:
 
     def run(self, cohort: Cohort, entry: int) -> Value:
         """Gives the number of instructions that each wave ran."""
-        self._executed = np.zeros(len(cohort.waves), np.int64)
+        self._executed = np.zeros(cohort.waves.max() + 1, np.int64)
         self._turn_left, self._floor = _TURN, 0
         for setting, part in _by_value(cohort, self.program.setting(cohort)):
             self._ready[entry, setting].append(part)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Mapping
 
 import numpy as np
@@ -23,13 +24,19 @@ def first_cohort(
     arguments: bytes,
     scratch_bytes: int,
 ) -> Cohort:
-    """All the waves of these workgroups."""
+    """All the waves of these workgroups. One that is partly filled has its work-items in its first waves."""
     waves = np.arange(len(groups) * shape.waves_in_group)
     group, number = np.divmod(waves[:, None], shape.waves_in_group)
-    x, y, z = coordinates(group + groups.start, shape.grid)
+    x, y, z = position = shape.position(group + groups.start)
+    block = shape.block_at(position)
+    size = math.prod(block)
+    wave_count = -(-size // shape.lanes)
     item = np.arange(shape.waves_in_group * shape.lanes).reshape(-1, shape.lanes)
-    axes = coordinates(item, shape.block)[: descriptor["system_vgpr_workitem_id"] + 1]
-    packed: Value = sum(position << 10 * axis for axis, position in enumerate(axes))
+    repeats = (len(groups), 1)  # Workgroups of one size are worked out once.
+    if np.ndim(size):
+        item, repeats = np.tile(item, repeats), (1, 1)
+    axes = coordinates(item, block)[: descriptor["system_vgpr_workitem_id"] + 1]
+    packed: Value = sum(at << 10 * axis for axis, at in enumerate(axes))
     values: dict[str, Value] = {
         "dispatch_ptr": DISPATCH_ADDRESS,
         "queue_ptr": QUEUE_ADDRESS,
@@ -42,22 +49,21 @@ def first_cohort(
         "workgroup_id_y": y,
         "workgroup_id_z": z,
         "workgroup_id_yz": y & 0xFFFF | z << 16,
-        "workgroup_info": (number == 0) << 31 | number << 20 | shape.waves_in_group,
-        "waves_in_workgroup": shape.waves_in_group,
+        "workgroup_info": (number == 0) << 31 | number << 20 | wave_count,
+        "waves_in_workgroup": wave_count,
         "wave_number": number,
         "wave_in_workgroup": number << 25 | (shape.dimensions > 1) << 30,
-        "workitem_id": np.tile(
-            np.where(item < shape.group_size, packed, 0).astype(np.uint32), (len(groups), 1)
-        ),
+        "workitem_id": np.tile(np.where(item < size, packed, 0).astype(np.uint32), repeats),
     }
     registers = Registers(mode=np.uint32(mode_register(descriptor)))
     for register, holds in entry:
         value = values.get(holds, 0)
         for word, name in enumerate(word_names(register)):
             registers[name] = _word(value >> 32 * word)
-    mask = np.tile(ballot(item < shape.group_size, shape.lanes), (len(groups), 1)).astype(np.uint64)
+    mask = np.tile(ballot(item < size, shape.lanes), repeats).astype(np.uint64)
     registers.update(exec_lo=_word(mask), exec_hi=_word(mask >> np.uint64(32)))
-    return Cohort(waves, shape.lanes, registers)
+    cohort, exists = Cohort(waves, shape.lanes, registers), (number < wave_count).ravel()
+    return cohort if exists.all() else cohort.part(exists)
 
 
 def _word(value: Value) -> Value:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
@@ -33,7 +34,7 @@ class Watcher:
 
 
 class Paths(Watcher):
-    """For each wave of the grid, the `instructions` that it ran, and its `final_exec`."""
+    """For each wave of the run, the `instructions` that it ran, and its `final_exec`."""
 
     def start(self, module: Module, shape: Geometry, memory: Memory) -> None:
         super().start(module, shape, memory)
@@ -71,14 +72,13 @@ class Trace(Watcher):
 
     def start(self, module: Module, shape: Geometry, memory: Memory) -> None:
         super().start(module, shape, memory)
-        if any(position >= size for position, size in zip(self._workgroup, shape.grid, strict=True)):
-            raise InputError(f"cannot trace workgroup {self._workgroup}: the grid is {shape.grid}")
-        if self._number not in range(shape.waves_in_group):
-            raise InputError(
-                f"cannot trace wave {self._number}: a workgroup's last is {shape.waves_in_group - 1}"
-            )
-        x, y, z = self._workgroup
-        self._wave = (x + shape.grid[0] * (y + shape.grid[1] * z)) * shape.waves_in_group + self._number
+        if (group := shape.group_at(self._workgroup)) is None:
+            cause = f"the grid is {shape.grid}" if shape.chosen is None else "it is not among those chosen"
+            raise InputError(f"cannot trace workgroup {self._workgroup}: {cause}")
+        last = (math.prod(shape.block_at(self._workgroup)) - 1) // shape.lanes
+        if self._number not in range(last + 1):
+            raise InputError(f"cannot trace wave {self._number}: the workgroup's last is {last}")
+        self._wave = group * shape.waves_in_group + self._number
         self._memory = memory
 
     def follows(self, waves: range) -> bool:

@@ -1,5 +1,6 @@
-"""Compiles the two-wave matrix products beside this file. Run with Triton 3.9; no GPU is needed."""
+"""Compiles the kernels beside this file. Run with Triton 3.9; no GPU is needed."""
 
+import json
 import re
 from pathlib import Path
 
@@ -33,6 +34,19 @@ def scaled(a, b, c, a_scale, b_scale, size: tl.constexpr, depth: tl.constexpr, p
     tl.store(tile(c, size, size), product)
 
 
+@triton.jit
+def scaled_sum(x, out, n, scale, shift, is_negated, width: tl.constexpr):
+    columns = tl.arange(0, width)
+    total = tl.sum(tl.load(x + tl.program_id(0) * n + columns, columns < n, 0).to(tl.float32), 0)
+    tl.store(out + tl.program_id(0), tl.where(is_negated, -total, total) * scale + shift)
+
+
+def without_debugging(assembly):
+    code = re.sub(r"(?ms)^\s*\.section\s+\.debug.*?(?=^\s*\.amdgpu_metadata)", "", assembly)
+    lines = [line for line in code.splitlines() if not re.match(r"\s*(;|\.(loc|file|cfi|Ltmp)|$)", line)]
+    return "\n".join(lines) + "\n"
+
+
 SCALED = "*u8 *u8 *fp32 *u8 *u8"
 BUILDS = {
     "gfx950-f16-32x32": (plain, "*fp16 *fp16 *fp32", 32, 32),
@@ -54,6 +68,16 @@ for name, (kernel, types, *values) in BUILDS.items():
     aligned = {(index,): [["tt.divisibility", 16]] for index in range(len(kinds))}
     target = GPUTarget("hip", processor, 64 if processor.startswith("gfx9") else 32)
     compiled = triton.compile(ASTSource(kernel, signature, constants, aligned), target, {"num_warps": 2})
-    code = re.sub(r"(?ms)^\s*\.section\s+\.debug.*?(?=^\s*\.amdgpu_metadata)", "", compiled.asm["amdgcn"])
-    lines = [line for line in code.splitlines() if not re.match(r"\s*(;|\.(loc|file|cfi|Ltmp)|$)", line)]
-    Path(__file__).with_name(f"{name}.s").write_text("\n".join(lines) + "\n")
+    Path(__file__).with_name(f"{name}.s").write_text(without_debugging(compiled.asm["amdgcn"]))
+
+# A folder as Triton's cache has it, less what names the machine that it was built on.
+types = ["*bf16", "*fp32", "i32", "fp32", "bf16", "u1", "constexpr"]
+signature = dict(zip(scaled_sum.arg_names, types, strict=True))
+source = ASTSource(scaled_sum, signature, {"width": 256}, {(2,): [["tt.divisibility", 16]]})
+compiled = triton.compile(source, GPUTarget("hip", "gfx942", 64))
+stem = Path(__file__).with_name("cached") / "scaled_sum"
+stem.parent.mkdir(exist_ok=True)
+metadata = json.loads(Path(compiled.metadata_group["scaled_sum.json"]).read_text())
+stem.with_suffix(".json").write_text(json.dumps({**metadata, "extern_libs": []}) + "\n")
+stem.with_suffix(".amdgcn").write_text(without_debugging(compiled.asm["amdgcn"]))
+stem.with_suffix(".ttir").write_text(re.sub(r'"/[^"]*/', '"', compiled.asm["ttir"]))
