@@ -4,29 +4,19 @@ from __future__ import annotations
 
 import json
 import os
-from collections import Counter
 from pathlib import Path
-from typing import Any, NamedTuple
 
+from analyzer.batch.matching import Entry, Matching
 from analyzer.batch.task import Result
 from analyzer.check import CheckOptions
 from analyzer.errors import InputError, Location
 from analyzer.support.files import read_text, write_atomically
 
 FORMAT = "isa-analyzer-baseline"
-VERSION = 1
+VERSION = 2
 
 # Code that was not understood was not checked, so no baseline makes it a pass.
 _NEVER_ACCEPTED = "unknown-instruction"
-
-
-class Entry(NamedTuple):
-    kernel: str
-    rule: str
-    severity: str
-    instruction: str  # For those who review the file; it is not compared.
-    fingerprint: str
-    context: str
 
 
 class Baseline:
@@ -51,25 +41,21 @@ class Baseline:
     def compare(self, result: Result) -> None:
         """Set each finding's `baseline` to "new" or "unchanged". An entry excuses one finding only."""
         name = self._name(result["file"])
-        for finding in result["findings"]:
-            finding["baseline"] = "new"
         entries = self._files.get(name, [])
         findings = [finding for finding in result["findings"] if finding["rule"] != _NEVER_ACCEPTED]
+        matching = Matching(entries, findings)
+        unused = [entry for number, entry in enumerate(entries) if number not in matching.used]
+        excused = [findings[number] for number in matching.excused]
         if self._is_updating and not result["errors"]:
-            found = [Entry(*(finding[field] for field in Entry._fields)) for finding in findings]
-            entries = self._files[name] = found + [entry for entry in entries if not self._was_sought(entry)]
-        unused = Counter(entry.fingerprint for entry in entries)
-        in_place = Counter((entry.fingerprint, entry.context) for entry in entries)
-        # Among findings that are alike, those with the same neighbours as before are the old ones.
-        for finding in findings:
-            if in_place[place := (finding["fingerprint"], finding["context"])] > 0:
-                in_place[place] -= 1
-                self._excuse(finding, unused)
-        for finding in findings:
-            if finding["baseline"] == "new" and unused[finding["fingerprint"]] > 0:
-                self._excuse(finding, unused)
-        if not result["errors"]:
-            self.gone += sum(unused[each] for each in {e.fingerprint for e in entries if self._was_sought(e)})
+            kept = [entry for entry in unused if not self._was_sought(entry)]
+            self._files[name], excused = [*map(Entry.of, findings), *kept], findings
+        elif not result["errors"]:
+            self.gone += sum(map(self._was_sought, unused))
+        for finding in result["findings"]:
+            finding["baseline"] = "new"
+        for finding in excused:
+            finding["baseline"] = "unchanged"
+        self.known += len(excused)
 
     def write(self) -> int:
         """Files that were not checked keep their entries while they exist. Returns the number of entries."""
@@ -84,11 +70,6 @@ class Baseline:
             self.path, f'{{"format": "{FORMAT}", "version": {VERSION}, "findings": [{body}\n]}}\n'
         )
         return len(rows)
-
-    def _excuse(self, finding: dict[str, Any], unused: Counter[str]) -> None:
-        finding["baseline"] = "unchanged"
-        unused[finding["fingerprint"]] -= 1
-        self.known += 1
 
     def _name(self, file: str) -> str:
         return Path(
@@ -119,17 +100,16 @@ def _read(path: str) -> dict[str, list[Entry]]:
         raise InputError(
             "the file is not a baseline; --update-baseline makes one in a new file", Location(path)
         )
-    if data.get("version") != VERSION:
-        cause = (
-            f"the baseline has version {data.get('version')!r:.20}, and this release reads version {VERSION}"
-        )
+    if (version := data.get("version")) not in range(1, VERSION + 1):
+        cause = f"the baseline has version {version!r:.20}, and this release reads up to version {VERSION}"
         raise InputError(cause, Location(path))
     if not isinstance(rows := data.get("findings"), list):
         raise InputError("the baseline has no list of findings", Location(path))
     files: dict[str, list[Entry]] = {}
     for number, row in enumerate(rows, start=1):
+        fields = Entry._field_defaults | (row if isinstance(row, dict) else {})
         for field in ("file", *Entry._fields):
-            if not isinstance(row, dict) or not isinstance(row.get(field), str):
+            if not isinstance(fields.get(field), type(Entry._field_defaults.get(field, ""))):
                 raise InputError(f"finding {number} of the baseline has no {field}", Location(path))
-        files.setdefault(row["file"], []).append(Entry(*(row[field] for field in Entry._fields)))
+        files.setdefault(fields["file"], []).append(Entry(*(fields[field] for field in Entry._fields)))
     return files

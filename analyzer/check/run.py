@@ -97,7 +97,7 @@ def check_file(
         result["instructions"] += len(module.instructions)
         result["waived"] += outcome.waived
         result["kernels"] += len(module.kernels)
-        identities = Identities(module)
+        identities = Identities(module, reading.knowledge)
         result["findings"] += [finding.as_data() | identities.of(finding) for finding in outcome.findings]
         # Facts and database refer to each other. Apart, they are freed without a costly search for cycles.
         vars(outcome.analysis.facts).clear()

@@ -114,7 +114,7 @@ def test_a_baseline_of_version_1_stays_valid(here):
         ('{"format":\n<<<<<<< HEAD', "known.json:2: the baseline is not JSON"),
         ("[" * 100_000, "not a baseline"),
         ('{"findings": []}', "not a baseline"),
-        ('{"format": "isa-analyzer-baseline", "version": 2}', "has version 2"),
+        ('{"format": "isa-analyzer-baseline", "version": 3}', "has version 3"),
         ('{"format": "isa-analyzer-baseline", "version": 1, "findings": [3]}', "finding 1 of the baseline"),
     ],
     ids=["conflict", "deep", "foreign", "newer", "row"],
@@ -132,3 +132,20 @@ def test_only_the_explicit_option_writes(here):
     assert result.exit_code == 2
     assert "--update-baseline" in result.stderr
     assert not (here / "known.json").exists()
+
+
+def test_in_unrolled_code_an_entry_stays_with_its_own_copy(here):
+    chance = random.Random(14)
+
+    def unrolled(faulty, extra=None):
+        copies = [FAULT if number in faulty else FAULT.replace("\n", "\ns_nop 0\n", 1) for number in range(8)]
+        if extra is not None:
+            copies[extra] += "s_mov_b32 s20, 0\n"
+        return write(here / "k.s", kernel("".join(copies)))
+
+    for _ in range(8):
+        before, after = (sorted(chance.sample(range(8), 3)) for _ in range(2))
+        accept(unrolled(before))
+        expected = ["unchanged" if number in before else "new" for number in after]
+        assert states(unrolled(after))[1] == expected
+        assert states(unrolled(before, chance.randrange(8))) == (0, ["unchanged"] * 3)
