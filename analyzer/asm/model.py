@@ -158,7 +158,7 @@ class Module:
     kernels: tuple[KernelEntry, ...]
     problems: tuple[InputError, ...]  # Empty unless the file was read with `tolerant`.
     passed_over: tuple[str, ...] = ()  # On a bundle's last module: the targets in it that were not read.
-    # xnack and sramecc, where the file says that they are on or off.
+    # xnack and sramecc, where the file or the chosen target says that they are on or off.
     features: Mapping[str, bool] = field(default_factory=dict)
 
     def index_at(self, address: int) -> int | None:

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from analyzer.asm.binary.file_kinds import foreign_kind, is_machine_code
+from analyzer.asm.binary.file_kinds import foreign_kind, is_machine_code, source_kind
 from analyzer.asm.instruction.dialect import NO_TARGET, Dialect, likely_wave, named_target
 from analyzer.asm.model import Module
 from analyzer.asm.text.assembler import Assembler, OtherDialect
@@ -65,7 +65,7 @@ def read_data(
                 if module is None:
                     return
                 yield module
-        if kind := foreign_kind(data[:_HEAD_BYTES]):
+        if kind := foreign_kind(data[:_HEAD_BYTES]) or source_kind(name, _processor(reading)):
             raise InputError(f"the file is {kind}")
         yield _read_text(decode(data[:], name, errors="replace"), name, target, reading)
     except InputError as error:
@@ -145,6 +145,16 @@ def _read_text(text: str, name: str, chosen: Target | None, reading: Reading) ->
                     raise InputError(
                         "the file mixes targets or wave sizes; split it", other.location
                     ) from None
+
+
+def _processor(reading: Reading) -> str:
+    """The chosen target as clang names it."""
+    name = (reading.isa or DEFAULT_TARGET).strip().lower()
+    target = find_target(name, reading.knowledge)
+    processor = next(
+        (each for each in target.aliases if name.partition(":")[0].endswith(each)), target.processor
+    )
+    return processor + target.settings
 
 
 def _mapped_machine_code(path: Path) -> mmap.mmap | None:

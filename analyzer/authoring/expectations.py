@@ -52,7 +52,7 @@ def lacking_expectations(workspace: Workspace) -> Iterator[tuple[Location, str]]
 
 def kernels(workspace: Workspace, path: Path) -> tuple[CheckOptions, list[Code]]:
     options = CheckOptions(
-        isa=workspace.target.name if workspace.target else None,
+        isa=workspace.target.id if workspace.target else None,
         rules=workspace.loose_files("checks"),
         overlays=workspace.knowledge.overlays,
         notes=True,

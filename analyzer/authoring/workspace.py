@@ -94,7 +94,7 @@ class Workspace:
 
     def isa(self, target: Target | None = None, kind: str = "isa") -> Isa:
         """A target with the rules of a set."""
-        name = (target or self.target or find_target(DEFAULT_TARGET, self.knowledge)).name
+        name = (target or self.target or find_target(DEFAULT_TARGET, self.knowledge)).id
         if (name, kind) not in self._isas:
             loaded = load_isa(name, kind == "compat", overlays=self.knowledge.overlays, engine=self.engine)
             self._isas[name, kind] = loaded.with_rules(self._files(kind))

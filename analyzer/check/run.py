@@ -38,7 +38,7 @@ class CheckOptions(NamedTuple):
         return Reading(self.isa, self.include, self.define, open_knowledge(self.overlays), True, self.wave)
 
     def checker(self, kernel: Code) -> Checker:
-        return load_checker(kernel.target.name, kernel.knowledge, self.rules, self.engine, self.semantics)
+        return load_checker(kernel.target.id, kernel.knowledge, self.rules, self.engine, self.semantics)
 
 
 class Outcome(NamedTuple):

@@ -18,7 +18,9 @@ if TYPE_CHECKING:
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 
 isa = click.option(
-    "--isa", metavar="NAME", help="The instruction set, such as cdna4 (the default), rdna4 or gfx1150."
+    "--isa",
+    metavar="NAME",
+    help="The instruction set, such as cdna4 (the default), gfx1150 or gfx942:xnack-.",
 )
 semantics = click.option("--semantics", metavar="FILE", help="Take the instructions from this semantics XML.")
 isa_xml = click.option("--isa-xml", metavar="FILE", help="Add the facts of AMD's machine-readable ISA.")
@@ -81,7 +83,7 @@ class IsaOptions(NamedTuple):
 
             code = load_kernel(kernel, self.isa, overlays=self.overlays, tolerant=True)
             warn(*code.module.problems)
-            return KernelView(self._replace(isa=code.target.name).load(), code)
+            return KernelView(self._replace(isa=code.target.id).load(), code)
         loaded = load_isa(*self)
         warn(*loaded.warnings)
         return loaded

@@ -77,7 +77,7 @@ class Facts(_Stored):
             cache.code_digest("isa", "sema"),
             origin.knowledge.instructions_digest,
             _tables_revision(origin.target),
-            repr((origin.target.name, origin.compat, origin.has_forms, str(origin.semantics))),
+            repr((origin.target.id, origin.compat, origin.has_forms, str(origin.semantics))),
             _content(origin.semantics) if origin.semantics else b"",
         )
         super().__init__(key)

@@ -53,7 +53,7 @@ class Isa:
         self.compat = facts.origin.compat
         self.has_forms = facts.origin.has_forms
         self.has_trees = self.has_forms or facts.origin.semantics is not None
-        self.name = self.target.name
+        self.name = self.target.id
         if not self.has_forms:
             self.name = spec.architecture if spec and not self.has_trees else str(facts.origin.semantics)
         inputs: dict[str, Callable[[], Rows]] = {}

@@ -75,6 +75,10 @@ class Semantics:
     def vocabulary(self) -> Vocabulary:
         return Vocabulary(self.target, self.knowledge, self._entries, self._called_body)
 
+    def on(self, target: Target) -> Semantics:
+        """The same, for a target with other features."""
+        return self if target == self.target else Semantics(target, self.knowledge, self._given)
+
     def text(self, mnemonic: str, flavour: str = "") -> Text:
         if (mnemonic, flavour) not in self._texts:
             self._texts[mnemonic, flavour] = self._find_text(mnemonic, flavour, 0)

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
 from analyzer.errors import InputError, did_you_mean
@@ -12,6 +13,8 @@ from analyzer.knowledge.folders import NO_OVERLAYS, Knowledge, Row
 DEFAULT_TARGET = "cdna4"
 
 _COLUMNS = ("name", "aliases", "base", "tinygrad", "family", "waves", "processor")
+_FEATURES = "target_id_features", ("feature", "changes_instructions")
+_TRIPLE = re.compile(r"^amdg[\w.]+-amd-\w+-\w*-")
 
 
 @dataclass(frozen=True)
@@ -23,8 +26,31 @@ class Target:
     family: str
     waves: tuple[int, ...]  # The default first.
     processor: str  # LLVM's -mcpu.
-    labels: tuple[str, ...]  # Its name, its bases, its family and `all`: the most specific first.
+    # Features such as `sramecc+`, its name, its bases, its family and `all`: the most specific first.
+    labels: tuple[str, ...]
     known_labels: frozenset[str] = field(compare=False, repr=False)
+    # Those that its id turned on or off. Only the ones in `labels` make it another instruction set.
+    features: Mapping[str, bool] = field(default_factory=dict, compare=False)
+
+    @property
+    def id(self) -> str:
+        """The shortest name that `find_target` takes for this instruction set."""
+        return ":".join([self.name, *self.labels[: self.labels.index(self.name)]])
+
+    @property
+    def settings(self) -> str:
+        """Its features as the end of a target id."""
+        return "".join(f":{name}{'-+'[is_on]}" for name, is_on in sorted(self.features.items()))
+
+    def with_features(self, features: Mapping[str, bool], knowledge: Knowledge) -> Target:
+        """Where this target already sets a feature, that stands."""
+        features = {**features, **self.features}
+        labels = [
+            f"{row['feature']}+"
+            for row in self.rows(knowledge, *_FEATURES)
+            if features.get(row["feature"]) and row["changes_instructions"] == "yes"
+        ]
+        return replace(self, features=features, labels=tuple(dict.fromkeys([*labels, *self.labels])))
 
     @property
     def default_wave(self) -> int:
@@ -54,13 +80,22 @@ class Target:
 
 
 def find_target(name: str, knowledge: Knowledge = NO_OVERLAYS) -> Target:
-    """The target with this name or alias, in any letter case."""
+    """The target with this name, alias or target id, such as `gfx942:xnack-`, in any letter case."""
     by_name = {known: target for target in all_targets(knowledge) for known in (target.name, *target.aliases)}
-    wanted = name.strip().lower()
+    wanted, *settings = _TRIPLE.sub("", name.strip().lower()).split(":")
     if wanted not in by_name:
         names = ", ".join(target.name for target in all_targets(knowledge))
         raise InputError(f"unknown ISA {name!r} (known: {names}){did_you_mean(wanted, by_name)}")
-    return by_name[wanted]
+    target, features = by_name[wanted], dict[str, bool]()
+    if not settings:
+        return target
+    known = [row["feature"] + sign for row in target.rows(knowledge, *_FEATURES) for sign in "+-"]
+    for setting in settings:
+        if setting not in known:
+            raise InputError(f"{wanted} has no feature {setting!r:.40} (known: {', '.join(known) or 'none'})")
+        if features.setdefault(setting[:-1], setting[-1] == "+") != (setting[-1] == "+"):
+            raise InputError(f"the target id turns {setting[:-1]} both on and off")
+    return target.with_features(features, knowledge)
 
 
 @lru_cache(maxsize=8)
@@ -70,6 +105,9 @@ def all_targets(knowledge: Knowledge = NO_OVERLAYS) -> tuple[Target, ...]:
     known = frozenset(
         {"all", *(row[column].lower() for row in rows for column in ("name", "family"))} - {"-"}
     )
+    known |= {
+        f"{row['feature']}+" for row in knowledge.table(*_FEATURES) if row["changes_instructions"] == "yes"
+    }
     targets: dict[str, Target] = {}
     owners: dict[str, Row] = {}
     for row in rows:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from analyzer.asm.instruction.dialect import likely_wave, named_target
@@ -14,7 +15,7 @@ from analyzer.errors import InputError, LimitError, Location, did_you_mean
 from analyzer.isa.instruction_set import Isa
 from analyzer.isa.loading import load_isa
 from analyzer.isa.semantics import Semantics
-from analyzer.isa.targets import DEFAULT_TARGET
+from analyzer.isa.targets import DEFAULT_TARGET, Target
 from analyzer.knowledge.folders import Knowledge
 from analyzer.machine.faults import RunError
 from analyzer.machine.launching.waves import is_vector_register
@@ -81,18 +82,23 @@ def prove_sequences(
     if not isinstance(isa, Isa):
         isa = load_isa(isa or target_named(left, right, knowledge=Knowledge()))
     wave = wave or likely_wave(f"{left}\n{right}", isa.target)
-    modules = [_read(text, name, isa, wave) for text, name in zip((left, right), names, strict=True)]
-    return _Question(modules, isa.semantics, ignore, Deadline(seconds)).answer()
+    target = isa.target
+    for text in (left, right):
+        with suppress(InputError):  # The choice of `isa` overrides a target that is not known.
+            if named := named_target(text, "<assembly>", isa.knowledge):
+                target = target.with_features(named.features, isa.knowledge)
+    modules = [_read(text, name, target, isa, wave) for text, name in zip((left, right), names, strict=True)]
+    return _Question(modules, isa.semantics.on(target), ignore, Deadline(seconds)).answer()
 
 
 def target_named(*texts: str, knowledge: Knowledge) -> str:
     """The target that one of the texts names, or else the default."""
     named = (named_target(text, "<assembly>", knowledge) for text in texts)
-    return next((target.name for target in named if target), DEFAULT_TARGET)
+    return next((target.id for target in named if target), DEFAULT_TARGET)
 
 
-def _read(text: str, name: str, isa: Isa, wave: int) -> Module:
-    module = read_assembly(text, name, isa.target.name, knowledge=isa.knowledge, wave=wave)
+def _read(text: str, name: str, target: Target, isa: Isa, wave: int) -> Module:
+    module = read_assembly(text, name, target.name + target.settings, knowledge=isa.knowledge, wave=wave)
     if len(module.instructions) > MAX_INSTRUCTIONS:
         raise LimitError(f"a proof takes at most {MAX_INSTRUCTIONS:,} instructions a side", Location(name))
     return module

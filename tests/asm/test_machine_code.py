@@ -283,7 +283,7 @@ def test_foreign_and_unsupported_files(collatz, tmp_path):
     ]:
         path.write_bytes(data)
         assert cause in refusal(path)
-    assert "cannot read the file" in refusal(tmp_path)
+    assert "this is a folder" in refusal(tmp_path)
 
 
 def test_a_damaged_object_is_loaded_or_refused(collatz):

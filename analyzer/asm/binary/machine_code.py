@@ -67,6 +67,13 @@ def read_binary(data: Any, name: str, request: Request) -> Iterator[Module]:
         if target is None:
             skipped[processor] = None
             continue
+        if unwanted := [
+            f":{feature}{'-+'[is_on]}"
+            for feature, is_on in _features(code).items()
+            if target.features.get(feature, is_on) != is_on
+        ]:
+            skipped[processor + "".join(unwanted)] = None
+            continue
         is_read = True
         for module in _Object(
             code, f"{name}({processor})", target, processor, request, is_bundled=True
@@ -127,9 +134,9 @@ class _Object:
         request: Request,
         is_bundled: bool = False,
     ) -> None:
+        target = target.with_features(_features(data), request.knowledge)
         self._name, self._target, self._request, self._is_bundled = name, target, request, is_bundled
         self._processor = processor if processor.startswith("gfx") else target.processor
-        self._features = _features(data)
         self._image = image = load_image(data, request.knowledge)
         self._code = [section for section in image.sections if section.is_code and section.data]
         self._symbols = {symbol.name: symbol.address for symbol in image.symbols}
@@ -232,7 +239,7 @@ class _Object:
             self._sections,
             kernels,
             problems,
-            features=self._features,
+            features=self._target.features,
         )
         for kernel in kernels:
             if module.index_at(kernel.entry) is None:

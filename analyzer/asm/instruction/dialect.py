@@ -19,8 +19,8 @@ NO_TARGET = "the file does not name its target; give --isa, or add a comment suc
 # Each starts with plain text, which keeps a search of a large file fast.
 _TARGET_CLUES = (
     (re.compile(r'\.amdgcn_target\s+"([^"\n]*)"'), ""),
-    (re.compile(r"isa:[ \t]*([\w.]+(?:-\w[\w.]*)*(?<=\w))"), "comment"),
-    (re.compile(r"ISA:[ \t]*([\w.]+(?:-\w[\w.]*)*(?<=\w))"), "comment"),
+    (re.compile(r"isa:[ \t]*([\w.]+(?:-\w[\w.]*)*(?<=\w)(?::\w+[-+])*)"), "comment"),
+    (re.compile(r"ISA:[ \t]*([\w.]+(?:-\w[\w.]*)*(?<=\w)(?::\w+[-+])*)"), "comment"),
     (re.compile(r"amdhsa\.target:[ \t]*(\S+)"), ""),
 )
 _WAVE_CLUES = (
@@ -57,7 +57,12 @@ def target_of(identifier: str, knowledge: Knowledge) -> Target:
         return find_target(identifier[:60], knowledge)
     generic = re.search(r"gfx(\d+)(?:-\d)?-generic", identifier)
     processor = generic or re.search(r"gfx[0-9a-f]+", identifier.lower())
-    return find_target(processor[0] if processor else identifier[:60], knowledge)
+    target = find_target(processor[0] if processor else identifier[:60], knowledge)
+    return target.with_features(features_in(identifier), knowledge)
+
+
+def features_in(identifier: str) -> dict[str, bool]:
+    return {name: sign == "+" for name, sign in re.findall(r":(xnack|sramecc)([-+])", identifier)}
 
 
 def named_target(text: str, name: str, knowledge: Knowledge) -> Target | None:

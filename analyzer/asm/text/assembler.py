@@ -10,7 +10,7 @@ from analyzer.asm.abi.descriptors import DESCRIPTOR_BYTES
 from analyzer.asm.abi.entries import make_kernels, undeclared_entries
 from analyzer.asm.abi.metadata import kernel_entries, read_yaml
 from analyzer.asm.expressions import Deferred, Number, Symbols, UnknownFunction, parse_expression
-from analyzer.asm.instruction.dialect import NO_TARGET, Dialect, target_of
+from analyzer.asm.instruction.dialect import NO_TARGET, Dialect, features_in, target_of
 from analyzer.asm.instruction.matching import Pending
 from analyzer.asm.model import Instruction, Label, Line, Module, Register, Section, record
 from analyzer.asm.problems import Problems
@@ -64,7 +64,7 @@ class Assembler:
         self._descriptors: dict[str, _Descriptor] = {}
         self._open_descriptor: _Descriptor | None = None
         self._metadata: dict[str, Mapping[str, Any]] = {}
-        self._features: dict[str, bool] = {}
+        self._features = dialect.target.features
         self._counted = dict.fromkeys(_NEXT_FREE, (0, 0))  # Instructions seen, and the value so far.
 
     def instruction(self, text: str, location: Location, comment: str, expansion: Expansion) -> None:
@@ -246,11 +246,14 @@ class Assembler:
                 raise OtherDialect(target, 96 - wave, origin.location)
 
     def _set_target(self, text: str, origin: Origin) -> None:
-        self._features = {name: sign == "+" for name, sign in re.findall(r":(xnack|sramecc)([-+])", text)}
-        if self._target_source != "option":
-            target = target_of(text, self._dialect.knowledge)
-            if target != self._dialect.target or self._target_source == "none":
-                raise OtherDialect(target, None, origin.location)
+        current, _, knowledge = self._dialect
+        if self._target_source == "option":
+            target = current.with_features(features_in(text), knowledge)
+        else:
+            target = target_of(text, knowledge)
+        self._features = target.features
+        if target != current or self._target_source == "none":
+            raise OtherDialect(target, None, origin.location)
 
     def _switch_section(self, name: str, text: str) -> bool:
         if name in (".text", ".data", ".rodata", ".bss"):

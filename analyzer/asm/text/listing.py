@@ -159,7 +159,18 @@ class _Listing:
 
         kernels = make_kernels(entries, place_of, self._descriptors, {}, self._dialect)
         target, wave, _ = self._dialect
-        return Module(name, target, wave, instructions, symbols, frozenset(functions), (), kernels, problems)
+        return Module(
+            name,
+            target,
+            wave,
+            instructions,
+            symbols,
+            frozenset(functions),
+            (),
+            kernels,
+            problems,
+            features=target.features,
+        )
 
     def _address(self, position: int) -> int:
         return self._instructions[position].address if position < len(self._instructions) else self._end

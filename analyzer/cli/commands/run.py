@@ -152,7 +152,7 @@ def command(
         limits["workgroups"], total = _inside(boxes), sum(math.prod(map(len, box)) for box in boxes)
     if settings["semantics"]:
         source = options.IsaOptions(
-            kernel.target.name, overlays=settings["overlays"], semantics=settings["semantics"]
+            kernel.target.id, overlays=settings["overlays"], semantics=settings["semantics"]
         )
         limits["semantics"] = source.load().semantics
     watch = trace and machine.Trace(*trace, lambda step: click.echo(render(step), err=format == "json"))
