@@ -2,6 +2,8 @@
 
 from analyzer.machine.faults import RunError, UnsupportedError
 from analyzer.machine.launching.grid import Run, launch
-from analyzer.machine.launching.watchers import Paths, Trace, TraceStep
+from analyzer.machine.launching.results import Result
+from analyzer.machine.launching.tracing import Trace, TraceStep
+from analyzer.machine.launching.watchers import Paths
 
-__all__ = ["Paths", "Run", "RunError", "Trace", "TraceStep", "UnsupportedError", "launch"]
+__all__ = ["Paths", "Result", "Run", "RunError", "Trace", "TraceStep", "UnsupportedError", "launch"]

@@ -167,3 +167,16 @@ def test_floats_that_numpy_lacks(name, type):
 def test_conversions_that_are_refused(arguments, message):
     result = copy_bytes(1, *arguments.split())
     assert (result.exit_code, message in result.stderr) == (2, True), result.stderr
+
+
+def test_a_narrow_trace_that_stops(folder):
+    before = contents(folder)
+    line = next(n for n, text in enumerate(Path(SAXPY).read_text().split("\n"), 1) if "global_store" in text)
+    limits = ["--lanes=7,9", "--registers=v3,scc", f"--lines={line - 1}-{line}", f"--stop-at={line}"]
+    result = run("x.npy y.npy 2 300", *limits, "--format=json")
+    assert json.loads(result.stdout)["stopped_at"] == line
+    steps, state = result.stderr.split("stopped before\n")
+    assert steps.splitlines()[1:] == ["        v3, lane 7 = f32 15.0", "        v3, lane 9 = f32 19.0"]
+    assert state.splitlines()[2:] == steps.splitlines()[1:]
+    assert contents(folder) == before
+    assert "came to that line 1 time" in run("x.npy y.npy 2 300", f"--stop-at={line}:2").stderr

@@ -6,6 +6,7 @@ import json
 import math
 import re
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
     from analyzer.kernel import Kernel
 
 _SECONDS_BEFORE_PROGRESS = 2
+_NUMBER = "0x[0-9a-f]{1,12}|[0-9]{1,15}"
 
 
 def _numbers(text: str) -> tuple[int, ...]:
@@ -29,15 +31,31 @@ def _extent(_context: click.Context, _parameter: object, text: str | None) -> tu
     return None if text is None else _numbers(text)
 
 
+def _number(text: str) -> int:
+    return int(text, 16 if "x" in text else 10)
+
+
 def _spans(text: str) -> list[range]:
-    """Of `3,8-11`."""
+    """Of `3,8-11,0x40`."""
     spans = []
     for part in text.split(","):
-        found = re.fullmatch(r"([0-9]{1,15})(?:-([0-9]{1,15}))?", part.strip())
-        if not found or int(found[1]) > int(found[2] or found[1]):
+        found = re.fullmatch(rf"({_NUMBER})(?:-({_NUMBER}))?", part.strip().lower())
+        spans.append(range(_number(found[1]), _number(found[2] or found[1]) + 1) if found else range(0))
+        if not spans[-1]:
             raise click.BadParameter("expected whole numbers or rising ranges, such as 3 or 0-7,12")
-        spans.append(range(int(found[1]), int(found[2] or found[1]) + 1))
     return spans
+
+
+def _all_spans(_context: click.Context, _parameter: object, texts: Sequence[str]) -> list[range] | None:
+    return [span for text in texts for span in _spans(text)] or None
+
+
+def _stop(_context: click.Context, _parameter: object, text: str | None) -> dict[str, int]:
+    if text is None:
+        return {}
+    if not (found := re.fullmatch(rf"({_NUMBER})(?::([1-9][0-9]{{0,8}}))?", text.strip().lower())):
+        raise click.BadParameter("expected a line, and perhaps which arrival there, such as 57 or 57:3")
+    return {"stop_at": _number(found[1]), "stop_count": int(found[2] or 1)}
 
 
 def _boxes(_context: click.Context, _parameter: object, texts: Sequence[str]) -> list[list[range]]:
@@ -106,6 +124,24 @@ def _wave(
 @click.option(
     "--trace", metavar="X[,Y,Z][:WAVE]", callback=_wave, help="Show what each instruction of a wave changes."
 )
+@click.option(
+    "--lanes", multiple=True, metavar="N[-N],...", callback=_all_spans, help="Trace only these lanes."
+)
+@click.option(
+    "--lines",
+    multiple=True,
+    metavar="N[-N],...",
+    callback=_all_spans,
+    help="Trace only these lines; in machine code, addresses.",
+)
+@click.option("--registers", multiple=True, metavar="REGISTER,...", help="Trace only what writes to these.")
+@click.option(
+    "--stop-at",
+    "stop",
+    metavar="LINE[:COUNT]",
+    callback=_stop,
+    help="Stop when the traced wave gets here, and show its registers.",
+)
 @options.include
 @click.option("-D", "--define", multiple=True, metavar="NAME[=VALUE]", help="Define a symbol.")
 @options.wave
@@ -141,7 +177,7 @@ def command(
 
     from analyzer import machine
     from analyzer.machine.launching.argument_text import TextArguments
-    from analyzer.report.trace import render
+    from analyzer.report.trace import render, render_stop
 
     kernel = _load(file, settings)
     given = TextArguments(args, [argument.name for argument in kernel.entry.arguments or ()])
@@ -155,8 +191,12 @@ def command(
             kernel.target.id, overlays=settings["overlays"], semantics=settings["semantics"]
         )
         limits["semantics"] = source.load().semantics
-    watch = trace and machine.Trace(*trace, lambda step: click.echo(render(step), err=format == "json"))
-    hidden = True if trace else None  # None hides it unless standard error is a terminal.
+    echo = partial(click.echo, err=format == "json")
+    chosen = _trace_options(settings)
+    watch = None
+    if trace or chosen:
+        watch = machine.Trace(*trace or ((0,), 0), lambda step: echo(render(step)), **chosen)
+    hidden = True if watch else None  # None hides it unless standard error is a terminal.
     with tqdm(
         total=total,
         unit=" workgroups",
@@ -167,12 +207,30 @@ def command(
     ) as bar:
         run = machine.launch(kernel, grid, block, given.values, watch=watch, progress=bar.update, **limits)
     counts = {"workgroups": run.workgroups, "waves": run.waves, "instructions": run.instructions}
+    if watch and watch.stopped_at:
+        echo(render_stop(watch.stopped_at, watch.state))
+        if format == "json":
+            line = watch.stopped_at.location.line or watch.stopped_at.address
+            click.echo(
+                json.dumps(
+                    {"kernel": kernel.entry.name, **counts, "written": [], "stopped_at": line}, indent=2
+                )
+            )
+        return
+    if watch and settings["stop"]:
+        options.warn(f"the run did not stop: the wave came to that line {counted(watch.arrivals, 'time')}")
     written = given.save(run.written, out)
     if format == "json":
         click.echo(json.dumps({"kernel": kernel.entry.name, **counts, "written": written}, indent=2))
         return
     summary = ", ".join(counted(count, noun.removesuffix("s")) for noun, count in counts.items())
     click.echo("\n".join([f"{kernel.entry.name}: {summary}", *[f"wrote {name}" for name in written]]))
+
+
+def _trace_options(settings: dict[str, Any]) -> dict[str, Any]:
+    registers = [name for text in settings["registers"] for name in text.split(",")]
+    chosen = {"lanes": settings["lanes"], "lines": settings["lines"], "registers": registers}
+    return {**{key: value for key, value in chosen.items() if value}, **settings["stop"]}
 
 
 def _load(file: str, settings: dict[str, Any]) -> Kernel:

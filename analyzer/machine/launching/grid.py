@@ -20,7 +20,7 @@ from analyzer.machine.launching.geometry import Extent, Geometry, checked_geomet
 from analyzer.machine.launching.matching import Given
 from analyzer.machine.launching.scheduler import Scheduler
 from analyzer.machine.launching.start import first_cohort
-from analyzer.machine.launching.watchers import Watcher
+from analyzer.machine.launching.watchers import Stop, Watcher
 from analyzer.machine.launching.waves import section_regions
 from analyzer.machine.runtime.memory import Memory
 from analyzer.support.defaults import MAX_STEPS
@@ -44,6 +44,7 @@ class Run:
     waves: int
     instructions: int
     written: tuple[int, ...]  # The arguments that were stored to, by number.
+    stopped: bool = False  # By a `Trace`. The counts then leave out the workgroups that were running.
 
 
 def launch(
@@ -118,10 +119,14 @@ def launch(
         scheduler.observer = watch if watch and watch.follows(waves) else None
         memory.start_batch(len(groups), shape.waves_in_group, shape.lanes)
         start = first_cohort(groups, shape, registers, descriptor, bytes(arguments.block), scratch_bytes)
-        started += len(start.waves)
         if len(start.waves) < len(waves):
             memory.barriers.end(np.setdiff1d(np.arange(len(waves)), start.waves))
-        instructions += int(scheduler.run(start, first_instruction).sum())
+        try:
+            instructions += int(scheduler.run(start, first_instruction).sum())
+        except Stop:
+            arguments.write_back()
+            return Run(first, started, instructions, arguments.written(), stopped=True)
+        started += len(start.waves)
         if progress:
             progress(len(groups))
     arguments.write_back()

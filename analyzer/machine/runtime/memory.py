@@ -90,7 +90,7 @@ class Memory:
         self._starts = [region.address for region in self.regions]
         self.lds_bytes, self.scratch_bytes = lds_bytes, scratch_bytes
         self.local = {"GDS": Local(1, _GDS_BYTES, "GDS address {:#x}, but there are {:,} bytes of GDS")}
-        self.requests: list[Request] | None = None  # While it is a list, writes are noted in it.
+        self.requests: list[Request] | None = None  # While it is a list, accesses are noted in it.
         self._ticks = 0
         self.start_batch(0, 1, 0)
 
@@ -134,8 +134,8 @@ class Memory:
         if access.writing:
             for part in parts:
                 part.store.is_written = True
-            if self.requests is not None:
-                self.requests.append(Request(access, address, guard, site))
+        if self.requests is not None:
+            self.requests.append(Request(access, address, guard, site))
         return site
 
     def _local(self, space: str, lanes: _Lanes, address: Value, guard: Value) -> list[Part]:

@@ -62,8 +62,13 @@ class Site:
     def __init__(self, shape: tuple[int, ...], parts: list[Part]) -> None:
         self.shape, self.parts = shape, parts
         self.written: list[tuple[int, int]] = []
+        self.read: list[tuple[int, int]] = []
 
     def load(self, distance: int, size: int) -> Value:
+        self.read.append((distance, size))
+        return self.peek(distance, size)
+
+    def peek(self, distance: int, size: int) -> Value:
         if len(self.parts) == 1 and self.parts[0].chosen is None:
             return self.parts[0].load(distance, size)
         result = np.zeros(self.shape, UNSIGNED[size])
