@@ -3,8 +3,8 @@
     python -m benchmarks.fetch_shipped FOLDER [--every 25]
 
 FOLDER/aiter-text gets the disassembly of every 25th code object of the amd-aiter wheel, and
-FOLDER/triton-text what Triton makes of `triton_kernels.py`. Triton (290 MB) goes into a virtual environment
-of its own. No GPU is needed.
+FOLDER/triton-text what Triton makes of `triton_kernels.py`, with its cache in FOLDER/triton-cache.
+Triton (290 MB) goes into a virtual environment of its own. No GPU is needed.
 """
 
 from __future__ import annotations
@@ -40,9 +40,7 @@ def fetch_triton(folder: Path) -> None:
     if not python.exists():
         subprocess.run([sys.executable, "-m", "venv", python.parents[1]], check=True)
     subprocess.run([python, "-m", "pip", "install", "--quiet", TRITON, "setuptools"], check=True)
-    subprocess.run(
-        [python, Path(__file__).with_name("triton_kernels.py"), folder / "triton-text"], check=True
-    )
+    subprocess.run([python, Path(__file__).with_name("triton_kernels.py"), folder], check=True)
 
 
 def main() -> None:

@@ -2,8 +2,8 @@
 
     python -m benchmarks.run_aiter FOLDER/aiter
 
-`fetch_shipped.py FOLDER` unpacks them. The arguments are as the package's launchers in csrc/py_itfs_cu give
-them. Exits 1 unless every kernel matches.
+`fetch_shipped.py FOLDER` unpacks them. The arguments are as the package's own launchers give them,
+and no buffer is padded. Exits 1 unless every kernel matches.
 """
 
 from __future__ import annotations
@@ -45,18 +45,42 @@ def top_k_softmax(path: Path, rng: Any) -> bool:
     return np.array_equal(indices, best) and np.allclose(weights, np.take_along_axis(shares, best, 1))
 
 
+def attention(path: Path, rng: Any) -> bool:
+    """Two heads over a sequence that ends inside a tile, launched by the names in the metadata."""
+    length, heads, size, tile = 200, 2, 128, 256
+    q, k, v = rng.standard_normal((3, length, heads, size)).astype(bfloat16)
+    out, logs = np.zeros_like(q), np.zeros((heads, length), np.float32)
+    numbers = {"seq_len": length, "kv_seq_len": length, "Ts": tile * q.strides[0], "gqa": 1, "msk_opt": 3}
+    numbers |= {"lse": 1, "lse_Hs": 4 * length, "qk_head_dim": size, "v_head_dim": size, "q_head_num": heads}
+    for tensor in ("", "k_", "v_", "r_"):
+        numbers |= {f"{tensor}Seqs": q.strides[0], f"{tensor}Hs": q.strides[1], f"{tensor}Bs": q.nbytes}
+    kernel = analyzer.load_kernel(path)
+    args = {each.name: None for each in kernel.entry.arguments if each.name.startswith("ptr_")}
+    args |= {"R": out, "Q": q, "K": k, "V": v, "LSE": logs, "scalar": np.float32(size**-0.5)}
+    kernel.launch((1, heads), args=args | {name: np.uint32(number) for name, number in numbers.items()})
+    powers = np.exp(np.einsum("qhd,khd->hqk", q.astype(float), k.astype(float)) * size**-0.5)
+    powers = np.tril(powers) if "causal" in path.stem else powers
+    wanted = np.einsum("hqk,khd->qhd", powers / powers.sum(axis=2, keepdims=True), v.astype(float))
+    # Shares and results each lose up to 2**-7 in bf16, since the kernels for gfx942 round toward zero.
+    return np.allclose(out.astype(float), wanted, 2**-6, 2**-8) and np.allclose(
+        logs, np.log(powers.sum(axis=2)), 0, 1e-4
+    )
+
+
 def main(folder: Path) -> int:
     outcomes = []
     for pattern, check in (
         ("bf16gemm_outf32_tn_*x64_pf3.co", gemm),
         ("topksoftmax_*[0-9].co", top_k_softmax),
+        ("fwd_hd128_bf16.co", attention),
+        ("fwd_hd128_bf16_causal.co", attention),
     ):
         for path in sorted(folder.rglob(pattern)):
             try:
                 outcomes.append("matches" if check(path, np.random.default_rng(0)) else "differs")
             except analyzer.AnalyzerError as error:
                 outcomes.append(str(error))
-            print(f"{path.parents[1].name} {path.stem:40} {outcomes[-1]}")
+            print(f"{path.relative_to(folder).as_posix().partition('hsa/')[2]:70} {outcomes[-1]}")
     print(f"{outcomes.count('matches')} of {len(outcomes)} match")
     return int(set(outcomes) != {"matches"})
 

@@ -1,8 +1,9 @@
 """Run Triton's output on the interpreter, and hold it to NumPy.
 
-    python -m benchmarks.run_triton FOLDER/triton-text
+    python -m benchmarks.run_triton FOLDER/triton-cache
 
-`fetch_shipped.py FOLDER` makes the files, from triton_kernels.py. Exits 1 unless every kernel matches.
+`fetch_shipped.py FOLDER` makes the folders, from triton_kernels.py. Each launch is given only its grid and
+the kernel's own arguments. Exits 1 unless every kernel matches.
 """
 
 from __future__ import annotations
@@ -18,8 +19,6 @@ import numpy as np
 from ml_dtypes import bfloat16
 
 import analyzer
-
-SCALARS = {int: np.int32, float: np.float32}  # Triton's types, which its metadata leaves out.
 
 
 class Case(NamedTuple):
@@ -108,14 +107,7 @@ CASES: dict[str, Callable[[Any], Case]] = {
 def verdict(path: Path) -> str:
     case = CASES[path.stem.partition("-")[2]](np.random.default_rng(0))
     try:
-        kernel = analyzer.load_kernel(path)
-        declared = [argument for argument in kernel.entry.arguments if not argument.hidden]
-        unused = [None] * (len(declared) - len(case.args))  # Triton's own scratch buffers.
-        block = kernel.entry.metadata[".max_flat_workgroup_size"]
-        args = [SCALARS[type(each)](each) if type(each) in SCALARS else each for each in case.args]
-        # Triton asks for its LDS at launch, and the assembly does not say how much.
-        lds = kernel.target.size(kernel.knowledge, "lds_bytes")
-        kernel.launch(case.grid, block, args + unused, lds=lds)
+        analyzer.load_kernel(path).launch(case.grid, args=case.args)
     except analyzer.AnalyzerError as error:
         return str(error)
     error = np.abs(case.result.astype(float) - case.wanted.astype(float)).max()
@@ -133,6 +125,4 @@ def main(paths: list[Path]) -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main(sorted(Path(sys.argv[1]).glob("*.s"))) if len(sys.argv) == 2 else __doc__)
-
-SCALARS = {int: np.int32, float: np.float32}  # Triton's types, which its metadata leaves out.
+    sys.exit(main(sorted(Path(sys.argv[1]).glob("gfx*"))) if len(sys.argv) == 2 else __doc__)

@@ -1,6 +1,7 @@
-"""Compile a range of Triton kernels to assembly in the folder given. `fetch_shipped.py` runs this."""
+"""Compile a range of Triton kernels into the folder given. `fetch_shipped.py` runs this."""
 
 import os
+import shutil
 import sys
 import tempfile
 from pathlib import Path
@@ -118,7 +119,7 @@ BUILDS = [
 ]
 
 
-def main(folder):
+def main(folder, cached):
     folder.mkdir(parents=True, exist_ok=True)
     for name, kernel, types, constants, options in BUILDS:
         signature = dict(zip(kernel.arg_names, types.split() + ["constexpr"] * len(constants), strict=True))
@@ -128,8 +129,10 @@ def main(folder):
             source = ASTSource(kernel, signature, constants, aligned)
             compiled = triton.compile(source, target=GPUTarget("hip", processor, wave), options=options)
             (folder / f"{processor}-{name}.s").write_text(compiled.asm["amdgcn"])
+            built = Path(next(iter(compiled.metadata_group.values()))).parent
+            shutil.copytree(built, cached / f"{processor}-{name}", dirs_exist_ok=True)
 
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as os.environ["TRITON_CACHE_DIR"]:
-        main(Path(sys.argv[1]))
+        main(Path(sys.argv[1], "triton-text"), Path(sys.argv[1], "triton-cache"))

@@ -13,7 +13,7 @@ from analyzer.knowledge.folders import NO_OVERLAYS, Knowledge, Row
 DEFAULT_TARGET = "cdna4"
 
 _COLUMNS = ("name", "aliases", "base", "tinygrad", "family", "waves", "processor")
-_FEATURES = "target_id_features", ("feature", "changes_instructions")
+_FEATURES = "target_id_features", ("feature", "changes_instructions", "on_chips")
 _TRIPLE = re.compile(r"^amdg[\w.]+-amd-\w+-\w*-")
 
 
@@ -41,6 +41,10 @@ class Target:
     def settings(self) -> str:
         """Its features as the end of a target id."""
         return "".join(f":{name}{'-+'[is_on]}" for name, is_on in sorted(self.features.items()))
+
+    def features_on_chips(self, knowledge: Knowledge) -> dict[str, bool]:
+        rows = self.rows(knowledge, *_FEATURES)
+        return {row["feature"]: row["on_chips"] == "on" for row in rows if row["on_chips"] != "-"}
 
     def with_features(self, features: Mapping[str, bool], knowledge: Knowledge) -> Target:
         """Where this target already sets a feature, that stands."""

@@ -108,6 +108,27 @@ def test_a_load_of_half_a_register(load, kept, cleared):
         assert waves["v2"][0, :2].tolist() == [wanted, 0x77777777]
 
 
+@pytest.mark.parametrize(
+    ("isa", "has_descriptor", "wanted"), [("gfx942", 1, 0), ("gfx942:sramecc-", 1, 7), ("gfx942", 0, 7)]
+)
+def test_a_whole_kernel_runs_with_ecc_unless_it_is_turned_off(isa, has_descriptor, wanted):
+    code = """k: s_load_dwordx2 s[2:3], s[0:1], 0
+        v_mov_b32 v1, 7
+        global_load_short_d16_hi v1, v0, s[2:3]
+        global_store_dword v0, v1, s[2:3]
+        s_endpgm"""
+    descriptor = """
+        .amdhsa_kernel k
+        .amdhsa_user_sgpr_kernarg_segment_ptr 1
+        .amdhsa_next_free_vgpr 4
+        .amdhsa_next_free_sgpr 4
+        .amdhsa_accum_offset 4
+        .end_amdhsa_kernel"""
+    out = np.uint16([5, 0])
+    Kernel(read_assembly(code + descriptor * has_descriptor, isa=isa)).launch(1, 1, [out])
+    assert out.tolist() == [wanted, 5]
+
+
 def test_queries_see_the_feature():
     question = 'uses_destination("ds_read_u16_d16", Use)'
     assert len(analyzer.load_isa("gfx942").query(question)) == 1

@@ -100,9 +100,7 @@ def launch(
     regions = arguments.regions(shape, scratch_bytes) + section_regions(module)
     ignored_from = 0 if allow_lds_overrun else module.target.size(kernel.knowledge, "chip_lds_bytes")
     memory = Memory(regions, arguments.lds_bytes, scratch_bytes, ignored_from)
-    program = Program(
-        module, semantics or load_semantics(module.target, kernel.knowledge), bool(fast_matrices)
-    )
+    program = Program(module, _semantics(kernel, semantics), bool(fast_matrices))
     first_instruction = _first_instruction(module, entry)
     registers = entry_registers(entry, module.target, kernel.knowledge)
     if watch:
@@ -137,6 +135,17 @@ def _require(name: str, value: object, is_suited: bool, wanted: str) -> None:
     """False stands for None, as in `progress=is_verbose and show`."""
     if not (is_suited or value is None or value is False):
         raise InputError(f"{name} needs {wanted}, not {value!r:.40}")
+
+
+def _semantics(kernel: Code, given: Semantics | None) -> Semantics:
+    """A kernel that a GPU could load gets the chip's setting of a feature that its target id leaves open."""
+    target, knowledge = kernel.target, kernel.knowledge
+    if kernel.entry.has_descriptor:
+        features = {**target.features_on_chips(knowledge), **kernel.module.features}
+        target = target.with_features(features, knowledge)
+    if given:
+        return given.on(given.target.with_features(target.features, given.knowledge))
+    return load_semantics(target, knowledge)
 
 
 def _first_instruction(module: model.Module, entry: model.KernelEntry) -> int:
