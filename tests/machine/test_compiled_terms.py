@@ -5,7 +5,7 @@ import random
 import numpy as np
 import pytest
 
-from analyzer.machine.compile.compiler import Compiler
+from analyzer.machine.compile.compiler import Compiler, Layout
 from analyzer.machine.helpers import FloatMode
 from analyzer.machine.runtime.cohort import Cohort, Registers
 from analyzer.terms import term as t
@@ -110,7 +110,7 @@ def test_random_terms(seed):
     for _ in range(400):
         term, wanted = random_term(rng, leaves, rng.choice(WIDTHS), rng.randint(1, 4))
         flat = Flat((Write(t.operand("r", 64, True), t.resize(term, 64), t.TRUE),), (), ())
-        template = Compiler(dict.fromkeys("abcdr", 2), 32, True, FloatMode(), {}).template([flat])
+        template = Compiler(Layout(dict.fromkeys("abcdr", 2), 32, True, {}), FloatMode()).template([flat])
         cohort = Cohort(np.arange(2), 32, Registers(registers))
         with np.errstate(all="ignore"):
             template(0, 4, *[name + half for name in "abcdr" for half in "01"])(cohort, None)

@@ -31,13 +31,17 @@ def _split_address(address: Term) -> tuple[Term, int]:
 
 
 class Accesses:
-    """`atomics` has the new value for each load whose place is also stored to."""
+    """`atomics` has the new value for each load whose place is also stored to.
+
+    `places` has the site of each load or store that has been written, and the arguments that pick its bits.
+    """
 
     def __init__(self, source: Source, is_vector: bool) -> None:
         self.source, self.is_vector = source, is_vector
         self.spans: dict[tuple[str, Term, Term, bool], list[int]] = defaultdict(list)
         self.sites: dict[tuple[str, Term, Term, bool], str] = {}
         self.atomics: dict[Term, Term] = {}
+        self.places: dict[Term | Store, tuple[str, str]] = {}
 
     def plan(self, terms: list[Term], stores: list[Store]) -> list[Store]:
         """Find the atomic updates and the accesses that can share a check. Gives the plain stores."""
@@ -82,19 +86,20 @@ class Accesses:
 
     def emit_stores(self, stores: list[Store]) -> None:
         source, lines = self.source, []
-        for space, address, value, guard in stores:
+        for store in stores:
+            space, address, value, guard = store
             if space in FILES:
                 written = source.listed((address, value, guard))
                 lines.append(f"w.write_numbered(numbered, {source.refer(space)}, {written})")
             else:
-                site, part = self.site(space, address, guard, value.bits, True)
+                site, part = self.places[store] = self.site(space, address, guard, value.bits, True)
                 lines.append(f"{site}.store({part}, {source.name(value)})")
         source.lines += lines
 
     def load(self, term: Term) -> str:
         if term in self.atomics:
             return self.atomic(term)
-        site, part = self.site(term.value, term.args[0], term.args[1], term.bits, False)
+        site, part = self.places[term] = self.site(term.value, term.args[0], term.args[1], term.bits, False)
         return f"{site}.load({part})"
 
     def atomic(self, load: Term) -> str:
@@ -121,6 +126,7 @@ class Accesses:
         # Helpers give their results two dimensions.
         update = Update(lambda *given: function(*given).ravel(), self.form(new, old, dependent, inputs))
         site = self.locate(load.value, address, guard, load.bits // 8, True)
+        self.places[load] = site, f"0, {load.bits // 8}"
         return f"{site}.update({load.bits // 8}, {self.source.refer(update)}, {self.source.listed(inputs)})"
 
     def form(self, new: Term, old: Term, dependent: set[Term], inputs: list[Term]) -> str:

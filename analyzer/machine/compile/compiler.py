@@ -31,6 +31,24 @@ class Outcome(NamedTuple):
     events: tuple[tuple[Any, ...], ...]
 
 
+class Plan(NamedTuple):
+    """An instruction, lowered. `writes` has (word, value, whether EXEC masks it), and `target` the new PC."""
+
+    writes: list[tuple[Term, Term, bool]]
+    target: Term | None
+    stores: list[Store]
+    events: list[Effect]
+
+    @property
+    def results(self) -> list[Term]:
+        results = [value for _, value, _ in self.writes] + ([self.target] if self.target else [])
+        return results + [term for event in self.events for term in (event.guard, *event.arguments)]
+
+    @property
+    def terms(self) -> list[Term]:
+        return list(t.in_order(self.results + [term for store in self.stores for term in store[1:]]))
+
+
 Step = Callable[[Cohort, Memory], Outcome | None]
 # Takes the instruction's address and the next one, then the name of each word of each operand in `slots`.
 Template = Callable[..., Step]
@@ -45,12 +63,20 @@ def state_words(name: str, bits: int) -> list[str]:
     )
 
 
-class Compiler:
-    """Makes one template. `slots` gives the number of words in each register operand."""
+class Layout(NamedTuple):
+    """`slots` gives the number of words in each register operand."""
 
-    def __init__(
-        self, slots: Mapping[str, int], wave: int, is_vector: bool, mode: FloatMode, numbered: Numbered
-    ) -> None:
+    slots: Mapping[str, int]
+    wave: int
+    is_vector: bool
+    numbered: Numbered
+
+
+class Compiler:
+    """Makes one template."""
+
+    def __init__(self, layout: Layout, mode: FloatMode) -> None:
+        slots, wave, is_vector, numbered = layout
         self.is_vector = is_vector
         self.source = Source(dict(RUNTIME, Outcome=Outcome, numbered=numbered), mode, wave, self.special)
         self.keys = {
@@ -92,7 +118,7 @@ class Compiler:
             done[term] = narrowed(new)
         return done[root]
 
-    def template(self, bodies: Sequence[Flat]) -> Template:
+    def plan(self, bodies: Sequence[Flat]) -> Plan:
         """Several bodies all read before any writes, as the halves of a dual issue do."""
         # A trap ends the run, so what it leaves for a handler is not needed.
         traps = [
@@ -105,23 +131,27 @@ class Compiler:
         writes, target = self.register_writes(bodies)
         stores = [part for body in bodies for store in body.stores for part in self.lower_store(store)]
         events = [self.event(effect) for body in bodies for effect in body.effects]
-        results = [value for _, value, _ in writes] + ([target] if target else [])
-        results += [term for event in events for term in (event.guard, *event.arguments)]
-        terms = list(t.in_order(results + [term for store in stores for term in store[1:]]))
-        stores = self.accesses.plan(terms, stores)
+        return Plan(writes, target, stores, events)
+
+    def template(self, bodies: Sequence[Flat]) -> Template:
+        plan = self.plan(bodies)
+        (writes, target, _, events), terms = plan, plan.terms
+        stores = self.accesses.plan(terms, plan.stores)
 
         lines, name = self.source.lines, self.source.name
         if self.active in terms or any(is_masked for *_, is_masked in writes):
             lines.append("active = w.active_lanes()")
         if self.sees_inactive_lanes(terms, writes, stores):
             lines.append("w.settle()")
+        self.before_accesses(plan)
         for term in (
             *self.accesses.atomics,
-            *results,
+            *plan.results,
             *[term for store in stores for term in (store.value, store.guard)],
         ):
             name(term)
         self.accesses.emit_stores(stores)
+        self.before_writes(plan)
         if masked := [word.value[0] for word, _, is_masked in writes if is_masked]:
             lines += ["if w.is_masked:", *[f"    w.hidden.setdefault({key}, r[{key}])" for key in masked]]
         lines += [f"r[{word.value[0]}] = {name(value)}" for word, value, _ in writes]
@@ -139,8 +169,13 @@ class Compiler:
         body = "".join(f"        {line}\n" for line in ["r = w.registers", *self.source.finished()])
         return self.source.define(f"def made({parameters}):\n    def step(w, m):\n{body}    return step\n")
 
+    def before_accesses(self, plan: Plan) -> None:
+        """A subclass may add lines that run before any memory is touched."""
+
+    def before_writes(self, plan: Plan) -> None:
+        """A subclass may add lines that run once memory has been, while registers have their old values."""
+
     def register_writes(self, bodies: Sequence[Flat]) -> tuple[list[tuple[Term, Term, bool]], Term | None]:
-        """(word, value, whether EXEC masks it) for each word that changes, and the new PC."""
         writes, target = [], None
         for place, value, guard in (write for body in bodies for write in body.writes):
             if place.op is Op.STATE and place.value == "PC":

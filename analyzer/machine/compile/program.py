@@ -5,14 +5,15 @@ from __future__ import annotations
 from collections import defaultdict
 from dataclasses import replace
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 
 from analyzer.asm.instruction.syntax_tables import syntax_tables
-from analyzer.asm.model import Instruction, Module
+from analyzer.asm.model import Module
 from analyzer.flow.operations import Form, flatten_form, forms_of, word_names
 from analyzer.isa.semantics import NoSemanticsError, Semantics
-from analyzer.machine.compile.compiler import CONTROL_EFFECTS, Compiler, Outcome, Step, Template
+from analyzer.machine.compile.compiler import CONTROL_EFFECTS, Compiler, Layout, Outcome, Step, Template
 from analyzer.machine.compile.issue import depends_on_m0, issued
 from analyzer.machine.faults import UnsupportedError
 from analyzer.machine.helpers import FloatMode
@@ -48,25 +49,30 @@ class Program:
     def build(self, index: int, setting: int) -> Step:
         instruction = self.instructions[index]
         try:
-            step = self.steps[setting][index] = self._compile(instruction, setting)
+            step = self.steps[setting][index] = self._compile(index, setting)
         except (FlattenError, NoSemanticsError) as error:
             raise UnsupportedError(
                 f"{instruction.mnemonic} cannot be run: {error}", instruction.location
             ) from None
         return step
 
-    def _compile(self, instruction: Instruction, setting: int) -> Step:
+    def _compile(self, index: int, setting: int) -> Step:
+        instruction = self.instructions[index]
         if instruction.operation is None:
             raise FlattenError("the line could not be read")
         m0, mode = divmod(setting, 2**32)
         if (operation := issued(self.semantics, instruction.operation, mode, m0)) is None:
             return lambda _cohort, _memory: None
         forms, words = forms_of(self.semantics, operation)
-        template = _template(self.semantics, forms, FloatMode.of(mode, self.fast_matrices))
         addresses = map(np.uint64, (instruction.address, instruction.address + instruction.size))
-        step = template(*addresses, *[name for names in words.values() for name in names])
+        arguments = (*addresses, *[name for names in words.values() for name in names])
+        step = self.step(index, forms, FloatMode.of(mode, self.fast_matrices), arguments)
         may_write_m0 = ["m0"] in words.values() or not self.semantics.bound(operation.variant).is_vector
         return _renewing_setting(step) if may_write_m0 and self._is_indexing(mode) else step
+
+    def step(self, index: int, forms: tuple[Form, ...], mode: FloatMode, arguments: tuple[Any, ...]) -> Step:
+        """`arguments` are what the forms' template takes."""
+        return _template(self.semantics, forms, mode)(*arguments)
 
 
 def _renewing_setting(step: Step) -> Step:
@@ -80,12 +86,18 @@ def _renewing_setting(step: Step) -> Step:
 
 @lru_cache(maxsize=16384)
 def _template(semantics: Semantics, forms: tuple[Form, ...], mode: FloatMode) -> Template:
+    return Compiler(layout_of(semantics, forms), mode).template(bodies_of(semantics, forms))
+
+
+def layout_of(semantics: Semantics, forms: tuple[Form, ...]) -> Layout:
     terms = [term for form in forms for _, term in form.operands]
     slots = {term.value: term.bits // 32 for term in terms if term.op is Op.OPERAND}
     variant = forms[0].variant
-    bodies = [_runnable(semantics, flatten_form(semantics, form)) for form in forms]
-    is_vector = semantics.bound(variant).is_vector
-    return Compiler(slots, variant.wave, is_vector, mode, _numbered(semantics)).template(bodies)
+    return Layout(slots, variant.wave, semantics.bound(variant).is_vector, numbered_registers(semantics))
+
+
+def bodies_of(semantics: Semantics, forms: tuple[Form, ...]) -> list[Flat]:
+    return [_runnable(semantics, flatten_form(semantics, form)) for form in forms]
 
 
 def _runnable(semantics: Semantics, body: Flat) -> Flat:
@@ -99,7 +111,7 @@ def _runnable(semantics: Semantics, body: Flat) -> Flat:
 
 
 @lru_cache(maxsize=8)
-def _numbered(semantics: Semantics) -> Numbered:
+def numbered_registers(semantics: Semantics) -> Numbered:
     numbers = syntax_tables(semantics.target, semantics.knowledge).numbers
     return {
         ("VGPR" if register.file == "v" else "SGPR", number): word_names(register)[0]

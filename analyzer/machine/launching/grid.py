@@ -18,10 +18,13 @@ from analyzer.machine.launching.arguments import Arguments
 from analyzer.machine.launching.doubts import warn
 from analyzer.machine.launching.geometry import Extent, Geometry, checked_geometry
 from analyzer.machine.launching.matching import Given
+from analyzer.machine.launching.monitor import Monitor, Setup
 from analyzer.machine.launching.scheduler import Scheduler
-from analyzer.machine.launching.start import first_cohort
+from analyzer.machine.launching.shuffle import ShuffledScheduler
+from analyzer.machine.launching.start import first_cohort, unwritten_registers
 from analyzer.machine.launching.watchers import Stop, Watcher
 from analyzer.machine.launching.waves import section_regions
+from analyzer.machine.runtime.arrays import ALL_ONES
 from analyzer.machine.runtime.memory import Memory
 from analyzer.support.defaults import MAX_STEPS
 
@@ -32,6 +35,7 @@ DYNAMIC_STACK_BYTES = 8 * 2**10
 # A register of this many lanes takes 256 KiB, so an instruction's operands stay in the cache.
 BATCH_LANES = 65536
 _BATCH_LOCAL_BYTES = 128 * 2**20
+_MONITORED_LDS_BYTES = 16 * 2**20  # A record of who used each byte is many times as large.
 # In a loop around a compare-and-swap, one lane succeeds in each round and all the batch's others try again.
 _RETRYING_BATCH_LANES = 4096
 
@@ -63,6 +67,9 @@ def launch(
     semantics: Semantics | None = None,
     allow_lds_overrun: bool = False,
     fast_matrices: bool = False,
+    shuffle: int | None = None,
+    poison: bool = False,
+    monitor: Monitor | None = None,
 ) -> Run:
     """Run `grid` workgroups of `block` work-items. Arrays in `args` are updated in place.
 
@@ -72,13 +79,20 @@ def launch(
     `max_steps` limits each wave's instructions. `progress` is told how many more workgroups have finished,
     which during a long batch is 0. `allow_lds_overrun` lets an access past the workgroup's LDS read 0 or do
     nothing, as on hardware, where otherwise it is a fault. `fast_matrices` sums matrix products in f64, which
-    is quicker than rounding as the hardware does.
+    is quicker than rounding as the hardware does. `shuffle` is a seed for the order of the waves. `poison`
+    fills LDS, scratch and unwritten registers with ones, which are a NaN in most float formats.
     """
     module, entry = kernel.module, kernel.entry
     descriptor = entry.descriptor
     shape = checked_geometry(entry, grid, block, module.wave, work_items, workgroups)
     stack = DYNAMIC_STACK_BYTES * descriptor["uses_dynamic_stack"] if stack is None else stack
-    for name, value in (("lds", lds), ("stack", stack), ("max_steps", max_steps)):
+    counts = {
+        "lds": lds,
+        "stack": stack,
+        "max_steps": max_steps,
+        "shuffle": 0 if shuffle is None else shuffle,
+    }
+    for name, value in counts.items():
         if not isinstance(value, int | np.integer) or value < 0:
             raise InputError(f"{name} needs a whole number that is not negative, not {value!r:.40}")
     _require("watch", watch, isinstance(watch, Watcher), "a Trace or Paths")
@@ -99,17 +113,23 @@ def launch(
         warn(entry, f"{arguments.lds_bytes:,} bytes of LDS would not launch on a GPU: {most}")
     regions = arguments.regions(shape, scratch_bytes) + section_regions(module)
     ignored_from = 0 if allow_lds_overrun else module.target.size(kernel.knowledge, "chip_lds_bytes")
-    memory = Memory(regions, arguments.lds_bytes, scratch_bytes, ignored_from)
-    program = Program(module, _semantics(kernel, semantics), bool(fast_matrices))
+    sizes = (regions, arguments.lds_bytes, scratch_bytes, ignored_from)
+    semantics = _semantics(kernel, semantics)
+    if monitor:
+        memory, program = monitor.parts(Setup(shape, sizes, semantics, bool(fast_matrices)))
+    else:
+        memory, program = Memory(*sizes), Program(module, semantics, bool(fast_matrices))
     first_instruction = _first_instruction(module, entry)
     registers = entry_registers(entry, module.target, kernel.knowledge)
+    unwritten = unwritten_registers(module, entry, registers) if poison or monitor else []
     if watch:
         watch.start(module, shape, memory)
 
     _keep_freed_arrays()
-    scheduler = Scheduler(program, memory, shape.describe, max_steps=max_steps)
+    make = Scheduler if shuffle is None else partial(ShuffledScheduler, seed=int(shuffle))
+    scheduler = make(program, memory, shape.describe, max_steps=max_steps)
     scheduler.on_turn = progress and partial(progress, 0)
-    size, started, instructions = _batch_size(shape, memory, module), 0, 0
+    size, started, instructions = _batch_size(shape, memory, module, bool(monitor)), 0, 0
     for first in range(0, shape.groups, size):
         groups = range(first, min(first + size, shape.groups))
         waves = range(groups.start * shape.waves_in_group, groups.stop * shape.waves_in_group)
@@ -117,6 +137,12 @@ def launch(
         scheduler.observer = watch if watch and watch.follows(waves) else None
         memory.start_batch(len(groups), shape.waves_in_group, shape.lanes)
         start = first_cohort(groups, shape, registers, descriptor, bytes(arguments.block), scratch_bytes)
+        if poison:
+            start.registers.update(dict.fromkeys(unwritten, ALL_ONES))
+            for space in ("LDS", "SCRATCH"):
+                memory.local[space].data.fill(0xFF)
+        if monitor:
+            monitor.start_batch(groups, start, unwritten)
         if len(start.waves) < len(waves):
             memory.barriers.end(np.setdiff1d(np.arange(len(waves)), start.waves))
         try:
@@ -124,6 +150,11 @@ def launch(
         except Stop:
             arguments.write_back()
             return Run(first, started, instructions, arguments.written(), stopped=True)
+        except InputError as error:
+            if not monitor:
+                raise
+            monitor.stopped(error)
+            break
         started += len(start.waves)
         if progress:
             progress(len(groups))
@@ -158,12 +189,13 @@ def _first_instruction(module: model.Module, entry: model.KernelEntry) -> int:
     return starts[-1]
 
 
-def _batch_size(shape: Geometry, memory: Memory, module: model.Module) -> int:
+def _batch_size(shape: Geometry, memory: Memory, module: model.Module, is_monitored: bool) -> int:
     may_retry = any("atomic_cmpswap" in each.mnemonic for each in module.instructions)
     most_lanes = _RETRYING_BATCH_LANES if may_retry else BATCH_LANES
     lanes = shape.waves_in_group * shape.lanes
     local_bytes = memory.lds_bytes + lanes * memory.scratch_bytes
-    return max(min(most_lanes // lanes, _BATCH_LOCAL_BYTES // max(local_bytes, 1)), 1)
+    most = min(most_lanes // lanes, _BATCH_LOCAL_BYTES // max(local_bytes, 1))
+    return max(min(most, _MONITORED_LDS_BYTES // max(memory.lds_bytes, 1)) if is_monitored else most, 1)
 
 
 @cache

@@ -6,7 +6,7 @@ The cohort at the lowest address goes first, so waves that parted meet again whe
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import pairwise
 from typing import Any, Protocol
 
@@ -26,7 +26,7 @@ from analyzer.support.defaults import MAX_STEPS
 _TURN = 1000
 _WORKGROUP_BARRIER = 0xFF
 
-_Place = tuple[int, int]  # An instruction's index, and the program's setting.
+Place = tuple[int, int]  # An instruction's index, and the program's setting.
 
 
 class Observer(Protocol):
@@ -63,8 +63,8 @@ class Scheduler:
         self._code_ends = np.repeat(
             [*ends, len(instructions)], np.diff([0, *ends, len(instructions)])
         ).tolist()
-        self._ready: dict[_Place, list[Cohort]] = defaultdict(list)
-        self._blocked: list[tuple[_Place, Cohort]] = []
+        self._ready: dict[Place, list[Cohort]] = defaultdict(list)
+        self._blocked: list[tuple[Place, Cohort]] = []
 
     def describe(self, wave: int) -> str:
         return self._describe(self.first_wave + wave)
@@ -77,13 +77,21 @@ class Scheduler:
             self._ready[entry, setting].append(part)
         with np.errstate(all="ignore"):
             while self._ready:
-                place = min(self._ready, key=lambda place: (place[0] < self._floor, place))
-                if place[0] < self._floor:
-                    self._floor = 0
-                self._advance(merged(self._ready.pop(place)), *place)
+                place, going = self._take_next()
+                self._advance(going, *place)
         for (index, _), part in self._blocked:
             raise RunError(self._stuck(int(part.waves.min())), self.program.instructions[index - 1].location)
         return self._executed
+
+    def _take_next(self) -> tuple[Place, Cohort]:
+        place = self._first_of(self._ready)
+        return place, merged(self._ready.pop(place))
+
+    def _first_of(self, places: Iterable[Place]) -> Place:
+        place = min(places, key=lambda place: (place[0] < self._floor, place))
+        if place[0] < self._floor:
+            self._floor = 0
+        return place
 
     def _advance(self, cohort: Cohort, index: int, setting: int) -> None:
         """Run until the cohort parts, meets another, waits, ends or has had its turn."""
@@ -132,10 +140,13 @@ class Scheduler:
             advice = "; if the loop is not endless, raise the limit (max_steps, --max-steps)"
             raise LimitError(cause + advice, self.program.instructions[index].location)
         if self._turn_left <= 0:
-            if self.on_turn:
-                self.on_turn()
-            self._turn_left = _TURN
-            self._floor = min([place[0] for place in self._ready if place[0] > index], default=0)
+            self._end_turn(index)
+
+    def _end_turn(self, index: int) -> None:
+        if self.on_turn:
+            self.on_turn()
+        self._turn_left = _TURN
+        self._floor = min([place[0] for place in self._ready if place[0] > index], default=0)
 
     def _move_on(self, cohort: Cohort, index: int, setting: int, outcome: Outcome | None) -> None:
         instruction = self.program.instructions[index]

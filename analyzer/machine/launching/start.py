@@ -8,6 +8,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from analyzer.asm.abi.descriptors import EntryValue
+from analyzer.asm.model import KernelEntry, Module, Register
 from analyzer.flow.operations import word_names
 from analyzer.machine.helpers.mode import mode_register
 from analyzer.machine.launching.arguments import ARGUMENTS_ADDRESS, DISPATCH_ADDRESS, QUEUE_ADDRESS
@@ -64,6 +65,17 @@ def first_cohort(
     registers.update(exec_lo=_word(mask), exec_hi=_word(mask >> np.uint64(32)))
     cohort, exists = Cohort(waves, shape.lanes, registers), (number < wave_count).ravel()
     return cohort if exists.all() else cohort.part(exists)
+
+
+def unwritten_registers(module: Module, kernel: KernelEntry, entry: list[EntryValue]) -> list[str]:
+    """Those that the kernel names or may index, and that hold nothing when a wave starts."""
+    operations = {each.operation for each in module.instructions if each.operation}
+    operations |= {each.partner for each in operations if each.partner}
+    named = {value for each in operations for value in each.operands.values() if isinstance(value, Register)}
+    named = {each for each in named if each.file in ("v", "a", "s", "ttmp")}
+    named |= {Register(file, 0, kernel.descriptor[f"next_free_{file}gpr"]) for file in "vs"}
+    names = {name for register in named for name in word_names(register)} | {"scc", "m0", "vcc_lo", "vcc_hi"}
+    return sorted(names.difference(*[word_names(register) for register, _ in entry]))
 
 
 def _word(value: Value) -> Value:

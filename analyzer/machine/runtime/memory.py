@@ -170,13 +170,13 @@ class Memory:
 
     def _pattern(self, space: str, lanes: _Lanes, address: Value) -> tuple[int, int, Pattern]:
         """The lowest and highest address, and where each lane is in the whole store, less the lowest."""
-        cohort, low = lanes.cohort, int(address.min())
+        cohort, low, high = lanes.cohort, int(address.min()), int(address.max())
         if space == "SCRATCH":
             owners = cohort.waves[:, None] * cohort.lanes + np.arange(lanes.shape[1])
         else:
             owners = cohort.waves[:, None] // self.barriers.size * (space == "LDS")
         starts = _gathered(owners * self.local[space].stride - low, lanes)
-        return low, int(address.max()), Pattern(starts + address)
+        return low, high, Pattern(starts + address, high - low)
 
     def _region_at(self, address: int) -> Region | None:
         index = bisect_right(self._starts, address) - 1
@@ -187,7 +187,7 @@ class Memory:
         low, high = (int(address.min()), int(address.max())) if address.ndim else (int(address),) * 2
         region = self._region_at(low + offset)
         if region and high + offset + size <= region.end and (region.writable or not writing):
-            pattern = Pattern((address - np.uint64(low)).view(np.int64))
+            pattern = Pattern((address - np.uint64(low)).view(np.int64), high - low)
             yield Part(region, low + offset - region.address, pattern, lanes.chosen)
             return
         address = address.ravel() + np.uint64(offset % 2**64)
@@ -200,7 +200,7 @@ class Memory:
             else:
                 store, start = self._holder(lanes, first)
                 inside = (address >= start) & (address <= start + len(store.data) - size)
-                pattern = Pattern((address[inside] - np.uint64(start)).view(np.int64))
+                pattern = Pattern((address[inside] - np.uint64(start)).view(np.int64), len(store.data) - size)
                 yield Part(store, 0, pattern, lanes.only(inside).chosen)
             address, lanes = address[~inside], lanes.only(~inside)
 

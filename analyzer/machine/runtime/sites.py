@@ -22,14 +22,17 @@ class Bytes:
 
 
 class Pattern:
-    """Where each lane is, in bytes from some start. Accesses that differ only in offset share one."""
+    """Where each lane is, in bytes from some start. Accesses that differ only in offset share one.
 
-    def __init__(self, offsets: Value) -> None:
-        self._odd_bits = int(np.bitwise_or.reduce(offsets, axis=None))
+    No lane's address is more than `span` past the start, which in LDS and scratch is each owner's own.
+    """
+
+    def __init__(self, offsets: Value, span: int) -> None:
+        self.span, self.odd_bits = span, int(np.bitwise_or.reduce(offsets, axis=None))
         self._indices = {1: offsets}
 
     def step(self, size: int) -> int:
-        return 1 if self._odd_bits % size else size
+        return 1 if self.odd_bits % size else size
 
     def indices(self, step: int) -> Value:
         if step not in self._indices:
@@ -80,7 +83,7 @@ class Site:
         self.written.append((distance, size))
         for part in self.parts:
             words, indices = part.words(distance, size)
-            words[indices.ravel()] = self._of_lanes(value, part.chosen)
+            words[indices.ravel()] = self.of_lanes(value, part.chosen)
 
     def update(self, size: int, update: Update, *inputs: Value) -> Value:
         """Change each lane's word in turn, and give what each lane found there."""
@@ -89,12 +92,12 @@ class Site:
         for part in self.parts:
             words, indices = part.words(0, size)
             found = apply_in_turn(
-                words, indices.ravel(), update, [self._of_lanes(each, part.chosen) for each in inputs]
+                words, indices.ravel(), update, [self.of_lanes(each, part.chosen) for each in inputs]
             )
             result.ravel()[slice(None) if part.chosen is None else part.chosen] = found
         return result[()]
 
-    def _of_lanes(self, value: Value, chosen: Value | None) -> Value:
+    def of_lanes(self, value: Value, chosen: Value | None) -> Value:
         if not value.ndim:
             return value
         value = spread(value, self.shape).ravel()
