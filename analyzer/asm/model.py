@@ -131,6 +131,15 @@ class Line(NamedTuple):
     location: Location
 
 
+class Unread(NamedTuple):
+    """A line that is no instruction, and that the reader did not carry out."""
+
+    kind: str  # `directive` or `preprocessor`.
+    line: Line
+    address: int  # Of the code that follows it.
+    is_among_code: bool = True
+
+
 @dataclass(frozen=True)
 class KernelEntry:
     name: str
@@ -160,6 +169,11 @@ class Module:
     passed_over: tuple[str, ...] = ()  # On a bundle's last module: the targets in it that were not read.
     # xnack and sramecc, where the file or the chosen target says that they are on or off.
     features: Mapping[str, bool] = field(default_factory=dict)
+    unread: tuple[Unread, ...] = ()
+    # How many instructions were left out, because nothing leads to them and other words lie among them.
+    left_out: int = 0
+    # The file declares no kernel or function, so it may be an excerpt.
+    is_bare: bool = False
 
     def index_at(self, address: int) -> int | None:
         """The position in `instructions` of the one that starts at this address."""

@@ -14,7 +14,8 @@ from analyzer.asm.model import Module
 from analyzer.asm.text.assembler import Assembler, OtherDialect
 from analyzer.asm.text.includes import Finder, find_on_disk
 from analyzer.asm.text.listing import is_listing, read_listing
-from analyzer.asm.text.preprocessor import Preprocessor, source_lines
+from analyzer.asm.text.pastes import as_assembly
+from analyzer.asm.text.preprocessor import Preprocessor, source_lines, without_block_comments
 from analyzer.errors import InputError, Location
 from analyzer.isa.targets import DEFAULT_TARGET, Target, find_target
 from analyzer.knowledge.folders import NO_OVERLAYS, Knowledge
@@ -109,6 +110,7 @@ def parse_definitions(options: Sequence[str]) -> dict[str, str]:
 
 def _read_text(text: str, name: str, chosen: Target | None, reading: Reading) -> Module:
     knowledge, wave = reading.knowledge, reading.wave
+    text = as_assembly(text)
     target = chosen or named_target(text, name, knowledge)
     source = "option" if chosen else "file" if target else "none"
 
@@ -118,7 +120,7 @@ def _read_text(text: str, name: str, chosen: Target | None, reading: Reading) ->
         return Dialect(target, wave or likely_wave(text, target), knowledge)
 
     with collector_paused():
-        if is_listing(text):
+        if is_listing(text) and is_listing(without_block_comments(text, name)):
             if target is None:
                 raise InputError(NO_TARGET, Location(name))
             return read_listing(text, name, dialect_for(target), reading.tolerant)

@@ -74,7 +74,7 @@ def _marks(path: Path) -> _Marks:
 
 def _run(workspace: Workspace, path: Path, marks: _Marks) -> Iterator[Outcome]:
     options, (kernel, *_) = kernels(workspace, path)
-    analysis, findings, _ = examine(kernel, options)
+    analysis, findings, *_ = examine(kernel, options)
     instructions, known = kernel.module.instructions, options.checker(kernel).checks
     named = {rule for _, rule in marks}
     # Notes count only in a file that is about them.

@@ -9,14 +9,12 @@ from pathlib import Path
 from analyzer.batch.matching import Entry, Matching
 from analyzer.batch.task import Result
 from analyzer.check import CheckOptions
+from analyzer.check.selection import UNREAD, is_reported
 from analyzer.errors import InputError, Location
 from analyzer.support.files import read_text, write_atomically
 
 FORMAT = "isa-analyzer-baseline"
 VERSION = 2
-
-# Code that was not understood was not checked, so no baseline makes it a pass.
-_NEVER_ACCEPTED = "unknown-instruction"
 
 
 class Baseline:
@@ -42,7 +40,7 @@ class Baseline:
         """Set each finding's `baseline` to "new" or "unchanged". An entry excuses one finding only."""
         name = self._name(result["file"])
         entries = self._files.get(name, [])
-        findings = [finding for finding in result["findings"] if finding["rule"] != _NEVER_ACCEPTED]
+        findings = [finding for finding in result["findings"] if finding["rule"] not in UNREAD]
         matching = Matching(entries, findings)
         unused = [entry for number, entry in enumerate(entries) if number not in matching.used]
         excused = [findings[number] for number in matching.excused]
@@ -80,10 +78,7 @@ class Baseline:
 
     def _was_sought(self, entry: Entry) -> bool:
         options = self._options
-        is_usual = options.notes or entry.severity != "note"
-        return entry.rule not in options.ignore and (
-            entry.rule in options.select if options.select else is_usual
-        )
+        return is_reported(entry.rule, entry.severity, options.select, options.ignore, options.notes)
 
 
 def _read(path: str) -> dict[str, list[Entry]]:

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from fnmatch import fnmatchcase
 from pathlib import Path
 
-from analyzer.asm.binary.file_kinds import BUNDLE, ELF, foreign_kind, is_machine_code
+from analyzer.asm.binary.file_kinds import ELF, foreign_kind, is_machine_code
 from analyzer.errors import InputError, LimitError, Location
 
 MAX_ENTRIES = 2_000_000
@@ -111,8 +111,8 @@ def _why_not_code(path: Path) -> str | None:
 
 
 def _has_bundles(data: mmap.mmap) -> bool:
+    from analyzer.asm.binary.bundles import is_embedding
     from analyzer.asm.binary.elf import opened
 
     with opened(data) as elf:
-        sections = elf.iter_sections("SHT_PROGBITS")
-        return any(section.name.startswith((".hip_fatbin", BUNDLE.decode())) for section in sections)
+        return any(map(is_embedding, elf.iter_sections()))

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from analyzer.asm.code import Code
 from analyzer.check.kernel_facts import KernelFacts
+from analyzer.check.selection import UNREAD, is_reported
 from analyzer.datalog import MAX_TUPLES, Database, Program
 from analyzer.datalog.language.syntax import Constant
 from analyzer.errors import InputError, did_you_mean
@@ -61,13 +62,16 @@ class Checker:
     def enabled(
         self, select: Iterable[str] = (), ignore: Iterable[str] = (), notes: bool = False
     ) -> set[str]:
-        """The rules to run. Selecting a rule is a request for it, even if it only gives notes."""
+        """The rules to run."""
         select, ignore = set(select), set(ignore)
         for name in sorted((select | ignore) - self.checks.keys()):
             hint = did_you_mean(name, self.checks) or f"; the rules are {', '.join(self.checks)}"
             raise InputError(f"there is no rule {name}{hint}")
-        usual = {name for name, check in self.checks.items() if notes or check.severity != "note"}
-        return (select or usual) - ignore
+        checks = self.checks.items()
+        chosen = {name for name, check in checks if is_reported(name, check.severity, select, ignore, notes)}
+        if not (select - ignore if select else chosen - UNREAD):
+            raise InputError("the rules that are selected are all ignored, so nothing would be checked")
+        return chosen
 
     def analyse(self, kernel: Code, enabled: Iterable[str], profile: bool = False) -> Analysis:
         facts = KernelFacts(kernel.module, self.isa, lambda name: database.rows(name))

@@ -2,23 +2,22 @@
 
 from __future__ import annotations
 
-import re
+from bisect import bisect_left
 from collections import deque
 from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import Any, NamedTuple
 
-from analyzer.asm.model import Instruction
 from analyzer.check.checker import Analysis
+from analyzer.check.selection import is_reported, related_checks
+from analyzer.check.waivers import Waivers
 from analyzer.errors import InputError, Location
 
 SEVERITIES = ("error", "warning", "note")
 MAX_RELATED = 8
 # The search for a path gives up after this many blocks, so that a file of faults is still reported quickly.
 MAX_PATH_BLOCKS = 5000
-
-_WAIVER = re.compile(r"\bwaive:\s*([\w-]+(?:\s*,\s*[\w-]+)*)", re.IGNORECASE)
 
 
 class Remark(NamedTuple):
@@ -51,6 +50,7 @@ class Finding:
     path: tuple[Remark, ...] = field(default=(), repr=False)  # The branches between the cause and here.
     expansion: tuple[Location, ...] = field(default=(), repr=False)
     blocks: tuple[int, ...] = field(default=(), repr=False)  # Those of the path, if it leaves its block.
+    distance: int = field(default=0, repr=False)  # Instructions from the cause to here, along the path.
 
     @property
     def file(self) -> str:
@@ -72,6 +72,7 @@ class Finding:
             "related": [each.as_data() for each in self.related],
             "path": [each.as_data() for each in self.path],
             "expansion": [_place(each) for each in self.expansion],
+            "distance": self.distance,
         }
 
     def __str__(self) -> str:
@@ -81,12 +82,6 @@ class Finding:
 def _place(location: Location) -> dict[str, Any]:
     code = {"symbol": location.symbol, "offset": location.offset} if location.symbol else {}
     return {"file": location.file, "line": location.line, **code}
-
-
-def waived_rules(instruction: Instruction) -> set[str]:
-    """The rules that a comment such as `// waive: hazard, wait-missing` names."""
-    lists = _WAIVER.findall(instruction.comment)
-    return {name.strip().lower() for names in lists for name in names.split(",")}
 
 
 class _Row(NamedTuple):
@@ -103,6 +98,7 @@ class Collector:
         self._database = analysis.database
         self._facts = analysis.facts
         self._instructions = analysis.facts.module.instructions
+        self.waivers = Waivers(related_checks(analysis.facts.knowledge))
         self.waived = 0
 
     def findings(self, wanted: Collection[str], unwanted: Collection[str], notes: bool) -> list[Finding]:
@@ -115,18 +111,28 @@ class Collector:
                 )
             if not self._exists(position):
                 raise InputError(f"a finding of {rule} is at position {position}, which is no instruction")
-            if rule in wanted or (not wanted and (notes or severity != "note")):
+            if is_reported(rule, severity, wanted, unwanted, notes):
                 row = _Row(severity, cause if self._exists(cause) else position, message, fix)
                 groups.setdefault((position, rule), []).append(row)
         findings = []
         for (position, rule), rows in sorted(groups.items()):
-            if rule in unwanted:
-                continue
             if kept := [row for row in rows if not self._waives(rule, position, row.cause)]:
                 findings.append(self._finding(rule, position, kept))
             else:
                 self.waived += 1
-        return findings
+        for rule, severity, number, message, fix in sorted(
+            self._lookup("line_finding"), key=lambda row: row[2]
+        ):
+            if is_reported(rule, severity, wanted, unwanted, notes):
+                _, line, address, _ = self._facts.module.unread[number]
+                position = min(
+                    bisect_left(self._facts.module.addresses, address), len(self._instructions) - 1
+                )
+                if self.waivers.covers(rule, line):
+                    self.waived += 1
+                else:
+                    findings.append(Finding(rule, severity, message, line.location, position, line.text, fix))
+        return sorted(findings, key=lambda finding: finding.position)
 
     def _lookup(self, relation: str, *key: str | int) -> Collection[Any]:
         return self._database.relation(relation).lookup(tuple(range(len(key))), key)
@@ -135,7 +141,8 @@ class Collector:
         return 0 <= position < len(self._instructions)
 
     def _waives(self, rule: str, *positions: int) -> bool:
-        return any(rule.lower() in waived_rules(self._instructions[position]) for position in positions)
+        covering = [self.waivers.covers(rule, self._instructions[position]) for position in positions]
+        return any(covering)  # Each is asked, so that none counts as unused.
 
     def _finding(self, rule: str, position: int, rows: list[_Row]) -> Finding:
         count = len(self._instructions)
@@ -145,8 +152,7 @@ class Collector:
         severity, cause, message, fix = rows[0]
         instruction = self._instructions[position]
         repair = tuple(sorted(text for _, _, text in self._lookup("repair", rule, position)))
-        if repair and not fix:
-            fix = f"insert {' and '.join(f'`{text}`' for text in repair)} before this instruction"
+        fix = fix or self._advice(rule, position, repair)
         blocks = self._path(rule, cause, position)
         where = self._where(cause, instruction.location)
         return Finding(
@@ -162,7 +168,26 @@ class Collector:
             tuple(self._branches(blocks)),
             instruction.expansion,
             tuple(blocks),
+            self._distance(cause, position, blocks),
         )
+
+    def _advice(self, rule: str, position: int, repair: Iterable[str]) -> str:
+        here = self._instructions[position].location
+        changes = {
+            text: f"change `{old}` to `{new}` in the wait at {self._where(other, here)}"
+            for _, _, text, other, old, new in sorted(self._lookup("amendment", rule, position))
+        }
+        inserted = " and ".join(f"`{text}`" for text in repair if text not in changes)
+        return ", and ".join(
+            [*changes.values(), *[f"insert {inserted} before this instruction"] * bool(inserted)]
+        )
+
+    def _distance(self, cause: int, position: int, path: list[int]) -> int:
+        if not path:
+            return abs(position - cause)
+        first, *between, last = (self._facts.flow.blocks[block] for block in path)
+        passed = sum(block.last - block.first + 1 for block in between)
+        return first.last - cause + passed + position - last.first + 1
 
     def _where(self, position: int, seen_from: Location) -> str:
         location = self._instructions[position].location

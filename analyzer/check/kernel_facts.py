@@ -73,6 +73,18 @@ class KernelFacts(KernelFlow):
             if each.operation is None
         ]
 
+    def rows_unread_line(self) -> Rows:
+        return [
+            (number, each.kind, each.line.text.split()[0][:60], "code" if each.is_among_code else "data")
+            for number, each in enumerate(self.module.unread)
+        ]
+
+    def rows_bare_file(self) -> Rows:
+        return [()] * self.module.is_bare
+
+    def rows_open_end(self) -> Rows:
+        return [(position,) for position in self.flow.open_ends()]
+
     def rows_op_variant(self) -> Rows:
         return [(number, operation.variant.name) for operation, number in self.numbers.items()]
 

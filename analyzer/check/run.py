@@ -2,20 +2,23 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from analyzer.asm.code import Code
+from analyzer.asm.model import Module
 from analyzer.asm.reader import Reading, read_data, read_modules
 from analyzer.asm.text.includes import Finder, find_on_disk
 from analyzer.check.checker import Analysis, Checker, load_checker
-from analyzer.check.findings import Collector, Finding, waived_rules
+from analyzer.check.findings import Collector, Finding
 from analyzer.check.identity import Identities
+from analyzer.check.waivers import Waivers, stray_waivers
 from analyzer.datalog import Database
-from analyzer.errors import InputError, Location, did_you_mean
+from analyzer.errors import InputError, Location
 from analyzer.knowledge.folders import open_knowledge
 from analyzer.support.collector import collector_paused
-from analyzer.support.files import PathLike, listed
+from analyzer.support.files import PathLike, listed, read_bytes
 from analyzer.support.signatures import checked
 
 
@@ -45,6 +48,7 @@ class Outcome(NamedTuple):
     analysis: Analysis
     findings: list[Finding]
     waived: int
+    waivers: Waivers
 
 
 @checked
@@ -88,7 +92,7 @@ def check_file(
         on_module()
         kernel = Code(module, reading.knowledge)
         checker = options.checker(kernel)
-        checker.enabled(options.select, options.ignore)
+        enabled = checker.enabled(options.select, options.ignore, options.notes)
         try:
             outcome = examine(kernel, options)
         except InputError as error:
@@ -97,6 +101,9 @@ def check_file(
         result["instructions"] += len(module.instructions)
         result["waived"] += outcome.waived
         result["kernels"] += len(module.kernels)
+        result["unread"] += sum(each.operation is None for each in module.instructions)
+        result["unread"] += sum(each.is_among_code for each in module.unread)
+        result["unreached"] += len(outcome.analysis.database.rows("not_reached")) + module.left_out
         identities = Identities(module, reading.knowledge)
         result["findings"] += [finding.as_data() | identities.of(finding) for finding in outcome.findings]
         # Facts and database refer to each other. Apart, they are freed without a costly search for cycles.
@@ -106,7 +113,8 @@ def check_file(
             rule: checker.checks[rule].summary for rule in sorted(used & checker.checks.keys())
         }
         result["errors"] += [_error(error, name) for error in _other_problems(kernel)]
-        result["warnings"] += _misspelt_waivers(kernel, checker)
+        result["warnings"] += outcome.waivers.complaints(module, checker.checks, enabled)
+        result["warnings"] += stray_waivers(_source(path, data, module), name)
         if module.passed_over:
             result["warnings"].append(f"{name}: code for {', '.join(module.passed_over)} was not checked")
         del outcome
@@ -114,7 +122,7 @@ def check_file(
 
 
 def empty_result(file: str) -> dict[str, Any]:
-    counts = {"kernels": 0, "instructions": 0, "waived": 0}
+    counts = {"kernels": 0, "instructions": 0, "waived": 0, "unread": 0, "unreached": 0}
     return {"file": file, **counts, "findings": [], "errors": [], "warnings": [], "rules": {}}
 
 
@@ -131,7 +139,7 @@ def examine(kernel: Code, options: CheckOptions) -> Outcome:
         flow = analysis.facts.flow
         blocks = flow.run_by(kernel.entry.entry)
         findings = [finding for finding in findings if flow.block_of[finding.position] in blocks]
-    return Outcome(analysis, findings, collector.waived)
+    return Outcome(analysis, findings, collector.waived, collector.waivers)
 
 
 def _modules(
@@ -161,11 +169,8 @@ def _other_problems(kernel: Code) -> list[InputError]:
     ]
 
 
-def _misspelt_waivers(kernel: Code, checker: Checker) -> list[str]:
-    known = {name.lower() for name in checker.checks}
-    lines = {each.location: each for each in kernel.module.instructions if "waive" in each.comment.lower()}
-    return [
-        f"{location}: there is no rule {name} to waive{did_you_mean(name, known)}"
-        for location, instruction in lines.items()
-        for name in sorted(waived_rules(instruction) - known)
-    ]
+def _source(path: PathLike, data: bytes | None, module: Module) -> bytes:
+    """Nothing for machine code, or for a pipe that has been read."""
+    if module.instructions[0].location.symbol:
+        return b""
+    return data if data is not None else read_bytes(path) if os.path.isfile(path) else b""  # noqa: PTH113

@@ -2,9 +2,24 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
 from functools import lru_cache
 
 from analyzer.knowledge.folders import Knowledge
+
+UNKNOWN_INSTRUCTION = "unknown-instruction"
+# Code that was not understood was not checked. So these are reported whatever is selected, no baseline
+# accepts them, and the first cannot be ignored.
+UNREAD = frozenset({UNKNOWN_INSTRUCTION, "unread-code"})
+
+
+def is_reported(
+    rule: str, severity: str, select: Collection[str], ignore: Collection[str], notes: bool
+) -> bool:
+    """`select` is empty for every rule. Selecting a rule is a request for it, even if it only gives notes."""
+    if rule in ignore:
+        return rule == UNKNOWN_INSTRUCTION
+    return rule in select or ((not select or rule in UNREAD) and (notes or severity != "note"))
 
 
 @lru_cache(maxsize=4)

@@ -84,6 +84,19 @@ class ControlFlow:
         graph.add_edges_from((OUTSIDE, block) for block in range(first, min(later, default=len(self.blocks))))
         return nx.descendants(graph, OUTSIDE)
 
+    def open_ends(self) -> list[int]:
+        """The positions that go on to where no instruction is, or into another kernel or function."""
+        instructions, declared = self.module.instructions, self._declared_entries()
+        return [
+            last
+            for _, last in self.blocks
+            if self.jumps.kinds.get(last) not in STOPS
+            and (
+                last + 1 in declared
+                or self.module.index_at(instructions[last].address + instructions[last].size) is None
+            )
+        ]
+
     @cached_property
     def reached(self) -> set[int]:
         return set().union(*self.functions.values())
@@ -149,6 +162,7 @@ class ControlFlow:
         count = len(self.module.instructions)
         leaders = {0, count, *starts, *(position + 1 for position in self.jumps.kinds)}
         leaders.update(*self.jumps.targets.values())
+        leaders.update(self.module.index_at(section.address) or 0 for section in self.module.sections)
         ordered = sorted(leaders)
         return [Block(first, following - 1) for first, following in pairwise(ordered)]
 

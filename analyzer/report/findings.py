@@ -27,6 +27,9 @@ def as_data(results: Sequence[Data]) -> dict[str, Any]:
         "instructions": sum(result["instructions"] for result in results),
         "findings": [finding for result in results for finding in result["findings"]],
         "waived": sum(result["waived"] for result in results),
+        "unread": sum(result["unread"] for result in results),
+        "unreached": sum(result["unreached"] for result in results),
+        "warnings": [warning for result in results for warning in result["warnings"]],
         "errors": [error for result in results for error in result["errors"]],
     }
 
@@ -68,6 +71,10 @@ def summary(results: Sequence[Data]) -> str:
         text += f" of {len(results):,} files"
     if waived := sum(result["waived"] for result in results):
         text += f"; {waived:,} waived"
+    if unread := sum(result["unread"] for result in results):
+        text += f"; {counted(unread, 'line')} not read"
+    if unreached := sum(result["unreached"] for result in results):
+        text += f"; {counted(unreached, 'instruction')} not reached, and so not checked (--notes shows where)"
     if failed := sum(bool(result["errors"]) for result in results):
         text += f"; {counted(failed, 'file')} could not be checked"
     return text

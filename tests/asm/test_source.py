@@ -92,7 +92,7 @@ def test_an_instruction_keeps_the_users_line_and_comment(tmp_path):
     kernel = analyzer.load_kernel(tmp_path / "k.s", include=[tmp_path / "lib"], define=define)
     included, expanded = kernel.module.instructions
     assert str(included.location).endswith("macros.inc:1")
-    assert (expanded.location.line, expanded.expansion[0].line, expanded.comment) == (3, 4, "outer inner")
+    assert (expanded.location.line, expanded.expansion[0].line, expanded.comment) == (3, 4, "outer; inner")
     assert expanded.operation.operands["imm"].value == 5
     assert define["FLAG"] == "1"
 
@@ -253,7 +253,7 @@ def test_a_dual_pair_shares_its_literal():
         ("ds_add_rtn_u32 a0, v1, v2", 1, "registers of one kind"),
         ("s_buffer_load_dword s0, s[0:3], -4", 1, "must be from 0"),
         ("loop: s_nop 0\ns_branch lop", 2, "undefined label or symbol lop; did you mean loop"),
-        ("s_add_u32 s0, s0, nowhere@rel32@lo", 1, "undefined label"),
+        ("s_add_u32 s0, s0, .Lnowhere@rel32@lo", 1, "undefined label"),
         ("a: s_nop 0\na: s_nop 0", 2, "already defined"),
         (".if 1\ns_nop 0", 1, "no .endif"),
         (".macro m\ns_nop 0", 1, "no .endm"),

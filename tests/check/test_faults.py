@@ -45,7 +45,6 @@ KNOWN_WRONG = {
     "select-by-vcc.s",
     "mfma-behind-mfmas.s",
     "flat-then-load.s",
-    "undeclared-symbol.s",
     "functions-only.s",
     "wide-bfe.s",
     "true16-halves.s",
@@ -53,19 +52,6 @@ KNOWN_WRONG = {
     "valid-lines-cdna3.s",
     "valid-lines-rdna4.s",
     "invalid-lines-cdna3.s",
-    "unreadable-with-select.s",
-    "misspelt-include.s",
-    "misspelt-macro.s",
-    "incbin.s",
-    "comment-like-a-listing.s",
-    "preprocessor-with-spaces.S",
-    "hash-include.s",
-    "listing-other-section.lst",
-    "runs-off-the-end.s",
-    "not-a-waiver.s",
-    "paste-compiler-explorer.s",
-    "paste-rocgdb.s",
-    "paste-rga.s",
 }
 
 

@@ -49,6 +49,9 @@ def test_clingo_derives_the_same(path):
 
     wanted = [
         "finding",
+        "line_finding",
+        "amendment",
+        "not_reached",
         "repair",
         "related",
         "trail",
@@ -69,7 +72,8 @@ def test_clingo_derives_the_same(path):
 def test_a_check_needs_only_the_library(folder):
     knowledge = Knowledge()
     files = [path for path in check_rule_files(knowledge) if path.parent.name in ("facts", "lib", folder)]
-    assert Program.load([*rule_files(knowledge), *files]).clauses("finding")
+    program = Program.load([*rule_files(knowledge), *files])
+    assert program.clauses("finding") or program.clauses("line_finding")
     assert list((CHECKS / folder).glob("examples/*.s"))
 
 

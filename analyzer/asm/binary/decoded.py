@@ -44,11 +44,15 @@ class Decoder:
 
 
 def code_only(
-    instructions: Sequence[Instruction], reached: Collection[int], dialect: Dialect
+    instructions: Sequence[Instruction],
+    reached: Collection[int],
+    dialect: Dialect,
+    left_out: list[Instruction] | None = None,
 ) -> Iterator[Instruction]:
     """Leaves out what nothing is seen to reach, if it is padding or holds a word that is no instruction.
 
-    Other such code stays, since a computed jump may lead there.
+    Other such code stays, since a computed jump may lead there. `left_out` gets the instructions of each
+    stretch that is left out although it ends as code does.
     """
     boundaries = dialect.tables.boundaries
     unreached: list[Instruction] = []
@@ -70,7 +74,9 @@ def code_only(
         if unreached or (operation and instruction.mnemonic != "s_nop" and boundary != "padding"):
             unreached.append(instruction)
         if boundary:
-            yield from _if_code(unreached)
+            yield from (kept := _if_code(unreached))
+            if left_out is not None and boundary != "padding" and not kept:
+                left_out += [each for each in unreached if each.operation]
             unreached = []
 
 

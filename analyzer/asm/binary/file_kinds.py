@@ -9,6 +9,9 @@ from pathlib import PurePath
 ELF = b"\x7fELF"
 BUNDLE = b"__CLANG_OFFLOAD_BUNDLE__"
 COMPRESSED_BUNDLE = b"CCOB"
+OFFLOAD_BINARY = b"\x10\xff\x10\xad"
+# The sections of a host file that hold GPU code.
+EMBEDDING_SECTIONS = (".hip_fatbin", ".llvm.offloading", BUNDLE.decode())
 
 _FOREIGN = {
     b"BC\xc0\xde": "LLVM bitcode; compile it to a code object first",
@@ -26,7 +29,9 @@ _SOURCES = {".cl": _OPENCL, **dict.fromkeys((".hip", ".cu", ".cpp", ".cc", ".cxx
 
 def is_machine_code(head: bytes) -> bool:
     """Whether a file that starts like this is an ELF file or an offload bundle."""
-    return head.startswith((ELF, BUNDLE)) or (head.startswith(COMPRESSED_BUNDLE) and head[5:6] == b"\0")
+    return head.startswith((ELF, BUNDLE, OFFLOAD_BINARY)) or (
+        head.startswith(COMPRESSED_BUNDLE) and head[5:6] == b"\0"
+    )
 
 
 def source_kind(name: str, processor: str) -> str | None:

@@ -212,11 +212,13 @@ class _Object:
         others = {kernel.name for kernel in self._declared} - {kernel.name for kernel in declared}
         symbols = {name: address for name, address in self._symbols.items() if name not in others}
         functions = {name: address for name, address in self._functions.items() if name not in others}
-        instructions, problems = self._instructions(rows, functions, dialect)
+        left_out: list[Instruction] = []
+        instructions, problems = self._instructions(rows, functions, dialect, left_out)
         if not instructions:
             if self._is_bundled and not declared:
                 return None
             raise InputError("the file holds no instructions")
+        is_bare = not functions
         entries = {kernel.name: kernel.entry for kernel in declared}
         descriptors = {kernel.name: kernel.fields for kernel in declared}
         if not declared:
@@ -240,6 +242,8 @@ class _Object:
             kernels,
             problems,
             features=self._target.features,
+            left_out=len(left_out),
+            is_bare=is_bare,
         )
         for kernel in kernels:
             if module.index_at(kernel.entry) is None:
@@ -247,7 +251,7 @@ class _Object:
         return module
 
     def _instructions(
-        self, rows: Sequence[Row], functions: dict[str, int], dialect: Dialect
+        self, rows: Sequence[Row], functions: dict[str, int], dialect: Dialect, left_out: list[Instruction]
     ) -> tuple[list[Instruction], tuple[InputError, ...]]:
         owners = {section.address: section.name for section in self._code}
         if not self._declared:
@@ -264,8 +268,9 @@ class _Object:
             location = record(Location, (file, 0, 0, owner, address - base))
             operation = decoder.operation(address, size, text)
             instructions.append(record(Instruction, (address, size, operation, location, text, "", ())))
-        entries = functions.values() if functions else [self._code[0].address]
-        instructions = list(code_only(instructions, {*entries, *decoder.targets}, dialect))
+        bare = (section for section in self._code if not any(map(section.holds, functions.values())))
+        entries = [*functions.values(), *(section.address for section in bare if not self._declared)]
+        instructions = list(code_only(instructions, {*entries, *decoder.targets}, dialect, left_out))
         problems = Problems(self._request.tolerant)
         for instruction in instructions if decoder.causes else ():
             if instruction.operation is None:

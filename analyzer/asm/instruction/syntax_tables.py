@@ -78,6 +78,11 @@ class SyntaxTables:
             for mnemonic in row.words("mnemonics")
         }
 
+        harmless = [
+            matcher(row, "directives") for row in knowledge.table("harmless_directives", ["directives"])
+        ]
+        self.is_harmless = cache(lambda directive: any(matches(directive) for matches in harmless))
+
         modifier_rows = rows("modifier_fields", "mnemonics modifiers lowest highest default")
         self._limit_rows = [
             (matcher(row, "mnemonics"), row)

@@ -12,7 +12,7 @@ from analyzer.asm.abi.metadata import kernel_entries, read_yaml
 from analyzer.asm.expressions import Deferred, Number, Symbols, UnknownFunction, parse_expression
 from analyzer.asm.instruction.dialect import NO_TARGET, Dialect, features_in, target_of
 from analyzer.asm.instruction.matching import Pending
-from analyzer.asm.model import Instruction, Label, Line, Module, Register, Section, record
+from analyzer.asm.model import Instruction, Label, Line, Module, Register, Section, Unread, record
 from analyzer.asm.problems import Problems
 from analyzer.asm.text.data import DataDirectives
 from analyzer.asm.text.gaps import fill_gaps
@@ -65,6 +65,7 @@ class Assembler:
         self._open_descriptor: _Descriptor | None = None
         self._metadata: dict[str, Mapping[str, Any]] = {}
         self._features = dialect.target.features
+        self._unread: dict[Location, tuple[Draft, Unread]] = {}
         self._counted = dict.fromkeys(_NEXT_FREE, (0, 0))  # Instructions seen, and the value so far.
 
     def instruction(self, text: str, location: Location, comment: str, expansion: Expansion) -> None:
@@ -130,8 +131,19 @@ class Assembler:
             self._data.run(".zero", rest.partition(",")[0], section, origin)
         elif name == ".amdgcn_target":
             self._set_target(text, origin)
-        elif not self._switch_section(name, text):
-            self._data.run(name, text, self._section, origin)
+        elif not (
+            self._dialect.tables.is_harmless(name)
+            or self._switch_section(name, text, origin)
+            or self._data.run(name, text, self._section, origin)
+        ):
+            self.unread("directive", f"{name} {text}".strip(), origin)
+
+    def embed(self, data: bytes, text: str, origin: Origin) -> None:
+        self._data.embed(data, text, self._section, origin)
+
+    def unread(self, kind: str, text: str, origin: Origin) -> None:
+        line = Line(text, origin.comment, origin.location)
+        self._unread.setdefault(origin.location, (self._section, Unread(kind, line, self._section.size)))
 
     def finish(self) -> Module:
         if self._open_descriptor:
@@ -159,7 +171,9 @@ class Assembler:
         ]
         problems = self._problems.finish()
         if not instructions:
-            raise InputError("the file holds no instructions", Location(self._name))
+            unread = next((each.line for _, each in self._unread.values()), None)
+            hint = f"; `{unread.text[:60]}` at line {unread.location.line} was not read" if unread else ""
+            raise InputError(f"the file holds no instructions{hint}", Location(self._name))
         functions = self._functions & symbols.keys()
         descriptors = {name: self._descriptor_fields(name, symbols) for name in self._descriptors}
         starts = {name: symbols[name] for name in descriptors}
@@ -182,6 +196,11 @@ class Assembler:
             kernels=kernels,
             problems=problems,
             features=self._features,
+            unread=tuple(
+                each._replace(address=section.address + each.address, is_among_code=section.is_code)
+                for section, each in self._unread.values()
+            ),
+            is_bare=not declared and layout.declared.isdisjoint(symbols),
         )
         for kernel in kernels:
             if module.index_at(kernel.entry) is None:
@@ -255,9 +274,11 @@ class Assembler:
         if target != current or self._target_source == "none":
             raise OtherDialect(target, None, origin.location)
 
-    def _switch_section(self, name: str, text: str) -> bool:
+    def _switch_section(self, name: str, text: str, origin: Origin) -> bool:
         if name in (".text", ".data", ".rodata", ".bss"):
             section = self._layout.section(name)
+            if section.is_code and text not in ("", "0"):  # A subsection, which would move the code.
+                self.unread("directive", f"{name} {text}", origin)
         elif name in (".section", ".pushsection"):
             found = _SECTION.match(text)
             if not found:

@@ -19,6 +19,11 @@ _INTEGER_SIZES = {
     **dict.fromkeys((".quad", ".8byte"), 8),
 }
 _FLOATS = {".float": ("f32", 4), ".single": ("f32", 4), ".double": ("f64", 8)}
+_STRINGS = (".ascii", ".asciz", ".string")
+_SPACES = (".zero", ".space", ".skip", ".org")
+_KNOWN = {*_INTEGER_SIZES, *_FLOATS, *_STRINGS, *_SPACES, ".fill"}
+# Debugging sections have these. They are not laid out, which only matters among code.
+_RARE_DATA = (".uleb128", ".sleb128", ".octa", ".base64", ".reloc")
 _FILL_SIZES = {"": 1, "w": 2, "l": 4}
 _ALIGNMENT = re.compile(r"\.(p2|b|)align([wl]?)")
 _STRING = re.compile(r'"((?:[^"\\]|\\.)*)"')
@@ -48,12 +53,25 @@ class DataDirectives:
         self._symbols = symbols
         self._fixups: list[_Fixup] = []
 
-    def run(self, name: str, text: str, section: Draft, origin: Origin) -> None:
-        """Any other directive is passed over, as is all that goes to a section that is never loaded."""
-        if not section.is_loaded:
-            return
+    def run(self, name: str, text: str, section: Draft, origin: Origin) -> bool:
+        """False for any other directive. Data for a section that is never loaded is passed over."""
+        is_known = name in _KNOWN or bool(_ALIGNMENT.fullmatch(name))
+        if is_known and section.is_loaded:
+            start = section.size
+            self._emit(name, text, section, origin)
+            self._note_words(start, section, origin)
+        return is_known or (name in _RARE_DATA and not section.is_code)
+
+    def embed(self, data: bytes, text: str, section: Draft, origin: Origin) -> None:
+        """`text` may say how many bytes to skip, and then how many to take."""
+        skip, count = self._numbers(text, section, 0, len(data)) if text else (0, len(data))
+        if skip < 0 or count < 0:
+            raise InputError(".incbin cannot skip or take a negative number of bytes")
         start = section.size
-        self._emit(name, text, section, origin)
+        self._layout.add_data(section, data[skip : skip + count])
+        self._note_words(start, section, origin)
+
+    def _note_words(self, start: int, section: Draft, origin: Origin) -> None:
         if section.is_code and section.size // 4 > start // 4:
             self.words.append(Words(section, start // 4 * 4, (section.size // 4 - start // 4) * 4, origin))
 
@@ -65,10 +83,10 @@ class DataDirectives:
             for value in parse_expressions(text, self._symbols):
                 number = value if isinstance(value, float) else self._layout.evaluate(value or 0)
                 self._layout.add_data(section, float_bits(float(number), format).to_bytes(size, "little"))
-        elif name in (".ascii", ".asciz", ".string"):
+        elif name in _STRINGS:
             for string in _STRING.findall(text):
                 self._layout.add_data(section, unescape(string) + b"\0" * (name != ".ascii"))
-        elif name in (".zero", ".space", ".skip", ".org"):
+        elif name in _SPACES:
             count, fill = self._numbers(text, section, 0, 0)
             self._fill(section, count - section.size * (name == ".org"), 1, fill)
         elif name == ".fill":
@@ -80,6 +98,8 @@ class DataDirectives:
         for section, offset, size, value, origin in self._fixups:
             place = section.address + offset
             try:
+                if section.is_code:  # The number may be an instruction, so it must be known.
+                    self._layout.evaluate(value, place)
                 number = self._layout.relocated(value, place, place, is_operand=False)
             except InputError as error:
                 raise origin.error(error) from None

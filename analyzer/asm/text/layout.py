@@ -148,7 +148,7 @@ class Layout:
             address = self.address(node.name)
         elif node.name in self._symbols.values:
             address = self._evaluate(self._symbols.values[node.name], here, known)
-        elif node.relocation and (node.name in self.declared or node.name in self.got):
+        elif node.relocation and not node.name.startswith(".L") and "#" not in node.name:
             address = EXTERNAL_ADDRESS
         else:
             hint = did_you_mean(node.name, self.labels) if len(self.labels) < 2000 else ""
@@ -164,6 +164,8 @@ class Layout:
         kind, _, half = relocation.partition("@")
         if kind not in ("", "abs32", "abs64", "rel32", "rel64", "gotpcrel", "gotpcrel32"):
             raise InputError(f"unknown relocation @{relocation[:40]}")
+        if not kind and any(self._is_external(node.name, is_operand) for node in nodes):
+            return EXTERNAL_ADDRESS
         value = self.evaluate(expression, here)
         # An operand that is a plain address, and not a distance, is stored relative to itself.
         is_address = (
@@ -174,6 +176,11 @@ class Layout:
         if is_address or "rel" in kind:
             value -= place
         return value >> 32 if half == "hi" else value
+
+    def _is_external(self, name: str, is_operand: bool) -> bool:
+        """An operand that is a bare, undeclared name is far more often a slip than another file's symbol."""
+        is_local = name in self.labels or name in self._symbols.values or name.startswith(".") or "#" in name
+        return not is_local and (name in self.declared or not is_operand)
 
     def resolved(self, instruction: Instruction, operation: Operation, pending: Pending) -> Operation:
         """The operation with its waiting operand filled in."""

@@ -12,17 +12,23 @@ from analyzer.asm.binary.decoded import code_only, with_literal, with_operand
 from analyzer.asm.expressions import Deferred, Symbols, first_symbol
 from analyzer.asm.instruction.dialect import Dialect
 from analyzer.asm.instruction.matching import Pending
-from analyzer.asm.model import Instruction, Label, Module, Operation
+from analyzer.asm.model import Instruction, Label, Line, Module, Operation, Unread
 from analyzer.asm.problems import Problems
 from analyzer.asm.text.preprocessor import Origin, source_lines
 from analyzer.errors import InputError, Location
 
-_MARK = re.compile(r"^(?:[0-9a-f]{8,16} )?<[^\n]+>:[ \t]*$|^Disassembly of section ", re.MULTILINE)
+_MARK = re.compile(r"^(?:[0-9a-f]{8,16} )?<[^\n]+>:[ \t]*$|^Disassembly of section \S+:[ \t]*$", re.MULTILINE)
 _HEADER = re.compile(r"(?:[0-9a-f]{8,16} )?<(.+)>:|([\w.$]+):")
 _ENCODING = re.compile(r"([0-9A-Fa-f]{12,16}):((?: [0-9A-Fa-f]{8}\b)*)(?: <\S*>)?[\s;/]*")
 _SKIPPED = re.compile(r"\.\.\.$|[0-9a-f]+:\s+R_AMDGPU|.*:\s+file format ")
 _UNDECODED = "the disassembler could not decode this word; give the object file in place of its listing"
 _SECTION = "Disassembly of section "
+# `llvm-objdump -D` prints these as if they were code.
+_DATA_SECTION = re.compile(
+    r"\.(?:rodata|t?data|t?bss|note|dyn|hash|gnu|comment|symtab|(?:sh)?strtab|debug|rela?\b|relro|got|eh_frame"
+    r"|AMDGPU|llvm|(?:init|fini)_array|group|stack_sizes)"
+)
+_DATA = (".long", ".byte", ".short", ".quad", ".end_amdhsa_kernel", "...", "<")
 
 
 class _Part(NamedTuple):
@@ -47,10 +53,11 @@ def is_listing(text: str) -> bool:
 def read_listing(text: str, name: str, dialect: Dialect, tolerant: bool) -> Module:
     listing = _Listing(dialect, Problems(tolerant))
     is_code = True
+    code_sections = _code_sections(text, dialect)
     for line, comment, location in source_lines(text, name):
         line = line.strip()
         if line[-1] == ":" and line.startswith(_SECTION):
-            is_code = line.removeprefix(_SECTION).startswith(".text")
+            is_code = line.removeprefix(_SECTION)[:-1] in code_sections
             listing.start_part()
         elif line.startswith(".amdhsa_"):
             listing.descriptor_line(line)
@@ -59,6 +66,20 @@ def read_listing(text: str, name: str, dialect: Dialect, tolerant: bool) -> Modu
         elif is_code and (comment or not _SKIPPED.match(line)):
             listing.instruction(line, comment, location)
     return listing.finish(name)
+
+
+def _code_sections(text: str, dialect: Dialect) -> set[str]:
+    """A listing that has data sections is of all sections. In that, code is what ends as code does."""
+    parts = [part.partition(":")[::2] for part in text.split(_SECTION)[1:]]
+    has_data = any(_DATA_SECTION.match(name) for name, _ in parts)
+    ends = [mnemonic for mnemonic, kind in dialect.tables.boundaries.items() if kind in ("end", "return")]
+    return {
+        name
+        for name, body in parts
+        if name.startswith(".text")
+        or not has_data
+        or (not _DATA_SECTION.match(name) and any(end in body for end in ends))
+    }
 
 
 class _Listing:
@@ -76,6 +97,7 @@ class _Listing:
         self._end = 0
         self._shift = 0  # From a printed address to ours.
         self._runs_on = False
+        self._unread: list[Unread] = []
 
     def start_part(self) -> None:
         self._part, self._runs_on = _Part([], []), False
@@ -95,6 +117,10 @@ class _Listing:
         found = _ENCODING.match(comment)
         printed, size = (int(found[1], 16), len(found[2]) // 9 * 4) if found else (None, 0)
         operation: Operation | None
+        if text[0] == "." and not found and not text.startswith(_DATA):
+            if not self._dialect.tables.is_harmless(text.split()[0].lower()):
+                self._unread.append(Unread("directive", Line(text, comment, location), self._end))
+            return
         try:
             if text[0] in ".<":
                 if not (self._runs_on and (found or text.startswith(".long"))):
@@ -150,7 +176,8 @@ class _Listing:
         if not instructions:
             raise InputError("the file holds no instructions", Location(name))
         symbols = {label: self._address(places[0][0]) for label, places in self._labels.items()}
-        instructions = list(code_only(instructions, {*reached, *symbols.values()}, self._dialect))
+        left_out: list[Instruction] = []
+        instructions = list(code_only(instructions, {*reached, *symbols.values()}, self._dialect, left_out))
         declared = self._descriptors.keys() & symbols.keys()
         entries, functions = undeclared_entries(instructions, symbols, declared, self._dialect)
 
@@ -170,6 +197,9 @@ class _Listing:
             kernels,
             problems,
             features=target.features,
+            unread=tuple(self._unread),
+            left_out=len(left_out),
+            is_bare=not symbols,
         )
 
     def _address(self, position: int) -> int:

@@ -28,7 +28,12 @@ _BLOCK_COMMENT = re.compile(rf"//.*|;.*|'\"'|{_STRING}?|/\*(?s:.*?)(?:\*/|\Z)")
 _CODE = re.compile(rf"""(?:[^;/"']+|{_STRING}?|'\\?.'|/(?!/)|')*+""")
 _HEAD = re.compile(rf"\s*({NAME}|\d+|{_STRING})\s*(:(?!:)|=(?!=))?\s*")
 _DIRECTIVE = re.compile(rf"\s*(?:(?:{NAME}|\d+)\s*:\s*)*(\.\w+)(?![\w.$])\s*")
-_C_DIRECTIVE = re.compile(r"#(?:if|ifn?def|define|include)\b")
+_C_DIRECTIVE = re.compile(r"#\s*(?:(?:el)?if(?:n?def)?|else|endif|define|undef|include|error)\b")
+# In any other file than a `.S`, `#` starts a comment, and "# if it is odd" is one.
+_SURE_C_DIRECTIVE = re.compile(
+    r"#(?:(?:el)?if(?:n?def)?|else|endif|define|undef|include|error)\b"
+    r"|#\s*(?:include\s*[<\"]|(?:el)?ifn?def\s+\w+$|if\s+(?:[01]$|!?defined\b)|endif$|define\s+[A-Z_][A-Z_\d]+\b)"
+)
 _COMPARISONS: dict[str, Callable[[int, int], bool]] = {
     ".if": operator.ne,
     ".ifne": operator.ne,
@@ -73,6 +78,8 @@ class Receiver(Protocol):
     def label(self, name: str, origin: Origin) -> None: ...
     def assign(self, name: str, text: str) -> None: ...
     def directive(self, name: str, text: str, origin: Origin) -> None: ...
+    def unread(self, kind: str, text: str, origin: Origin) -> None: ...
+    def embed(self, data: bytes, text: str, origin: Origin) -> None: ...
     def metadata(self, lines: Sequence[Line]) -> None: ...
     def integer(self, text: str) -> int: ...
     def is_defined(self, name: str) -> bool: ...
@@ -88,8 +95,7 @@ class _Frame:
 
 def source_lines(text: str, name: str) -> list[Line]:
     """The lines that hold anything but a comment."""
-    if "/*" in text:
-        text = _without_block_comments(text, name)
+    text = without_block_comments(text, name)
     lines = []
     for number, line in enumerate(text.split("\n"), start=1):
         comment = ""
@@ -105,7 +111,7 @@ def source_lines(text: str, name: str) -> list[Line]:
     return lines
 
 
-def _without_block_comments(text: str, name: str) -> str:
+def without_block_comments(text: str, name: str) -> str:
     def blank(found: re.Match[str]) -> str:
         if not found[0].startswith("/*"):
             return found[0]
@@ -115,7 +121,7 @@ def _without_block_comments(text: str, name: str) -> str:
             )
         return " " + "\n" * found[0].count("\n")
 
-    return _BLOCK_COMMENT.sub(blank, text)
+    return _BLOCK_COMMENT.sub(blank, text) if "/*" in text else text
 
 
 class Preprocessor:
@@ -143,7 +149,7 @@ class Preprocessor:
             expansion: Expansion = ()
             for text, comment, location in frame.lines:
                 if call is not None:
-                    comment = f"{call.comment} {comment}".strip()
+                    comment = f"{call.comment}; {comment}".strip("; ")
                     location, expansion = call.location, (*call.expansion, location)
                 try:
                     stripped = text.lstrip()
@@ -171,7 +177,9 @@ class Preprocessor:
             text = text.strip()
             if origin.location.file.endswith(".S") and _C_DIRECTIVE.match(text):
                 raise InputError("this file needs the C preprocessor; put it through `clang -E` first")
-            if text and not text.startswith("#"):  # That starts a comment.
+            if _SURE_C_DIRECTIVE.match(text):
+                self._receiver.unread("preprocessor", text, origin)
+            elif text and not text.startswith("#"):  # That starts a comment.
                 self._receiver.instruction(text, *origin)
         elif head[2]:
             self._receiver.assign(head[1].strip('"'), text[head.end() :])
@@ -209,6 +217,9 @@ class Preprocessor:
                 self._receiver.metadata(lines)
         elif name == ".include":
             self._push(self._charged(self._include(text, origin)), frame.call)
+        elif name == ".incbin":
+            paths, rest = self._search(text, origin)
+            self._receiver.embed(self._found(paths, text)[1], rest.strip().removeprefix(","), origin)
         else:
             self._simple_directive(name, text, origin)
 
@@ -295,20 +306,28 @@ class Preprocessor:
         self._push(self._charged(substitute(macro.body, values, self._is_alternate)), origin, is_macro=True)
 
     def _include(self, text: str, origin: Origin) -> list[Line]:
-        """The file named in quotes: beside the file that names it, in a -I folder, or in the working one."""
+        paths, _ = self._search(text, origin)
+        if paths not in self._included:
+            path, data = self._found(paths, text)
+            self._included[paths] = source_lines(decode(data, path, errors="replace"), path)
+        return self._included[paths]
+
+    def _search(self, text: str, origin: Origin) -> tuple[tuple[str, ...], str]:
+        """Where the file named in quotes may be, and the text after its name.
+
+        That is beside the file that names it, in a -I folder, or in the working one.
+        """
         name = re.match(_STRING, text)
         if not name:
             raise InputError("expected a file name in double quotes")
         asking = (origin.expansion or (origin.location,))[-1].file
-        paths = tuple(
-            str(folder / name[0][1:-1]) for folder in (Path(asking).parent, *self._include_dirs, Path())
-        )
-        if paths not in self._included:
-            if not (found := self._finder(paths)):
-                raise InputError(f"cannot find the file {name[0][:200]}; give its folder with -I")
-            path, data = found
-            self._included[paths] = source_lines(decode(data, path, errors="replace"), path)
-        return self._included[paths]
+        folders = (Path(asking).parent, *self._include_dirs, Path())
+        return tuple(str(folder / name[0][1:-1]) for folder in folders), text[name.end() :]
+
+    def _found(self, paths: Sequence[str], text: str) -> tuple[str, bytes]:
+        if not (found := self._finder(paths)):
+            raise InputError(f"cannot find the file {text[:200]}; give its folder with -I")
+        return found
 
     def _charged(self, lines: list[Line], times: int = 1) -> list[Line]:
         self._lines_left -= len(lines) * times

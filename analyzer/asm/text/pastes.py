@@ -1,0 +1,74 @@
+"""Text from other tools, rewritten line for line as source or as a listing, so that line numbers hold."""
+
+from __future__ import annotations
+
+import re
+
+# rocgdb: `disassemble`, with or without /r and /s, and `x/i`.
+_GDB_CODE = re.compile(
+    r"^(?:=>)?[ \t]*0x([0-9a-f]{1,16})(?: <[^\t\n]*?\+\d+>| <[^\t\n]*?>)?:[ \t]+(?:(?:[0-9a-f]{2,8} ?)+\t)?"
+    r"([a-z.<][^#\n]*)(?:#.*)?$",
+    re.MULTILINE,
+)
+_GDB_FUNCTION = re.compile(r"^Dump of assembler code for function (.*):[ \t]*$", re.MULTILINE)
+_GDB_PROSE = re.compile(
+    r"^(?:Dump of assembler code .*|End of assembler dump\.|Address range .*|\((?:roc)?gdb\).*"
+    r"|\d+(?:\t.*)?|\S*\.(?:c|cc|cpp|cu|cl|h|hpp|hip|inc|py):)[ \t]*$",
+    re.MULTILINE,
+)
+
+# RGA: `shader NAME`, lines such as `asic(GFX11)`, the code, and `end`.
+_RGA_START = re.compile(r"^[ \t]*shader[ \t]+(\w+)[ \t]*$", re.MULTILINE)
+_RGA_PROSE = re.compile(
+    r"^[ \t]*(?:wave_size\((32|64)\)|(?![sv]_)\w+\([^()\n]*\)|end)[ \t]*(?://.*)?$", re.MULTILINE
+)
+
+# Compiler Explorer: C++ names in labels, in directives and before relocations.
+_CXX_NAME = r"[A-Za-z_(][^;\"\n@]{0,2000}?"
+_CXX_LABEL = re.compile(rf"^({_CXX_NAME}):[ \t]*(?:(?:;|//|#).*)?$", re.MULTILINE)
+_CXX_OPERAND = re.compile(rf", ((?![sva]\d+,|[sva]\[){_CXX_NAME})@(?:rel|abs|gotpcrel)32")
+_CXX_MARKS = re.compile(r"^[^/#]*(?:\w[>\]+*=-]*\(.*\)|\w::\w|\w<.*>|operator)")
+
+
+def as_assembly(text: str) -> str:
+    """Any other text is given back as it is."""
+    if "0x" in text and (">:" in text or ":\t" in text) and _GDB_CODE.search(text):
+        return _from_gdb(text)
+    if "shader" in text and "asic(" in text and _RGA_START.search(text):
+        text = _RGA_PROSE.sub(lambda found: f"// wave: {found[1]}" if found[1] else "", text)
+        return _RGA_START.sub(r"\1:", text)
+    return (
+        _with_plain_names(text)
+        if any(sign in text for sign in ("):", ") const:", ">:", "]:", ")@"))
+        else text
+    )
+
+
+def _from_gdb(text: str) -> str:
+    """The last line makes it a listing, even if it names no function."""
+    text = _GDB_FUNCTION.sub(lambda found: f"<{_plain(found[1])}>:", text)
+    return _GDB_CODE.sub(_listed, _GDB_PROSE.sub("", text)) + "\nDisassembly of section .text:\n"
+
+
+def _listed(found: re.Match[str]) -> str:
+    code, _, comment = found[2].replace("//", ";").partition(";")
+    return f"{code} // {found[1]:0>12}: {comment}"
+
+
+def _with_plain_names(text: str) -> str:
+    written = {*_CXX_LABEL.findall(text), *_CXX_OPERAND.findall(text)}
+    names: dict[str, str] = {}
+    taken: set[str] = set()
+    for name in sorted(filter(_CXX_MARKS.match, written)):
+        if not name.startswith("Disassembly of section ") and not re.match(r"[0-9a-f]{8,16} <", name):
+            names[name] = plain if (plain := _plain(name)) not in taken else f"{plain}.{len(names)}"
+            taken.add(plain)
+    if not names:
+        return text
+    pattern = re.compile("|".join(map(re.escape, sorted(names, key=len, reverse=True))))
+    return pattern.sub(lambda found: names[found[0]], text)
+
+
+def _plain(name: str) -> str:
+    """`void saxpy<float>(int)` gives `void_saxpy_float_int`."""
+    return "_".join(re.findall(r"[\w.$]+", name)) or "_"
