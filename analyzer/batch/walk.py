@@ -9,22 +9,31 @@ from collections.abc import Sequence
 from fnmatch import fnmatchcase
 from pathlib import Path
 
-from analyzer.asm.binary.file_kinds import ELF, foreign_kind, is_machine_code
+from analyzer.asm.binary.file_kinds import BITCODE, ELF, OFFLOAD_BINARY, foreign_kind, is_machine_code
+from analyzer.batch.host_assembly import is_host_assembly
 from analyzer.errors import InputError, LimitError, Location
 
 MAX_ENTRIES = 2_000_000
 
-# A file with such a name is meant to be GPU code, so it is an error if it is anything else.
-_GPU_SUFFIXES = (".s", ".asm", ".amdgcn", ".co", ".hsaco", ".hipfb")
+# A file with such a name is meant to be GPU code, so it is an error if it is neither that nor a CPU's.
+_TEXT_SUFFIXES = (".s", ".asm", ".amdgcn")
+_GPU_SUFFIXES = (*_TEXT_SUFFIXES, ".co", ".hsaco", ".hipfb")
 _HOST_SUFFIXES = (".o", ".so")
+# Only Triton's cache and clang's --save-temps have such files.
+_COMPILER_SUFFIXES = (".amdgcn", ".bc", ".hipi")
+_HOST_ASSEMBLY = "host assembly"
 _EM_AMDGPU = (224).to_bytes(2, "little")
 
 
 class Walk:
-    """`files` are in the order of the paths given, and by name within a folder. Named files all count."""
+    """`files` are in the order of the paths given, and by name within a folder.
 
-    def __init__(self, paths: Sequence[str], exclude: Sequence[str] = ()) -> None:
+    Named files all count, but with `skip_host` not those of a CPU's assembly.
+    """
+
+    def __init__(self, paths: Sequence[str], exclude: Sequence[str] = (), skip_host: bool = False) -> None:
         self.files: list[str] = []
+        self.compiled: set[str] = set()  # The files of a compiler's folders. In those, assembly comes first.
         self.passed_over: dict[str, str] = {}  # Each with the reason.
         self.unreadable: dict[str, str] = {}  # Folders, each with the cause.
         self.has_folders = False
@@ -37,6 +46,8 @@ class Walk:
                 self._descend(Path(path))
             elif self._is_excluded(Path(path)):
                 self.passed_over[path] = "excluded"
+            elif skip_host and _why_not_code(Path(path)) == _HOST_ASSEMBLY:
+                self.passed_over[path] = _HOST_ASSEMBLY
             elif self._is_first_visit(path):
                 self.files.append(path)
 
@@ -53,7 +64,7 @@ class Walk:
                 self.passed_over[str(path)] = "excluded"
             elif path.name.startswith("."):
                 self.passed_over[str(path)] = "hidden"
-            elif not is_folder and (reason := _why_not_code(path)):
+            elif not is_folder and (reason := _why_not_code(path, str(path) in self.compiled)):
                 self.passed_over[str(path)] = reason
             elif not self._is_first_visit(path):
                 has_code = True
@@ -75,6 +86,9 @@ class Walk:
         self._entries += len(children)
         if self._entries > MAX_ENTRIES:
             raise LimitError(f"the folders pass the limit of {MAX_ENTRIES:,} files", Location(str(folder)))
+        if any(path.suffix in _COMPILER_SUFFIXES for path in children):
+            self.compiled.update(map(str, children))
+            children.sort(key=lambda path: path.suffix.lower() in _TEXT_SUFFIXES)
         return children
 
     def _is_first_visit(self, path: str | Path) -> bool:
@@ -88,16 +102,21 @@ class Walk:
         return any(fnmatchcase(text, f"*/{pattern.lstrip('/')}/*") for pattern in self._exclude)
 
 
-def _why_not_code(path: Path) -> str | None:
+def _why_not_code(path: Path, is_compiled: bool = False) -> str | None:
     """In doubt a file counts as code: checking it then gives the cause."""
     suffix = path.suffix.lower()
     try:
         if not stat.S_ISREG(path.stat().st_mode):
             return "not a regular file"
-        if suffix in _GPU_SUFFIXES:
-            return None
         with path.open("rb") as stream:
             head = stream.read(1024)
+            if suffix in _TEXT_SUFFIXES and head and not (is_machine_code(head) or foreign_kind(head)):
+                with mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ) as data:
+                    return _HOST_ASSEMBLY if is_host_assembly(data) else None
+            if suffix in _GPU_SUFFIXES:
+                return None
+            if is_compiled and _is_bitcode(head):
+                return "bitcode"
             if head.startswith(ELF) and head[18:20] != _EM_AMDGPU:
                 with mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ) as data:
                     return None if _has_bundles(data) else "host code with no GPU code"
@@ -108,6 +127,11 @@ def _why_not_code(path: Path) -> str | None:
     if is_machine_code(head) or (suffix in _HOST_SUFFIXES and foreign_kind(head)):
         return None
     return "an archive, not unpacked" if suffix in (".a", ".zip", ".whl", ".gz", ".zst") else "not GPU code"
+
+
+def _is_bitcode(head: bytes) -> bool:
+    """Alone, or wrapped for offloading."""
+    return head.startswith(BITCODE) or (head.startswith(OFFLOAD_BINARY) and BITCODE in head)
 
 
 def _has_bundles(data: mmap.mmap) -> bool:

@@ -20,6 +20,10 @@ MAX_RELATED = 8
 MAX_PATH_BLOCKS = 5000
 
 
+def reaches(severity: str, least: str) -> bool:
+    return SEVERITIES.index(severity) <= SEVERITIES.index(least)
+
+
 class Remark(NamedTuple):
     """Something said about another instruction."""
 

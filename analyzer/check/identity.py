@@ -11,7 +11,7 @@ from collections import Counter
 from functools import cache, cached_property
 from typing import Any
 
-from analyzer.asm.model import Module
+from analyzer.asm.model import Constant, Label, Module, Operation, Register
 from analyzer.check.findings import Finding
 from analyzer.check.selection import related_checks
 from analyzer.knowledge.folders import NO_OVERLAYS, Knowledge
@@ -22,6 +22,7 @@ _NEIGHBOURS = 3
 _MOVING = re.compile(r"^(s_c?branch\w*|s_call\w*) .*|^(s_(?:add|sub)\w* .*) (?:0x\w{2,}|-?\d{3,})$")
 # Mending a fault adds and changes these, so they say nothing of where an instruction stands.
 _WAITS = ("s_nop", "v_nop", "s_wait", "s_delay_alu")
+_PADDING = ("s_nop", "s_code_end")
 
 
 class Identities:
@@ -34,6 +35,7 @@ class Identities:
         names |= {kernel.entry: kernel.name for kernel in module.kernels}
         self._starts = sorted(names)
         self._names = ["", *(names[start] for start in self._starts)]
+        self._code = cache(self._code_in)
         self._twins, self._surroundings = cache(self._twins_in), cache(self._twins_surroundings)
 
     def of(self, finding: Finding) -> dict[str, Any]:
@@ -54,6 +56,7 @@ class Identities:
             "context": digest(*self._texts[max(0, position - _NEIGHBOURS) : position + _NEIGHBOURS + 1])[:8],
             "identity": {
                 "target": target,
+                "code": self._code(part),
                 "rules": [main, *(milder for milder, check in self._main_checks.items() if check == main)],
                 "causes": list(dict.fromkeys(causes)),
                 "neighbours": neighbours,
@@ -64,9 +67,21 @@ class Identities:
             },
         }
 
+    def codes(self) -> list[str]:
+        """A digest of each kernel and function, which is the same for its source and its machine code."""
+        return [self._code(part) for part in range(len(self._names)) if self._positions(part)]
+
+    def _code_in(self, part: int) -> str:
+        positions = self._positions(part)
+        body = list(self._module.instructions[positions.start : positions.stop])
+        while body and body[-1].mnemonic in _PADDING:
+            body.pop()
+        meanings = map(cache(_meaning), (each.operation for each in body))
+        return digest(self._module.target.name, self._names[part], "\n".join(meanings))[:16]
+
     @cached_property
     def _texts(self) -> list[str]:
-        steady = cache(_steady)
+        steady = cache(steady_text)
         return [steady(each.text) for each in self._module.instructions]
 
     @cached_property
@@ -102,10 +117,24 @@ class Identities:
 
 def fingerprint(target: str, kernel: str, rule: str, severity: str, instruction: str, cause: str) -> str:
     """`cause` is a mnemonic, or empty."""
-    return digest(target, kernel, rule, severity, _steady(instruction), cause)[:16]
+    return digest(target, kernel, rule, severity, steady_text(instruction), cause)[:16]
 
 
-def _steady(text: str) -> str:
+def _meaning(operation: Operation | None) -> str:
+    """Without what a linker fills in, which is the literal of a scalar sum."""
+    if operation is None:
+        return ""
+    is_linked = operation.variant.mnemonic.startswith("s_add")
+    operands = [
+        value[:3] if isinstance(value, Register) else value.words if isinstance(value, Label) else value[0]
+        for _, value in sorted(operation.operands.items())
+        if not (is_linked and isinstance(value, Constant) and value.kind == "literal")
+    ]
+    modifiers = sorted(each for each in operation.modifiers.items() if each[1])
+    return f"{operation.variant.name} {operands} {modifiers} {_meaning(operation.partner)}"
+
+
+def steady_text(text: str) -> str:
     mnemonic, *operands = text.lower().replace(",", " ").split() or [""]
     plain = " ".join([mnemonic.removesuffix("_e32").removesuffix("_e64"), *operands])
     return _MOVING.sub(r"\1\2", plain)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from bisect import bisect_left
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property, partial
 from typing import Any
@@ -62,6 +63,10 @@ class KernelFacts(KernelFlow):
 
     def rows_line(self) -> Rows:
         return enumerate(each.location.line for each in self.module.instructions)
+
+    def rows_label_before(self) -> Rows:
+        module = self.module
+        return [(bisect_left(module.addresses, address), name) for name, address in module.symbols.items()]
 
     def rows_unreadable(self) -> Rows:
         causes = {

@@ -15,8 +15,9 @@ from analyzer.check.findings import Collector, Finding
 from analyzer.check.identity import Identities
 from analyzer.check.waivers import Waivers, stray_waivers
 from analyzer.datalog import Database
-from analyzer.errors import InputError, Location
-from analyzer.knowledge.folders import open_knowledge
+from analyzer.errors import InputError, LimitError, Location
+from analyzer.isa.rule_files import check_rule_files
+from analyzer.knowledge.folders import display_path, is_shipped, open_knowledge
 from analyzer.support.collector import collector_paused
 from analyzer.support.files import PathLike, listed, read_bytes
 from analyzer.support.signatures import checked
@@ -106,6 +107,7 @@ def check_file(
         result["unreached"] += len(outcome.analysis.database.rows("not_reached")) + module.left_out
         identities = Identities(module, reading.knowledge)
         result["findings"] += [finding.as_data() | identities.of(finding) for finding in outcome.findings]
+        result["code"] += identities.codes() if outcome.findings or outcome.waived else []
         # Facts and database refer to each other. Apart, they are freed without a costly search for cycles.
         vars(outcome.analysis.facts).clear()
         used = {finding.rule for finding in outcome.findings}
@@ -123,7 +125,7 @@ def check_file(
 
 def empty_result(file: str) -> dict[str, Any]:
     counts = {"kernels": 0, "instructions": 0, "waived": 0, "unread": 0, "unreached": 0}
-    return {"file": file, **counts, "findings": [], "errors": [], "warnings": [], "rules": {}}
+    return {"file": file, **counts, "findings": [], "errors": [], "warnings": [], "code": [], "rules": {}}
 
 
 def examine(kernel: Code, options: CheckOptions) -> Outcome:
@@ -134,12 +136,28 @@ def examine(kernel: Code, options: CheckOptions) -> Outcome:
     with collector_paused():
         analysis = checker.analyse(kernel, enabled)
         collector = Collector(analysis)
-        findings = collector.findings(options.select, options.ignore, options.notes)
+        try:
+            findings = collector.findings(options.select, options.ignore, options.notes)
+        except LimitError as error:
+            raise _for_the_user(error, kernel, enabled) from None
     if kernel.name is not None:
         flow = analysis.facts.flow
         blocks = flow.run_by(kernel.entry.entry)
         findings = [finding for finding in findings if flow.block_of[finding.position] in blocks]
     return Outcome(analysis, findings, collector.waived, collector.waivers)
+
+
+def _for_the_user(error: LimitError, kernel: Code, enabled: set[str]) -> LimitError:
+    """The engine's advice is for the author of a rule, and the user did not write a shipped one."""
+    files = {display_path(path): path for path in check_rule_files(kernel.knowledge) if is_shipped(path)}
+    if not (rule_file := error.location and files.get(error.location.file)):
+        return error
+    ids = sorted(page.stem for page in rule_file.parent.glob("*.md"))
+    choices = ["put fewer kernels in the file", "run a few checks at a time with --select"]
+    if not enabled.isdisjoint(ids):
+        choices.append(f"leave out the one that met the limit with --ignore {','.join(ids)}")
+    cause = f"the checks passed the limit of derived tuples; {', or '.join(choices)}"
+    return LimitError(cause, Location(kernel.module.name))
 
 
 def _modules(

@@ -8,12 +8,20 @@ import click
 
 from analyzer.asm.reader import parse_definitions
 from analyzer.check import CheckOptions
+from analyzer.check.findings import SEVERITIES
 from analyzer.cli import options
 
 
 def _names(_context: object, _parameter: object, given: Sequence[str]) -> tuple[str, ...]:
     return tuple(name for names in given for name in names.replace(",", " ").split())
 
+
+fail_on = click.option(
+    "--fail-on",
+    type=click.Choice(SEVERITIES, case_sensitive=False),
+    default="warning",
+    help="The least severity that gives status 1; warning by default. With note, notes are shown too.",
+)
 
 check_options = options.gathered(
     "settings",

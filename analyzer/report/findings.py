@@ -8,11 +8,15 @@ from typing import Any
 
 import click
 
-from analyzer.errors import Location, counted, printable
+from analyzer.errors import Location, counted, first_few, printable
+from analyzer.report import triage
 
 Data = Mapping[str, Any]
 
 MAX_SHOWN_STEPS = 8
+MAX_SHOWN_REPEATS = 12
+# A group with fewer findings is shown whole.
+LEAST_FOLDED = 3
 
 _COLOURS = {"error": "red", "warning": "yellow", "note": "cyan"}
 
@@ -22,16 +26,33 @@ def location_of(data: Data) -> Location:
 
 
 def as_data(results: Sequence[Data]) -> dict[str, Any]:
+    findings = [finding for result in results for finding in result["findings"]]
     return {
         "version": 1,
         "instructions": sum(result["instructions"] for result in results),
-        "findings": [finding for result in results for finding in result["findings"]],
+        "findings": findings,
+        "groups": triage.groups(findings),
         "waived": sum(result["waived"] for result in results),
         "unread": sum(result["unread"] for result in results),
         "unreached": sum(result["unreached"] for result in results),
         "warnings": [warning for result in results for warning in result["warnings"]],
         "errors": [error for result in results for error in result["errors"]],
     }
+
+
+def render_all(findings: Sequence[Data], fold: bool = True) -> str:
+    """The riskiest first. With `fold`, the riskiest of many that have one cause stands for the others."""
+    groups = triage.groups(findings)
+    shown = [group for group in groups if fold and len(group) >= LEAST_FOLDED]
+    shown += [[number] for group in groups if not fold or len(group) < LEAST_FOLDED for number in group]
+    lines = []
+    for first, *others in sorted(shown, key=lambda group: (triage.risk(findings[group[0]]), group[0])):
+        lines.append(render(findings[first]))
+        if others:
+            places = dict.fromkeys(_margin(findings[number], findings[first]) for number in others)
+            listed = first_few(list(places), MAX_SHOWN_REPEATS)
+            lines.append(f"  and {len(others):,} more like it, at {listed} (--no-group shows each)")
+    return "\n".join(lines)
 
 
 def render(finding: Data) -> str:

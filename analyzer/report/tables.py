@@ -10,6 +10,8 @@ from collections.abc import Mapping, Sequence
 
 FORMATS = ("table", "json", "csv", "md")
 
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")  # CSV itself has room for tabs and line feeds.
+
 
 def render(rows: Sequence[Mapping[str, object]], columns: Sequence[str], format: str) -> str:
     """With no columns, as for a query with no variables, it says whether there is a row."""
@@ -41,8 +43,11 @@ def _flat(value: object) -> object:
 
 
 def _inert(cell: object) -> object:
-    """A spreadsheet would run text that starts like a formula."""
-    return f"'{cell}" if isinstance(cell, str) and cell.startswith(("=", "+", "-", "@", "\t", "\r")) else cell
+    """A spreadsheet would run text that starts like a formula, and a terminal obey control characters."""
+    if not isinstance(cell, str):
+        return cell
+    text = _CONTROL.sub(lambda found: _printable(found[0]), cell)
+    return f"'{text}" if text.startswith(("=", "+", "-", "@", "\t")) else text
 
 
 def _printable(text: str) -> str:

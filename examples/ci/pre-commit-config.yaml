@@ -5,7 +5,7 @@ repos:
     hooks:
       - id: isa-analyzer
         name: Check AMD GPU kernels
-        entry: analyze check --quiet
+        entry: analyze check --quiet --skip-host
         args: [--baseline, isa-baseline.json]
         language: system
         files: '^kernels/.*\.(s|S|asm|amdgcn|co|hsaco)$'

@@ -7,6 +7,7 @@ import shlex
 from pathlib import PurePath
 
 ELF = b"\x7fELF"
+BITCODE = b"BC\xc0\xde"
 BUNDLE = b"__CLANG_OFFLOAD_BUNDLE__"
 COMPRESSED_BUNDLE = b"CCOB"
 OFFLOAD_BINARY = b"\x10\xff\x10\xad"
@@ -14,7 +15,7 @@ OFFLOAD_BINARY = b"\x10\xff\x10\xad"
 EMBEDDING_SECTIONS = (".hip_fatbin", ".llvm.offloading", BUNDLE.decode())
 
 _FOREIGN = {
-    b"BC\xc0\xde": "LLVM bitcode; compile it to a code object first",
+    BITCODE: "LLVM bitcode; compile it to a code object first",
     b"\x03\x02\x23\x07": "SPIR-V; compile it to a code object first",
     b"!<arch>\n": "a static library; take its objects out with `ar x`",
     b"PK\x03\x04": "a zip archive; unpack it first",

@@ -11,12 +11,14 @@ import click
 
 from analyzer.batch.baseline import Baseline
 from analyzer.batch.pool import usable_cores
+from analyzer.batch.repeats import Repeats
 from analyzer.batch.run import check_files
 from analyzer.batch.task import Result, failed_result
 from analyzer.batch.walk import Walk
 from analyzer.check import CheckOptions
+from analyzer.check.findings import reaches
 from analyzer.cli import EXIT_BAD_INPUT, EXIT_FINDINGS, options
-from analyzer.cli.check_options import check_options
+from analyzer.cli.check_options import check_options, fail_on
 from analyzer.cli.check_progress import Progress
 from analyzer.report import batch_summary, findings
 
@@ -28,6 +30,9 @@ MAX_SECONDS = 10**6
 @click.argument("paths", nargs=-1, required=True, metavar="PATH...")
 @check_options
 @options.format("text", "json", "sarif")
+@fail_on
+@click.option("--group/--no-group", default=True, help="Show findings that repeat one cause as one.")
+@click.option("--skip-host", is_flag=True, help="Pass over named files that are a CPU's assembly.")
 @click.option("--exclude", multiple=True, metavar="GLOB", help="Pass over matching files and folders.")
 @click.option("--baseline", "baseline_path", metavar="FILE", help="Fail only on findings that are not in it.")
 @click.option("--update-baseline", is_flag=True, help="Accept today's findings into the baseline.")
@@ -52,6 +57,9 @@ def command(
     paths: Sequence[str],
     settings: CheckOptions,
     format: str,
+    fail_on: str,
+    group: bool,
+    skip_host: bool,
     exclude: Sequence[str],
     baseline_path: str | None,
     update_baseline: bool,
@@ -64,15 +72,17 @@ def command(
     """Find missing waits, hazards and lost masks.
 
     Each PATH is assembly, disassembly, a code object, a binary that holds some, or a folder. The status is
-    1 if there are errors or warnings, and 2 if a file could not be checked. A comment such as
-    `// waive: hazard` waives a finding on its line.
+    1 if there are errors or warnings, or as --fail-on says, and 2 if a file could not be checked.
+    A comment such as `// waive: hazard` waives a finding on its line.
     """
     if update_baseline and not baseline_path:
         raise click.UsageError("--update-baseline needs --baseline FILE")
     if not time_limit >= 0:
         raise click.UsageError("--time-limit needs a number")
+    settings = settings._replace(notes=settings.notes or fail_on == "note")
     baseline = Baseline(baseline_path, settings, update_baseline) if baseline_path else None
-    walk = Walk(paths, exclude)
+    walk = Walk(paths, exclude, skip_host)
+    repeats = Repeats(walk.compiled)
     for line in [] if quiet else batch_summary.passed_over(walk.passed_over):
         click.echo(line, err=True)
     progress = Progress(len(walk.files), quiet)
@@ -91,16 +101,17 @@ def command(
             for result in itertools.chain(itertools.starmap(failed_result, walk.unreadable.items()), checked):
                 if baseline:
                     baseline.compare(result)
+                repeats.drop(result)
                 with progress.aside():
-                    results.append(_announce(result, format))
+                    results.append(_announce(result, format, group))
         finally:
             progress.close(always_log=walk.has_folders)
     if baseline and update_baseline:
         click.echo(f"findings in {baseline.path}: {baseline.write():,}", err=True)
-    _conclude(results, walk, baseline, format, settings)
+    _conclude(results, walk, baseline, format, settings, repeats.dropped)
     if any(result["errors"] for result in results):
         click.get_current_context().exit(EXIT_BAD_INPUT)
-    if any(finding["severity"] != "note" for result in results for finding in _new(result)):
+    if any(reaches(finding["severity"], fail_on) for result in results for finding in _new(result)):
         click.get_current_context().exit(EXIT_FINDINGS)
 
 
@@ -108,7 +119,7 @@ def _new(result: Result) -> list[Result]:
     return [finding for finding in result["findings"] if finding.get("baseline") != "unchanged"]
 
 
-def _announce(result: Result, format: str) -> Result:
+def _announce(result: Result, format: str, group: bool) -> Result:
     """Print what need not wait for the end, and give what is still needed then."""
     for error in result["errors"]:
         click.echo(f"error: {error['message']}", err=True)
@@ -116,12 +127,17 @@ def _announce(result: Result, format: str) -> Result:
     if format != "text":
         return result
     if new := _new(result):
-        click.echo("\n".join(map(findings.render, new)))
+        click.echo(findings.render_all(new, group))
     return result | {"findings": [{key: each[key] for key in ("rule", "severity", "kernel")} for each in new]}
 
 
 def _conclude(
-    results: list[Result], walk: Walk, baseline: Baseline | None, format: str, settings: CheckOptions
+    results: list[Result],
+    walk: Walk,
+    baseline: Baseline | None,
+    format: str,
+    settings: CheckOptions,
+    repeated: int,
 ) -> None:
     if format == "sarif":
         from analyzer.check.help_pages import help_pages
@@ -133,6 +149,7 @@ def _conclude(
     elif format == "json":
         data = findings.as_data(results) | {"summary": batch_summary.summarise(results)}
         data["passed_over"] = [{"file": path, "reason": why} for path, why in walk.passed_over.items()]
+        data["repeated"] = repeated
         if baseline:
             data["baseline"] = {"unchanged": baseline.known, "gone": baseline.gone}
         click.echo(json.dumps(data, indent=2))
@@ -141,6 +158,7 @@ def _conclude(
         if summary["by_rule"] and (walk.has_folders or len(summary["by_kernel"]) > 1):
             click.echo(batch_summary.render(summary))
         line = findings.summary(results)
+        line += f"; {repeated:,} more in copies of the same kernels" * bool(repeated)
         if baseline:
             line = line.replace("no findings", "no new findings")
             line += f"; {baseline.known:,} known from the baseline"
