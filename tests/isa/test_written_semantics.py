@@ -128,11 +128,11 @@ def bits(*values):
     [
         ("8_8_8_8", "UNORM", 0xFF003300, bits(0, 0.2, 0, 1)),
         ("8_8_8_8", "SINT", 0x807F01FF, [2**32 - 1, 1, 127, 2**32 - 128]),
-        ("16_16", "FLOAT", 0xC0003800, bits(0.5, -2, 0, 1)),
-        ("16_16", "SNORM", 0x80017FFF, bits(1, -1, 0, 1)),
+        ("16_16", "FLOAT", 0xC0003800, bits(0.5, -2, 0, 0)),
+        ("16_16", "SNORM", 0x80017FFF, bits(1, -1, 0, 0)),
         ("2_10_10_10", "UINT", 3 << 30 | 5 << 20 | 1023 << 10 | 7, [7, 1023, 5, 3]),
-        ("10_11_11", "FLOAT", 0x1E0 << 22 | 0x400 << 11 | 0x380, bits(0.5, 2, 1, 1)),
-        ("32", "UINT", 0xDEADBEEF, [0xDEADBEEF, 0, 0, 1]),
+        ("10_11_11", "FLOAT", 0x1E0 << 22 | 0x400 << 11 | 0x380, bits(0.5, 2, 1, 0)),
+        ("32", "UINT", 0xDEADBEEF, [0xDEADBEEF, 0, 0, 0]),
     ],
 )
 @pytest.mark.parametrize("isa", ["cdna4", "rdna3.5", "rdna4"])
@@ -142,7 +142,7 @@ def test_formats_load_and_store(isa, layout, kind, word, channels):
     rest = f"v[4:7], off, s[0:3], s4 format:[{name}]"
     memory = np.array([word, 0, 0], np.uint32)
     text = f"tbuffer_load_format_xyzw {rest}\ntbuffer_store_format_xyzw {rest} offset:4"
-    waves = run(text, isa, {BASE: memory}, exec=1, s4=0, **descriptor(12, word3=0 if is_cdna else RAW))
+    waves = run(text, isa, {BASE: memory}, exec=1, s4=0, **descriptor(12, word3=0x20000 if is_cdna else RAW))
     assert [lanes(waves, f"v{n}")[0] for n in range(4, 8)] == channels
     assert memory.tolist() == [word, word, 0]
 

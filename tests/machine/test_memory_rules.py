@@ -187,3 +187,9 @@ def test_a_formatted_element_is_in_range_as_a_whole_or_not_at_all(isa):
 def test_an_atomic_is_in_range_as_a_whole_or_not_at_all(isa, size, wanted):
     _, data = after(isa, "buffer_atomic_add_x2 v[2:3], off, s[4:7], s8", raw(isa), size, exec=1)
     assert data[:2].tolist() == wanted
+
+
+@pytest.mark.parametrize(("isa", "wanted"), [("gfx1150", [1, 2]), ("gfx1201", [1, 0])])
+def test_a_scalar_buffer_whose_size_is_no_multiple_of_4(isa, wanted):
+    waves, _ = after(isa, "s_buffer_load_b64 s[10:11], s[4:7], 0", raw(isa), 6)
+    assert [waves["s10"][0], waves["s11"][0]] == wanted

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from analyzer.errors import InputError
+from analyzer.machine import Trace
 from tests.machine.building import from_text, gpu_kernel
 
 DESCRIPTOR = """
@@ -110,3 +111,20 @@ def test_pointers_to_lds_are_aligned_as_the_metadata_says(tmp_path):
 def test_code_with_no_descriptor_may_use_16_sgprs(isa):
     text = "".join(f"s_mul_i32 s20, s{number}, 3\n" for number in range(17)) + "s_endpgm"
     assert [finding.position for finding in from_text(text, isa).check()] == [16]
+
+
+@pytest.mark.parametrize("isa", ["gfx942", "gfx1100"])
+def test_the_register_of_apertures_agrees_with_the_operands(isa):
+    text = """s_getreg_b32 s20, hwreg(HW_REG_SH_MEM_BASES)
+        s_mov_b64 s[22:23], src_shared_base
+        s_mov_b64 s[24:25], src_private_base
+        s_endpgm"""
+    from_text(text, isa).launch(1, 1, watch=(trace := Trace(stop_at=4)))
+    state = {result.register: result.values[None][-1] for result in trace.state if None in result.values}
+    assert state["s20"] == state["s[22:23]"] | state["s[24:25]"] >> 16 != 0
+
+
+@pytest.mark.parametrize(("isa", "name"), [("gfx1100", "CYCLES"), ("gfx1201", "CYCLES_LO")])
+def test_a_loop_that_waits_for_the_cycle_counter_ends(isa, name):
+    text = f"a: s_getreg_b32 s20, hwreg(HW_REG_SHADER_{name})\ns_cmp_lt_u32 s20, 500\ns_cbranch_scc1 a"
+    assert from_text(f"{text}\ns_endpgm", isa).launch(1, 1, max_steps=100).instructions > 4

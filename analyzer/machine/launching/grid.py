@@ -21,7 +21,7 @@ from analyzer.machine.launching.matching import Given
 from analyzer.machine.launching.monitor import Monitor, Setup
 from analyzer.machine.launching.scheduler import Scheduler
 from analyzer.machine.launching.shuffle import ShuffledScheduler
-from analyzer.machine.launching.start import first_cohort, unwritten_registers
+from analyzer.machine.launching.start import first_cohort, hardware_registers, unwritten_registers
 from analyzer.machine.launching.watchers import Stop, Watcher
 from analyzer.machine.launching.waves import section_regions
 from analyzer.machine.runtime.arrays import ALL_ONES
@@ -137,6 +137,7 @@ def launch(
         scheduler.observer = watch if watch and watch.follows(waves) else None
         memory.start_batch(len(groups), shape.waves_in_group, shape.lanes)
         start = first_cohort(groups, shape, registers, descriptor, bytes(arguments.block), scratch_bytes)
+        start.registers.update(hardware_registers(kernel))
         if poison:
             start.registers.update(dict.fromkeys(unwritten, ALL_ONES))
             for space in ("LDS", "SCRATCH"):

@@ -7,7 +7,10 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from analyzer.asm.abi.address_space import PRIVATE_BASE, SHARED_BASE
 from analyzer.asm.abi.descriptors import EntryValue
+from analyzer.asm.code import Code
+from analyzer.asm.instruction.syntax_tables import syntax_tables
 from analyzer.asm.model import KernelEntry, Module, Register
 from analyzer.flow.operations import word_names
 from analyzer.machine.helpers.mode import mode_register
@@ -65,6 +68,13 @@ def first_cohort(
     registers.update(exec_lo=_word(mask), exec_hi=_word(mask >> np.uint64(32)))
     cohort, exists = Cohort(waves, shape.lanes, registers), (number < wave_count).ravel()
     return cohort if exists.all() else cohort.part(exists)
+
+
+def hardware_registers(kernel: Code) -> dict[str, Value]:
+    """Those that `s_getreg_b32` finds set: the apertures of flat addresses, where the target shows them."""
+    number = syntax_tables(kernel.target, kernel.knowledge).names["hwreg"].get("hw_reg_sh_mem_bases")
+    bases = SHARED_BASE >> 48 << 16 | PRIVATE_BASE >> 48
+    return {} if number is None else {f"hw_registers{number}": np.uint32(bases)}
 
 
 def unwritten_registers(module: Module, kernel: KernelEntry, entry: list[EntryValue]) -> list[str]:
