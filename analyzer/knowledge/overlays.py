@@ -19,17 +19,9 @@ ASSEMBLY_SUFFIXES = (".s", ".S", ".asm")
 RETIRED_TABLES = ("address_steps", "bit_movers")
 # An overlay may be older than these. If it reads a table of such a name itself, that table is its own.
 LATER_TABLES = (
-    *(
-        "calling_convention",
-        "cutoffs",
-        "field_names",
-        "float_formats",
-        "hardware_sizes",
-        "idle_effects",
-        "target_id_features",
-    ),
+    *("calling_convention", "cutoffs", "field_names", "float_formats", "hardware_sizes", "idle_effects"),
     *("mode_fields", "operand_readings", "register_blocks", "relocations", "step_instructions"),
-    *("harmless_directives", "related_checks"),
+    *("harmless_directives", "related_checks", "target_id_features"),
 )
 # These are read without overlays: the first two once for the whole process.
 _FIXED_TABLES = ("float_formats", "mode_fields", "step_instructions")
