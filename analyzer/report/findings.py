@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from itertools import pairwise
 from typing import Any
 
 import click
@@ -68,6 +69,8 @@ def render(finding: Data) -> str:
     if related and path and path[0].get("line") == related[0]["line"] != 0:
         related[0] = {**related[0], "message": f"{related[0]['message']}; {path.pop(0)['message']}"}
     steps = [*related[::-1], *path, {**finding, "message": "here" if related or path else ""}]
+    if not path or _runs_forward([*related[:1], *path, finding]):
+        steps = _in_order(steps)
     rows = [
         (_margin(step, finding), " ".join(printable(step["instruction"]).split()), step["message"])
         for step in steps
@@ -99,6 +102,20 @@ def summary(results: Sequence[Data]) -> str:
     if failed := sum(bool(result["errors"]) for result in results):
         text += f"; {counted(failed, 'file')} could not be checked"
     return text
+
+
+def _order(step: Data) -> tuple[int, int]:
+    return step.get("line", 0), step.get("offset", 0)
+
+
+def _runs_forward(steps: Sequence[Data]) -> bool:
+    return all(_order(earlier) <= _order(later) for earlier, later in pairwise(steps))
+
+
+def _in_order(steps: list[Data]) -> list[Data]:
+    """As the file has them, if they are all in one."""
+    places = {(step.get("file"), step.get("symbol")) for step in steps}
+    return sorted(steps, key=_order) if len(places) == 1 else steps
 
 
 def _margin(step: Data, finding: Data) -> str:
