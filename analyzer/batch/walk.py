@@ -136,7 +136,11 @@ def _is_bitcode(head: bytes) -> bool:
 
 def _has_bundles(data: mmap.mmap) -> bool:
     from analyzer.asm.binary.bundles import is_embedding
-    from analyzer.asm.binary.elf import opened
+    from analyzer.asm.binary.elf import extent, opened
 
     with opened(data) as elf:
-        return any(map(is_embedding, elf.iter_sections()))
+        # The newer driver uses its section for other makers' GPUs too.
+        return any(
+            section.name != ".llvm.offloading" or b"amdg" in data[extent(section, data)]
+            for section in filter(is_embedding, elf.iter_sections())
+        )

@@ -11,7 +11,7 @@ from analyzer.errors import Location, did_you_mean
 _NAMES = r"([\w-]+(?:\s*,\s*[\w-]+)*)"
 # It starts the comment or a clause of it. After a word, as in "do not waive: hazard", it is prose.
 _WAIVER = re.compile(rf"(?:^|[^\w\s:'\"`])\s*waive:\s*{_NAMES}", re.IGNORECASE)
-_MENTION = re.compile(rf"\bwaive[drs]?\b\s*[:=]?\s*{_NAMES}", re.IGNORECASE)
+_MENTION = re.compile(rf"\bwaive[drs]?\b\s*+[:=]?\s*+{_NAMES}", re.IGNORECASE)
 _ALONE = re.compile(rb"(?im)^[ \t]*(?:[\w.$]+:[ \t]*)?(?://|;|#)+[ \t]*waive:")
 
 

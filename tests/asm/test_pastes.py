@@ -60,4 +60,5 @@ def test_ordinary_text_is_left_alone():
         '"f(int)":\n',
         "0000000000000000 <f(int)>:\n",
     ]
+    texts += [f"/*\n{GDB}*/\ns_endpgm\n", "s_add_u32 s0, s0, max(1, 2)+k@rel32@lo ; f(x):\n"]
     assert [as_assembly(text) for text in texts] == texts

@@ -49,9 +49,6 @@ KNOWN_WRONG = {
     "wide-bfe.s",
     "true16-halves.s",
     "barrier-isfirst.s",
-    "valid-lines-cdna3.s",
-    "valid-lines-rdna4.s",
-    "invalid-lines-cdna3.s",
 }
 
 
@@ -60,7 +57,7 @@ def case(row):
     return pytest.param(row, id=row["file"], marks=marks)
 
 
-@pytest.mark.parametrize("row", map(case, ROWS))
+@pytest.mark.parametrize("row", [case(row) for row in ROWS])
 def test_the_answer(row):
     options = [] if row["options"] == "-" else row["options"].split()
     result = check(FAULTS / "check" / row["file"], *options, "--format", "json")

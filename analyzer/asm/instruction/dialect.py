@@ -47,8 +47,10 @@ class Dialect(NamedTuple):
         """The value of a symbol that the assembler itself defines."""
         return self.tables.names["symbol"].get(name.lower())
 
-    def parser(self, symbols: Symbols) -> InstructionParser:
-        return InstructionParser(load_catalog(self.target, self.knowledge), self.tables, self.wave, symbols)
+    def parser(self, symbols: Symbols, is_source: bool = False) -> InstructionParser:
+        return InstructionParser(
+            load_catalog(self.target, self.knowledge), self.tables, self.wave, symbols, is_source
+        )
 
 
 def target_of(identifier: str, knowledge: Knowledge) -> Target:

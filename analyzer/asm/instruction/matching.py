@@ -83,6 +83,8 @@ class Fitting:
             except InputError as error:
                 raise InputError(f"operand {position} of {variant.mnemonic}: {error.cause}") from None
         self._check_widths()
+        if "dim" in self.modifiers and all(setting.name.lower() != "dim" for setting in settings):
+            raise InputError(f"{variant.mnemonic} needs a dim, such as dim:SQ_RSRC_IMG_2D")
         if self.limits["same_file"]:
             self._check_same_file()
         operation = Operation(variant, self.operands, self.modifiers)
@@ -257,7 +259,7 @@ class Fitting:
 
     def _check_scalar_values(self, literal_count: int) -> None:
         read = {
-            value
+            value.file if value.file in self.tables.read_only else value  # Those have no width of their own.
             for operand in self.variant.operands
             if operand.direction == "in"
             and isinstance(value := self.operands[operand.name], Register)

@@ -12,6 +12,7 @@ from analyzer.isa.opcodes.variants import Variant
 _OUTPUT_SCALES = {("mul", 1): 0, ("div", 1): 0, ("mul", 2): 1, ("mul", 4): 2, ("div", 2): 3}
 _BITS_PER_ENTRY = {"quad_perm": (2, 4), "dpp8": (3, 8)}  # And how many entries there are.
 _BIT_LISTS = ("op_sel", "op_sel_hi", "neg_lo", "neg_hi", "neg")
+_MOST_ENTRIES = 4  # Three sources and a result.
 _SDWA = frozenset({"dst_sel", "dst_unused", "src0_sel", "src1_sel"})
 # Where a result is a byte, op_sel's third and fourth entries choose it.
 _BYTE_FORMATS = ("fp8", "bf8", "pk2_fp4")
@@ -45,6 +46,9 @@ def field_values(settings: Sequence[Setting], variant: Variant, tables: SyntaxTa
         name, value = _field(written, setting.value, variant, tables, values)
         if name == "lds" and (variant.flavour == "lds" or not value):
             continue
+        is_usual = variant.encoding == "vop3p" and (name, value) == ("op_sel", 0)
+        if is_usual and tables.limits(variant.mnemonic)["idle_op_sel"]:
+            continue
         # A short encoding has no op_sel field: only `.h` chooses a half there.
         if name not in variant.modifiers or (
             name == "op_sel" and variant.encoding in ("vop1", "vop2", "vopc")
@@ -73,8 +77,13 @@ def _field(
     tables: SyntaxTables,
     earlier: dict[str, int],
 ) -> tuple[str, int]:
+    blgp_is_neg = tables.limits(variant.mnemonic)["blgp_is_neg"]
+    if name == "blgp" and blgp_is_neg:
+        raise InputError(f"{variant.mnemonic} has neg:[...] in place of blgp")
+    if name == "inst_offset":
+        name = "offset"
     if isinstance(value, tuple):
-        if name == "neg" and "blgp" in variant.modifiers:  # The f64 matrix instructions reuse that field.
+        if name == "neg" and blgp_is_neg:
             return "blgp", _packed(name, value, 1)
         value = _list_value(name, value, variant, tables)
     elif name in _BIT_LISTS or name in _BITS_PER_ENTRY:
@@ -110,6 +119,8 @@ def _list_value(name: str, entries: tuple[int, ...], variant: Variant, tables: S
         return _packed(name, entries, bits)
     if name not in _BIT_LISTS or name == "neg":
         raise InputError(f"{variant.mnemonic} takes no list for {name[:40]}")
+    if len(entries) > _MOST_ENTRIES:
+        raise InputError(f"{name} takes {_MOST_ENTRIES} entries at most")
     sources = sum(operand.name.startswith("src") for operand in variant.operands)
     result = variant.operand("dst")
     if variant.encoding == "vop3p":

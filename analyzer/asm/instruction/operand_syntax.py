@@ -11,6 +11,7 @@ from analyzer.asm.model import OFF, Constant, Register, RegisterList
 from analyzer.errors import InputError, did_you_mean
 
 _NUMBERED = re.compile(r"([a-z]+)([0-9]{1,9})(?:\.([lh]))?")
+_SPLIT_FORMAT = re.compile(r"buf_(data|num)_format_(\w+)")
 _WRAPPERS = ("neg", "abs", "sext", "lit")
 
 
@@ -50,11 +51,15 @@ class OperandParser(ExpressionParser):
             self.expect("")
             return value
         values = {name: field.default for name, field in fields.items()}
+        seen = set()
         while self.peek():
             written = self.take().lower()
             name = written.removesuffix("_sat")
             if name not in fields:
                 raise InputError(f"unknown field {written[:40]}; this instruction has {', '.join(fields)}")
+            if name in seen and name.startswith("depctr"):
+                raise InputError(f"{name} is given twice")
+            seen.add(name)
             [value] = self._arguments(name, 1, 1)
             values[name] = min(value, fields[name].highest) if name != written else value
             _in_range(name, values[name], 0, fields[name].highest)
@@ -68,6 +73,13 @@ class OperandParser(ExpressionParser):
         if self.peek(1) == ":":
             self.position += 2
             names = self._tables.names.get(name)
+            if (
+                name == "format"
+                and names
+                and _SPLIT_FORMAT.match(self.peek(1).lower())
+                and "buf_fmt_invalid" in names
+            ):
+                return Setting(name, self._joined_format(names))
             if self.peek() == "[":
                 return Setting(name, tuple(self._arguments(name, 1, 8, "[]")))
             if self.peek().lower() == "swizzle" and self.peek(1) == "(":
@@ -85,6 +97,22 @@ class OperandParser(ExpressionParser):
                 return None
         written = self.take()
         return Setting(written, None) if is_flag else Setting(name[2:], 0)
+
+    def _joined_format(self, names: dict[str, int]) -> int:
+        """RDNA has one number for what CDNA writes as a data format and a number format."""
+        parts: dict[str, str] = {}
+        while self.accept("," if parts else "["):
+            found = _SPLIT_FORMAT.fullmatch(self.peek().lower())
+            if not found or found[1] in parts:
+                raise self.unexpected("one data format and one number format")
+            parts[found[1]] = found[2]
+            self.take()
+        self.expect("]")
+        data = parts.get("data", "8")
+        name = "buf_fmt_invalid" if data == "invalid" else f"buf_fmt_{data}_{parts.get('num', 'unorm')}"
+        if name not in names:
+            raise InputError(f"this target has no format {name[:60].upper()}")
+        return names[name]
 
     def _operand(self) -> Written:
         """operand: "-"? ("|" value "|" | WRAPPER "(" operand ")" | value)"""
@@ -114,7 +142,9 @@ class OperandParser(ExpressionParser):
         start = self.position
         self.take()
         found = (
-            self.peek() == "|" or (self.peek().lower() == "abs" and self.peek(1) == "(") or self._register()
+            self.peek() in ("|", "[")
+            or (self.peek().lower() == "abs" and self.peek(1) == "(")
+            or self._register()
         )
         self.position = start
         return bool(found)

@@ -14,6 +14,7 @@ from analyzer.asm.expressions import Deferred, Symbols
 from analyzer.asm.instruction.matching import Fitting, Match, Pending, WrongCount, literals
 from analyzer.asm.instruction.modifiers import wanted_flavour
 from analyzer.asm.instruction.operand_syntax import Item, OperandParser, Setting, Written
+from analyzer.asm.instruction.restrictions import check_source
 from analyzer.asm.instruction.syntax_tables import SyntaxTables
 from analyzer.asm.model import Operation, Register, record
 from analyzer.errors import InputError, did_you_mean
@@ -39,7 +40,10 @@ class _Piece(NamedTuple):
 
 
 class InstructionParser:
-    def __init__(self, catalog: Catalog, tables: SyntaxTables, wave: int, symbols: Symbols) -> None:
+    def __init__(
+        self, catalog: Catalog, tables: SyntaxTables, wave: int, symbols: Symbols, is_source: bool = False
+    ) -> None:
+        self._is_source = is_source
         self._catalog = catalog
         self._tables = tables
         self._wave = wave
@@ -62,7 +66,10 @@ class InstructionParser:
         parsed = self._lines.get(text)
         if parsed is None:
             lookups = self._symbols.lookups
-            parsed = self._lines[text] = self._pair(text) if "::" in text else self._single(text)
+            parsed = self._pair(text) if "::" in text else self._single(text)
+            if self._is_source:
+                check_source(text.split(None, 1)[0], parsed.operation, self._tables)
+            self._lines[text] = parsed
             if lookups != self._symbols.lookups:
                 self._symbolic_lines.append(text)
         return parsed
@@ -86,6 +93,8 @@ class InstructionParser:
 
     def _single(self, text: str, is_paired: bool = False) -> Parsed:
         name, *rest = text.split(None, 1) or [""]
+        if not rest and name.endswith("_e64") and self._tables.limits(name[:-4])["long_form"]:
+            return self._single(name[:-4])._replace(size=8)
         variants = self._candidates.get(name) or self._find_variants(name)
         if (variants[0].encoding == "vopd") != is_paired:
             raise InputError("dual issue is written as two v_dual_ instructions joined by ::")

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from functools import cache, lru_cache
+from collections.abc import Callable
+from functools import cache, lru_cache, partial
 from typing import NamedTuple
 
 from analyzer.asm.model import Register
@@ -89,7 +90,14 @@ class SyntaxTables:
             for table in ("operand_limits", "operand_readings")
             for row in rows(table, "mnemonics limit value")
         ]
-        self.modifier_fields, self.limits = cache(self._modifier_fields), cache(self._limits)
+        self._source_rows = [
+            (matcher(row, "mnemonics"), row) for row in rows("source_limits", "mnemonics limit value")
+        ]
+        self.source_limits = cache(partial(_limits, self._source_rows))
+        self.modifier_fields, self.limits = (
+            cache(self._modifier_fields),
+            cache(partial(_limits, self._limit_rows)),
+        )
         self._modifier_groups = [(matcher(row, "mnemonics"), _fields(row)) for row in modifier_rows]
         self.flags = frozenset(
             name
@@ -102,9 +110,6 @@ class SyntaxTables:
     def _modifier_fields(self, mnemonic: str) -> dict[str, ModifierField]:
         groups = (fields for matches, fields in self._modifier_groups if matches(mnemonic))
         return {name: field for fields in groups for name, field in fields.items()}
-
-    def _limits(self, mnemonic: str) -> dict[str, int]:
-        return {row["limit"]: row.number("value") for matches, row in self._limit_rows if matches(mnemonic)}
 
     def _add_registers(self, row: Row) -> None:
         for name in row.words("names"):
@@ -125,6 +130,10 @@ class SyntaxTables:
 @lru_cache(maxsize=16)
 def syntax_tables(target: Target, knowledge: Knowledge) -> SyntaxTables:
     return SyntaxTables(target, knowledge)
+
+
+def _limits(rows: list[tuple[Callable[[str], object], Row]], mnemonic: str) -> dict[str, int]:
+    return {row["limit"]: row.number("value") for matches, row in rows if matches(mnemonic)}
 
 
 def _fields(row: Row) -> dict[str, ModifierField]:

@@ -53,7 +53,7 @@ class Assembler:
         self._dialect = dialect
         self._target_source = target_source
         self._problems = Problems(tolerant)
-        self._parser = dialect.parser(self.symbols)
+        self._parser = dialect.parser(self.symbols, is_source=True)
         self._layout = Layout(self.symbols)
         self._data = DataDirectives(self._layout, self.symbols)
         self._section = self._previous = self._layout.section(".text")

@@ -6,7 +6,7 @@ import re
 
 # rocgdb: `disassemble`, with or without /r and /s, and `x/i`.
 _GDB_CODE = re.compile(
-    r"^(?:=>)?[ \t]*0x([0-9a-f]{1,16})(?: <[^\t\n]*?\+\d+>| <[^\t\n]*?>)?:[ \t]+(?:(?:[0-9a-f]{2,8} ?)+\t)?"
+    r"^(?:=>)?[ \t]*0x([0-9a-f]{1,16})(?: <[^\t\n]{0,2000}?>)?:[ \t]++(?:[0-9a-f ]++\t)?"
     r"([a-z.<][^#\n]*)(?:#.*)?$",
     re.MULTILINE,
 )
@@ -19,6 +19,7 @@ _GDB_PROSE = re.compile(
 
 # RGA: `shader NAME`, lines such as `asic(GFX11)`, the code, and `end`.
 _RGA_START = re.compile(r"^[ \t]*shader[ \t]+(\w+)[ \t]*$", re.MULTILINE)
+_RGA_END = re.compile(r"^[ \t]*(?:asic\(|end[ \t]*$)", re.MULTILINE)
 _RGA_PROSE = re.compile(
     r"^[ \t]*(?:wave_size\((32|64)\)|(?![sv]_)\w+\([^()\n]*\)|end)[ \t]*(?://.*)?$", re.MULTILINE
 )
@@ -26,22 +27,28 @@ _RGA_PROSE = re.compile(
 # Compiler Explorer: C++ names in labels, in directives and before relocations.
 _CXX_NAME = r"[A-Za-z_(][^;\"\n@]{0,2000}?"
 _CXX_LABEL = re.compile(rf"^({_CXX_NAME}):[ \t]*(?:(?:;|//|#).*)?$", re.MULTILINE)
-_CXX_OPERAND = re.compile(rf", ((?![sva]\d+,|[sva]\[){_CXX_NAME})@(?:rel|abs|gotpcrel)32")
+_CXX_OPERAND = re.compile(
+    rf", ((?![sva]\d+,|[sva]\[){_CXX_NAME}(?:[)\]>]|const|::\w+))@(?:rel|abs|gotpcrel)32"
+)
+_CXX_SIGN = re.compile(r"[(<]|::|operator")
 _CXX_MARKS = re.compile(r"^[^/#]*(?:\w[>\]+*=-]*\(.*\)|\w::\w|\w<.*>|operator)")
 
 
 def as_assembly(text: str) -> str:
-    """Any other text is given back as it is."""
-    if "0x" in text and (">:" in text or ":\t" in text) and _GDB_CODE.search(text):
+    """Any other text is given back as it is, also if a comment quotes such a paste."""
+    code = _outside_comments(text)
+    if "0x" in code and _GDB_CODE.search(code):
         return _from_gdb(text)
-    if "shader" in text and "asic(" in text and _RGA_START.search(text):
+    if "shader" in code and _RGA_START.search(code) and _RGA_END.search(code):
         text = _RGA_PROSE.sub(lambda found: f"// wave: {found[1]}" if found[1] else "", text)
         return _RGA_START.sub(r"\1:", text)
-    return (
-        _with_plain_names(text)
-        if any(sign in text for sign in ("):", ") const:", ">:", "]:", ")@"))
-        else text
-    )
+    may_have_names = any(sign in code for sign in ("):", ") const:", "]:", ")@", "::"))
+    return _with_plain_names(text) if may_have_names else text
+
+
+def _outside_comments(text: str) -> str:
+    first, *others = text.split("/*")
+    return "".join([first, *(part.partition("*/")[2] if "*/" in part else part for part in others)])
 
 
 def _from_gdb(text: str) -> str:
@@ -56,7 +63,11 @@ def _listed(found: re.Match[str]) -> str:
 
 
 def _with_plain_names(text: str) -> str:
-    written = {*_CXX_LABEL.findall(text), *_CXX_OPERAND.findall(text)}
+    lines = text.split("\n")
+    labels = (line for line in lines if ":" in line and not line[0].isspace())
+    relocated = (line[:4000] for line in lines if "32@" in line)
+    written = {found[1] for line in labels if (found := _CXX_LABEL.match(line))}
+    written |= {found[1] for line in relocated if (found := _CXX_OPERAND.search(line))}
     names: dict[str, str] = {}
     taken: set[str] = set()
     for name in sorted(filter(_CXX_MARKS.match, written)):
@@ -66,7 +77,9 @@ def _with_plain_names(text: str) -> str:
     if not names:
         return text
     pattern = re.compile("|".join(map(re.escape, sorted(names, key=len, reverse=True))))
-    return pattern.sub(lambda found: names[found[0]], text)
+    return "\n".join(
+        pattern.sub(lambda found: names[found[0]], line) if _CXX_SIGN.search(line) else line for line in lines
+    )
 
 
 def _plain(name: str) -> str:

@@ -1,0 +1,111 @@
+"""What the assembler refuses in source although each operand fits, by facts/asm/source_limits.tsv.
+
+Machine code is spared these, since another assembler may have made it.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+
+from analyzer.asm.instruction.matching import literals
+from analyzer.asm.instruction.syntax_tables import SyntaxTables
+from analyzer.asm.model import Constant, Operation, Register
+from analyzer.errors import InputError
+
+# Given an operation and its limit's value: what is wrong with it, if anything.
+Test = Callable[[Operation, int], str | None]
+
+
+def check_source(name: str, operation: Operation, tables: SyntaxTables) -> None:
+    """`name` is the mnemonic as written."""
+    mnemonic = operation.variant.mnemonic
+    if name != mnemonic and "manual_only" in tables.source_limits(name.lower().removesuffix("_e64")):
+        raise InputError(f"{name} is the manual's name; the assembler calls it {mnemonic}")
+    for limit, value in tables.source_limits(mnemonic).items():
+        if (test := _TESTS.get(limit)) and (cause := test(operation, value)):
+            raise InputError(f"{mnemonic} {cause}")
+
+
+def _wide_dpp(operation: Operation, first: int) -> str | None:
+    if operation.variant.flavour != "dpp" or operation.modifiers["dpp_ctrl"] >= first:
+        return None
+    is_wide = any(each.bits == 64 and "vgpr" in each.kinds for each in operation.variant.operands)
+    return "has 64-bit operands, so its only DPP control is row_newbcast" if is_wide else None
+
+
+def _overlap(operation: Operation, most: int) -> str | None:
+    result, added = operation.operands.get("dst"), operation.operands.get("src2")
+    if not (isinstance(result, Register) and isinstance(added, Register)) or result.size <= most:
+        return None
+    if result.file == added.file and 0 < abs(result.first - added.first) < result.size:
+        return f"cannot add {added} into {result}: they must be the same registers, or share none"
+    return None
+
+
+def _even_data(operation: Operation, _: int) -> str | None:
+    registers = (each for each in operation.operands.values() if isinstance(each, Register))
+    return "needs an even register" if any(each.first % 2 for each in registers) else None
+
+
+def _highest(role: str) -> Test:
+    def test(operation: Operation, highest: int) -> str | None:
+        value = operation.operands.get(role)
+        number = value.value if isinstance(value, Constant) else operation.modifiers.get(role, 0)
+        return f"has no room for {number} in {role}" if number > highest else None
+
+    return test
+
+
+def _wave32_index_key(operation: Operation, highest: int) -> str | None:
+    return _highest("index_key")(operation, highest) if operation.variant.wave == 32 else None
+
+
+def _only_bits(*modifiers: str) -> Test:
+    def test(operation: Operation, allowed: int) -> str | None:
+        wrong = [name for name in modifiers if operation.modifiers.get(name, 0) & ~allowed]
+        return f"does not take this {wrong[0]}" if wrong else None
+
+    return test
+
+
+def _base(operation: Operation, _: int) -> str | None:
+    base = operation.operands.get("saddr")
+    is_off = isinstance(base, Register) and base.file == "exec" and base.first + base.size == 2
+    return f"cannot have {base} as its base" if is_off else None
+
+
+def _pair(operation: Operation, most: int) -> str | None:
+    second = operation.partner
+    if second is None:
+        return None
+    results = (half.operands["dst"] for half in (operation, second))
+    if len({each.first % 2 for each in results if isinstance(each, Register)}) < 2:
+        return "and its partner must write one even and one odd register"
+    read = {
+        value
+        for half in (operation, second)
+        for value in half.operands.values()
+        if isinstance(value, Register) and value.file not in ("v", "null")
+    }
+    read |= {Register("vcc") for half in (operation, second) if "cndmask" in half.variant.mnemonic}
+    if len(read) + len(literals(operation) | literals(second)) > most:
+        return f"and its partner can read {most} scalar values at most, counting registers and literals"
+    return None
+
+
+_TESTS: Mapping[str, Test] = {
+    "wide_dpp": _wide_dpp,
+    "overlap_free": _overlap,
+    "even_data": _even_data,
+    "plain_base": _base,
+    "pair_scalars": _pair,
+    "second_only": lambda operation, _: "can only be the second of a pair",
+    "highest_imm": _highest("imm"),
+    "highest_src1": _highest("src1"),
+    "highest_attr": _highest("attr"),
+    "wave32_index_key": _wave32_index_key,
+    "highest_th": _highest("th"),
+    "neg_bits": _only_bits("neg_lo", "neg_hi"),
+    "op_sel_bits": _only_bits("op_sel"),
+    "unorm_bits": _only_bits("unorm"),
+}
