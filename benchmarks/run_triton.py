@@ -33,7 +33,8 @@ def matmul(rng: Any, element: Any, result: Any, tile: int) -> Case:
     m, n, k = 2 * tile - 16, tile + 16, 256
     a, b = rng.integers(-3, 4, (m, k)), rng.integers(-3, 4, (k, n))
     c = np.zeros((m, n), result)
-    return Case((2, 2), [a.astype(element), b.astype(element), c, m, n, k], c, (a @ b).astype(result))
+    # RDNA3 rounds even a sum of small integers.
+    return Case((2, 2), [a.astype(element), b.astype(element), c, m, n, k], c, (a @ b).astype(result), 1e-3)
 
 
 def softmax_of(x: Any) -> Any:

@@ -16,7 +16,7 @@ from analyzer.terms.floats import ARITHMETIC
 from analyzer.terms.term import Signature
 
 _NUMBER = rf"([iu]\d+|{'|'.join(ARITHMETIC)})"
-_CONVERSION = re.compile(f"{_NUMBER}_to_{_NUMBER}(_rtz|_rne)?")
+_CONVERSION = re.compile(f"{_NUMBER}_to_{_NUMBER}(_rtz|_rne|_ieee)?")
 
 _TESTS: dict[str, Callable[..., Formula]] = {
     "eq": z3.fpEQ,
@@ -106,6 +106,8 @@ def _on_floats(name: str, format: str, arguments: Sequence[Formula]) -> Formula 
         return _bits(_ROUNDED[name](z3.RNE(), *numbers), format)
     if name in _TO_INTEGRAL:
         return _bits(z3.fpRoundToIntegral(_TO_INTEGRAL[name](), numbers[0]), format)
+    if name == "fma_without_denormals":
+        return _flushed_fma(arguments, format)
     is_nan, quiet = as_bit(z3.fpIsNaN(numbers[0])), z3.Extract(fraction - 1, fraction - 1, bits)
     return {
         "uminus": bits ^ 1 << top,
@@ -116,7 +118,24 @@ def _on_floats(name: str, format: str, arguments: Sequence[Formula]) -> Formula 
         "isSignalNAN": is_nan & ~quiet,
         "cvtToQuietNAN": bits | 1 << fraction - 1,
         "by_denormal_mode": bits,
+        "without_denormal": _flushed(bits, format),
     }.get(name)
+
+
+def _flushed(bits: Formula, format: str) -> Formula:
+    return z3.If(bits & ARITHMETIC[format].infinity == 0, bits & 1 << bits.size() - 1, bits)
+
+
+def _flushed_fma(arguments: Sequence[Formula], format: str) -> Formula:
+    """Rounds with room in the exponent, and flushes what is then too small."""
+    layout = ARITHMETIC[format]
+    roomy = z3.FPSort(layout.exponent_bits + 2, layout.fraction_bits + 1)
+    numbers = [z3.fpFPToFP(z3.RNE(), _number(_flushed(each, format), format), roomy) for each in arguments]
+    numbers[:2] = sorted(numbers[:2], key=lambda number: number.get_id())
+    total = z3.fpFMA(z3.RNE(), *numbers)
+    is_tiny = z3.fpAbs(total) < z3.FPVal(2.0 ** (1 - layout.bias), roomy)
+    zero = z3.If(z3.fpIsNegative(total), z3.fpMinusZero(roomy), z3.fpPlusZero(roomy))
+    return _bits(z3.fpFPToFP(z3.RNE(), z3.If(is_tiny, zero, total), _sort(format)), format)
 
 
 def _convert(bits: Formula, given: Type, source: str, target: str, fixed: str | None) -> Formula | None:

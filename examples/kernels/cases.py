@@ -225,7 +225,8 @@ def shuffle(rng, scale, wave):
 @kernel
 def matrix_tile(rng, scale, wave):
     shape = (2 * scale, 16, 16)
-    # Multiples of 1/8, so the result is exact in any order of accumulation.
-    a, b, c = (rng.integers(-32, 33, shape) / 8 for _ in range(3))
+    # Multiples of 1/8, so the result is exact in any order of accumulation. None is negative, because RDNA3's
+    # matrix unit is exact only while all that it adds has one sign.
+    a, b, c = (rng.integers(0, 33, shape) / 8 for _ in range(3))
     args = [a.astype(f16), b.astype(f16), c.astype(f32), np.zeros(shape, f32)]
     return Case((shape[0], 1, 1), (wave, 1, 1), args, {3: (a @ b + c).astype(f32)})

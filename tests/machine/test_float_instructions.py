@@ -339,3 +339,88 @@ def test_omod_depends_on_the_mode_before_rdna4(isa, mode, expected):
 def test_clamp(isa, mode, nan):
     values = np.array([-3, 0.5, 7, np.nan], F32)
     assert_same(compute("v_mul_f32 v0, v2, 1.0 clamp", F32, isa, mode, v2=values), [0, 0.5, 1, nan])
+
+
+def bits_of(text, isa, mode, *sources, result=np.uint32):
+    inputs = {f"v{number}": np.uint32(value) for number, value in enumerate(sources, 2)}
+    return hex(compute(text, result, isa, mode, **inputs)[0])
+
+
+@pytest.mark.parametrize(
+    ("text", "source", "expected"),
+    [
+        ("v_mul_f32 v0, v2, 1.0 div:2", 0x80FF_FFFF, 0x8000_0000),
+        ("v_mul_f32 v0, v2, 1.0 div:2", 0x8100_0000, 0x8080_0000),
+        ("v_mul_f32 v0, v2, 1.0 mul:4", 0x807F_FFFF, 0),
+        ("v_mul_f32 v0, v2, 1.0 mul:2", 0x8000_0000, 0),
+    ],
+)
+def test_omod_drops_the_sign_only_of_what_was_already_too_small(text, source, expected):
+    assert bits_of(text, "rdna4", DEFAULT_MODE, source) == hex(expected)
+
+
+@pytest.mark.parametrize(
+    ("text", "a", "b", "flushed", "kept"),
+    [
+        ("v_mul_f32 v0, v2, v3", 0x8100_0000, 0x3EFF_FFFF, 0x8000_0000, 0x8080_0000),
+        ("v_fma_f32 v0, v2, v3, 0", 0x0100_0000, 0x3EFF_FFFF, 0, 0x0080_0000),
+        ("v_mul_f32 v0, v2, v3", 0x0080_0001, 0x3F7F_FFFE, 0x0080_0000, 0x0080_0000),
+        ("v_mul_f16 v0, v2, v3", 0x0800, 0x37FF, 0, 0x0400),
+        ("v_fma_dx9_zero_f32 v0, v2, v3, 0", 0x0100_0000, 0x3EFF_FFFF, 0, 0),
+        ("v_fmac_dx9_zero_f32 v0, v2, v3", 0x0000_0002, 0x7F80_0000, 0, 0),
+    ],
+)
+def test_a_result_is_flushed_unless_it_rounds_to_a_normal_at_full_precision(text, a, b, flushed, kept):
+    assert [bits_of(text, "rdna3", mode, a, b) for mode in (0, DENORMALS)] == [hex(flushed), hex(kept)]
+
+
+@pytest.mark.parametrize("mode", [DEFAULT_MODE, IEEE, DEFAULT_MODE | 0xF])
+@pytest.mark.parametrize(
+    ("text", "sources", "expected"),
+    [
+        ("v_fma_f32 v0, v2, v3, v4", (0x7F80_0001, 0xFFC0_0002, 0x7FC0_0003), 0x7FC0_0001),
+        ("v_fma_f32 v0, v2, v3, v4", (0, 0xFFC0_0002, 0x7F80_0003), 0xFFC0_0002),
+        ("v_fma_f32 v0, v2, v3, v4", (0, 0x7F80_0000, 0x7FC0_0003), 0xFFC0_0000),
+        ("v_fma_f16 v0, v2, v3, v4", (0x3C00, 0x7C00, 0x7C03), 0x7E03),
+        ("v_add_f16 v0, v2, v3", (0x7E01, 0xFE02), 0x7E01),
+        ("v_mul_f16 v0, v2, v3", (0x7C00, 0), 0xFE00),
+        ("v_sub_f32 v0, v2, v3", (0x7F80_0000, 0x7F80_0000), 0xFFC0_0000),
+        ("v_log_f32 v0, v2", (0xBF80_0000,), 0xFFC0_0000),
+        ("v_log_f16 v0, v2", (0xBC00,), 0xFE00),
+        ("v_cos_f32 v0, v2", (0xFF80_0005,), 0xFFC0_0005),
+        ("v_sin_f16 v0, v2", (0x7C00,), 0xFE00),
+    ],
+)
+def test_the_first_nan_passes_and_a_new_one_is_negative(text, sources, expected, mode):
+    assert bits_of(text, "rdna4", mode, *sources) == hex(expected)
+
+
+@pytest.mark.parametrize(
+    ("name", "source", "expected"),
+    [("rcp", 0x8000, 0xFBFF), ("log", 0, 0xFBFF), ("exp", 0x7BFF, 0x7BFF), ("log", 0x7C00, 0x7C00)],
+)
+def test_under_fp16_ovfl_only_an_infinity_gives_one(name, source, expected):
+    assert bits_of(f"v_{name}_f16 v0, v2", "rdna4", DEFAULT_MODE | 1 << 23, source) == hex(expected)
+
+
+TRUE_VALUES = {
+    "exp": np.exp2,
+    "log": np.log2,
+    "rcp": np.reciprocal,
+    "rsq": lambda x: x**-0.5,
+    "sqrt": np.sqrt,
+    "sin": lambda x: np.sin(2 * np.pi * x),
+    "cos": lambda x: np.cos(2 * np.pi * x),
+}
+
+
+@pytest.mark.parametrize("width", ["f16", "f32"])
+@pytest.mark.parametrize("name", TRUE_VALUES)
+def test_transcendentals_are_near_the_truth_in_every_rounding_mode(name, width):
+    values = np.random.default_rng(0).uniform(0.008, 3, 500).astype(WIDTHS[width])
+    got, true = unary(f"v_{name}_{width}", values), TRUE_VALUES[name](values.astype(F64))
+    places = 0.5 if width == "f16" else 7 if name in ("sin", "cos") else 1
+    slack = 3e-9 if name in ("sin", "cos") else 0  # For the bits of the angle that are cut off.
+    assert (np.abs(got - true) <= places * np.spacing(np.abs(got)).astype(F64) + slack).all()
+    for rounding in (5, 10, 15):
+        assert_same(unary(f"v_{name}_{width}", values[:64], mode=DEFAULT_MODE | rounding), got[:64])

@@ -53,7 +53,8 @@ class Product:
         self.indices = np.sort(self.random.permuted(groups, axis=-1)[..., :2]).reshape(*self.a.shape[:3], -1)
 
     def matrix(self, format, columns):
-        low = 0 if format.startswith("iu") else -3
+        # On RDNA3, even small integers have an inexact sum if their signs differ.
+        low = 0 if format.startswith("iu") or self.isa.startswith("rdna3") else -3
         return self.random.integers(low, 4, (WAVES, self.blocks, self.size, columns)).astype(float)
 
     def expected(self):
@@ -90,7 +91,7 @@ class Product:
         spread = (items[..., None] >> np.arange(bits, dtype=np.uint64) & 1).astype(np.uint8)
         return np.packbits(spread.reshape(WAVES, self.wave, -1)[..., :1024], -1, "little").view(np.uint32)
 
-    def run(self, modifiers="", index_set=0, high=0, addend=None, **given):
+    def run(self, modifiers="", index_set=0, high=0, addend=None, semantics=None, **given):
         a_places = self.input_places(self.a.shape, width(self.formats[0]))
         b_places = self.input_places(self.b.shape, width(self.formats[1]))
         lane, item = self.output_places()
@@ -118,7 +119,8 @@ class Product:
         }
         # EXEC plays no part.
         start |= {"exec": 1, **given}
-        after = run_waves(read_assembly(text, "test.s", self.isa, wave=self.wave), start, waves=WAVES, lds=0)
+        module = read_assembly(text, "test.s", self.isa, wave=self.wave)
+        after = run_waves(module, start, waves=WAVES, lds=0, semantics=semantics)
         result = np.stack([after[f"v{n}"] for n in range(sizes["dst"])], axis=-1)
         return result.view(self.dtype(self.formats[2]))[:, lane, item + high].astype(float)
 
@@ -214,11 +216,12 @@ def test_a_set_of_sparse_indices_is_chosen(isa, mnemonic, wave, modifiers, index
 @pytest.mark.parametrize("isa", ["rdna3.5", "rdna4"])
 def test_wmma_modifiers(isa):
     product = Product(isa, "v_wmma_f32_16x16x16_f16", 32)
+    product.c -= 1
     got = product.run("neg_lo:[1,0,1] neg_hi:[0,1,1]")
     product.a[..., 0::2] *= -1
     product.b[..., 1::2] *= -1
     product.c = -abs(product.c)
-    assert np.array_equal(got, product.expected())
+    assert np.array_equal(got.round(3), product.expected())
 
     product = Product(isa, "v_wmma_i32_16x16x16_iu8", 32)
     product.a -= 100
@@ -235,6 +238,20 @@ def test_wmma_modifiers(isa):
 def test_rdna3_keeps_16_bit_results_in_either_half():
     product = Product("rdna3", "v_wmma_f16_16x16x16_f16", 32)
     assert np.array_equal(product.run("op_sel:[0,0,1]", high=1), product.expected())
+
+
+@pytest.mark.parametrize(("modifier", "expected"), [("", 0x5678_3C00), ("op_sel:[0,0,1]", 0x4000_1234)])
+def test_rdna3_leaves_the_other_half_of_d_alone(modifier, expected):
+    text = f"v_wmma_f16_16x16x16_f16 v[0:7], v[8:15], v[8:15], v[16:23] {modifier}"
+    after = run_waves(read_assembly(text, "test.s", "rdna3"), {"v7": 0x5678_1234, "v23": 0x4000_3C00}, lds=0)
+    assert {*after["v7"].flat} == {expected}
+
+
+def test_swmmac_negates_b_by_the_place_of_its_product():
+    product = Product("rdna4", "v_swmmac_f32_16x16x32_f16", 32)
+    got = product.run("neg_lo:[0,1,0]")
+    product.a[..., 0::2] *= -1
+    assert np.array_equal(got, product.expected())
 
 
 def test_xf32_keeps_ten_bits_of_fraction():

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
 from analyzer.machine.helpers.formats import (
+    F16,
     F64,
     Controls,
     FloatMode,
@@ -16,11 +18,14 @@ from analyzer.machine.helpers.formats import (
     Values,
     format_of,
 )
-from analyzer.machine.helpers.rounding import fused, rounded
+from analyzer.machine.helpers.rounding import fused, rounded, with_right_nans
 from analyzer.sema.nodes import Kind, Type
 
 # Scaling by more than this overflows or underflows every double.
 _MAX_SCALE = 2200
+
+# x86 makes NaNs as the GPU does, which spares ordinary arithmetic a look at its results.
+_HOST_HAS_LIKE_NANS = bool(np.signbit(float("inf") * 0))
 
 # No rounding or flushing applies to the results of these.
 _UNROUNDED: dict[str, Function] = {
@@ -55,7 +60,7 @@ _BASIC: dict[str, Function] = {
 
 _AS_FUSED: dict[str, Callable[..., tuple[Values, Values, Values]]] = {
     Kind.ADD: lambda a, b: (a, np.ones((), a.dtype), b),
-    Kind.SUB: lambda a, b: (a, np.ones((), a.dtype), -b),
+    Kind.SUB: lambda a, b: (a, np.ones((), a.dtype), np.where(np.isnan(b), b, -b)),
     Kind.MUL: lambda a, b: (a, b, np.copysign(np.zeros((), a.dtype), a * b)),
     Kind.FMA: lambda a, b, c: (a, b, c),
 }
@@ -81,6 +86,8 @@ def float_operation(name: str, types: tuple[Type, ...], mode: FloatMode) -> Func
         return lambda _: np.bool_(not controls.flushes_results)
     if name == "scaled_fma":  # The last step of a division keeps its denormal inputs in every mode.
         return lambda a, b, c, scale: fused(a, b, c, format, controls, _as_scale(scale))
+    if name == "fma_without_denormals":
+        name, controls = Kind.FMA, controls._replace(flushes_inputs=True, flushes_results=True)
     function = _on_values(name, format, controls)
     if not function or not controls.flushes_inputs:
         return function
@@ -117,14 +124,32 @@ def _on_values(name: str, format: Format, controls: Controls) -> Function | None
     is_plain = not controls.rounding and not controls.saturates
     if name in _AS_FUSED and (name == Kind.FMA or not is_plain):
         return lambda *values: fused(*_AS_FUSED[name](*values), format, controls)
+    if name == Kind.MUL and controls.flushes_results:
+        return partial(_flushed_product, format, controls)
     if function := _EXACT.get(name) or _BASIC.get(name):
+        if name in _BASIC and (format is F16 or not _HOST_HAS_LIKE_NANS):
+            function = _mending_nans(function, format)
         return (lambda *values: format.flushed(function(*values))) if controls.flushes_results else function
     if name == Kind.LDEXP:
         return lambda x, scale: _ldexp(x, _as_scale(scale), format, controls)
     if wide := _TRANSCENDENTAL.get(name):
         nearest = controls._replace(rounding=Rounding.NEAREST)
-        return lambda *values: rounded(wide(*map(F64.widened, values)), format, nearest)
+        return _mending_nans(
+            lambda *values: rounded(wide(*map(F64.widened, values)), format, nearest), format
+        )
     return None
+
+
+def _mending_nans(function: Function, format: Format) -> Function:
+    return lambda *values: with_right_nans(function(*values), format, *values)
+
+
+def _flushed_product(format: Format, controls: Controls, a: Values, b: Values) -> Values:
+    product = a * b
+    sizes = format.sizes(product)
+    if ((sizes == 1 << format.fraction_bits) | (sizes > format.infinity)).any():
+        return fused(*_AS_FUSED[Kind.MUL](a, b), format, controls)
+    return format.flushed(product)
 
 
 def _as_scale(scale: Values) -> Values:

@@ -1,7 +1,7 @@
 """Conversions, which are known by their names: `f32_to_i32`, `bf16_to_fp4_sr_scale`.
 
 After the two types may come `sr` (stochastic rounding, by a second argument), `scale` (by a last argument, a
-biased exponent), or `rtz` or `rne` (a fixed rounding).
+biased exponent), `rtz` or `rne` (a fixed rounding), or `ieee` (to nearest, and keeping denormals).
 """
 
 from __future__ import annotations
@@ -26,7 +26,7 @@ from analyzer.machine.helpers.formats import (
 from analyzer.machine.helpers.rounding import last_place, rounded
 from analyzer.sema.nodes import Kind, Type
 
-_NAME = re.compile(r"([a-z0-9]+)_to_([a-z0-9]+)(?:_(sr|rtz|rne))?(_scale)?")
+_NAME = re.compile(r"([a-z0-9]+)_to_([a-z0-9]+)(?:_(sr|rtz|rne|ieee))?(_scale)?")
 _INTEGER = re.compile(r"([iu])(4|8|16|32)")
 _NORMALISED = {"snorm": (-1, 32767), "unorm": (0, 65535)}
 _FIXED_ROUNDINGS = {"rtz": Rounding.ZERO, "rne": Rounding.NEAREST, "sr": Rounding.NEAREST}
@@ -46,6 +46,8 @@ def conversion(name: str, types: tuple[Type, ...], result: Type, mode: FloatMode
     format = FORMATS[target]
     controls = mode.controls(format)
     controls = controls._replace(rounding=_FIXED_ROUNDINGS.get(rounding, controls.rounding))
+    if rounding == "ieee":
+        controls = Controls(saturates=controls.saturates)
     source_format = FORMATS.get(source)
     if str(types[0]) == source == "f32" and len(types) == 1 and format.bits in (8, 16) and controls == IEEE:
         # NumPy and ml_dtypes round an f32 to nearest as the hardware does.

@@ -80,9 +80,11 @@ class Format:
             layout.exponent_bits,
             layout.fraction_bits,
         )
-        self.least_exponent = int(info.minexp)
+        self.least_exponent, self.greatest_exponent = int(info.minexp), int(info.maxexp) - 1
+        self.least_normal = 2.0**self.least_exponent
         self.largest = float(info.max)
         self.pattern: np.dtype[Any] = np.dtype(f"u{self.dtype.itemsize}")
+        self.infinity = layout.infinity
         self.held = self.dtype if self.bits > 8 else self.pattern
 
     def bits_of(self, values: Values) -> Values:
@@ -98,6 +100,19 @@ class Format:
     def narrowed(self, values: Values) -> Values:
         """Rounds to nearest. From float64, ml_dtypes rounds twice, so those values must fit the format."""
         return np.asarray(values).astype(self.dtype).view(self.held)
+
+    def bits_of_exact(self, values: Values) -> Values:
+        """Of float64 values that the format holds. ml_dtypes alone would drop the payload of a NaN."""
+        if self.bits == 16 and self.exponent_bits == F32.exponent_bits:
+            return (F32.bits_of(values) >> 16).astype(self.pattern)
+        return self.bits_of(self.narrowed(values))
+
+    def sizes(self, values: Values) -> Values:
+        """The bits below the sign."""
+        return self.bits_of(values) & (1 << self.bits - 1) - 1
+
+    def is_nan(self, bits: int) -> bool:
+        return bool(np.isnan(self.widened(self.from_bits(bits))))
 
     def flushed(self, values: Values) -> Values:
         """With denormals made zeros of the same sign."""

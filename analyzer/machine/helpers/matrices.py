@@ -9,10 +9,12 @@ from typing import NamedTuple
 import numpy as np
 
 from analyzer.errors import InputError
+from analyzer.machine.helpers.adders import read_adder
 from analyzer.machine.helpers.conversions import scale_factor
-from analyzer.machine.helpers.formats import F32, F64, FORMATS, IEEE, FloatMode, Function, Values
+from analyzer.machine.helpers.factors import Factors
+from analyzer.machine.helpers.formats import FORMATS, FloatMode, Function, Values
 from analyzer.machine.helpers.layouts import Layout, as_dwords, from_dwords, pack, read_layout, unpack
-from analyzer.machine.helpers.rounding import fused, rounded
+from analyzer.machine.helpers.sums import summed
 from analyzer.sema.nodes import Type
 
 _INTEGER = re.compile(r"([iu])(4|8|16|32)(_saturated)?")
@@ -101,8 +103,11 @@ def _multiply(sizes: list[int], mode: FloatMode, *arguments: Values) -> Values:
     registers = [as_dwords(arguments[position], sizes[position]) for position in positions]
     waves = np.broadcast_shapes(*(dwords.shape[:-2] for dwords in registers))
 
+    adder = read_adder(arguments[1])
+    formats = adder.format, arguments[4], arguments[7]
+
     def read(number: int, axes: str) -> _Operand:
-        format, layout = arguments[3 * number + 1 : 3 * number + 3]
+        format, layout = formats[number], arguments[3 * number + 2]
         return _operand(registers[number], waves, _width(format), format, layout, axes)
 
     c, a, b = read(0, "bij"), read(1, "bik"), read(2, "bkj")
@@ -116,11 +121,13 @@ def _multiply(sizes: list[int], mode: FloatMode, *arguments: Values) -> Values:
     if len(registers) == 4:
         # Each lane's indices are in the order of its elements of A.
         indices = unpack(np.broadcast_to(registers[3], (*waves, a.layout.lanes, 1)), 2)
-        total = _sparse_sum(total, left, right, a.layout.gather(indices))
-    elif a.format in ("f32", "f64"):
-        total = _fused_sum(total, left, right, a.format, mode)
+        right = _picked_rows(right, a.layout.gather(indices))
     else:
-        total = total + left @ right
+        right = right[:, :, None]
+    factors = Factors(
+        left.reshape(-1, *left.shape[2:]), right.reshape(-1, *right.shape[2:]), a.format, b.format
+    )
+    total = summed(total.reshape(-1, *total.shape[2:]), factors, adder, mode)
     result = c.items.copy()
     c.layout.scatter(_encoded(total, c.format), result)
     return _registers(result, _width(c.format), waves)
@@ -133,27 +140,17 @@ def _scales(dwords: Values, waves: tuple[int, ...], rows: int, depth: int) -> Va
     return by_row.repeat(depth * rows // 64, axis=-1)
 
 
-def _sparse_sum(total: Values, left: Values, right: Values, indices: Values) -> Values:
-    """Each pair of A's columns multiplies two of four rows of B."""
-    for column in range(left.shape[-1]):
-        rows = 4 * (column // 2) + indices[..., column, None].astype(np.intp)
-        total = total + left[..., column, None] * np.take_along_axis(right, rows, axis=-2)
-    return total
+def _picked_rows(right: Values, indices: Values) -> Values:
+    """The element of B that meets each of a sparse A, as (waves, blocks, i, k, j).
 
-
-def _fused_sum(total: Values, left: Values, right: Values, name: str, mode: FloatMode) -> Values:
-    format = FORMATS[name]
-    total, left, right = map(format.narrowed, (total, left, right))
-    if format is F32 and mode.single.flushes_inputs:
-        left, right = F32.flushed(left), F32.flushed(right)
-    for k in range(left.shape[-1]):
-        total = fused(left[..., k, None], right[..., None, k, :], total, format, IEEE)
-    return F64.widened(total)
+    Each pair of A's columns multiplies two of four rows of B.
+    """
+    waves, blocks, depth, columns = right.shape
+    firsts = np.arange(waves * blocks).reshape(waves, blocks, 1, 1) * depth + np.arange(depth // 2) // 2 * 4
+    return right.reshape(-1, columns)[firsts + indices]
 
 
 def _encoded(total: Values, name: str) -> Values:
     if format := FORMATS.get(name):
-        return format.bits_of(rounded(total, format, IEEE))
-    if name.endswith("_saturated"):
-        total = np.clip(total, -(2**31), 2**31 - 1)
+        return format.bits_of_exact(total)
     return total.astype(np.int64).astype(np.uint32)

@@ -45,6 +45,8 @@ def fused(
     """`(a * b + c) * 2 ** scale`, rounded once."""
     if scale is not None and not scale.any():
         scale = None
+    if controls.flushes_results and format is not F64:
+        return _flushed_fused(a, b, c, format, controls._replace(flushes_results=False), scale)
     if format is F64:
         given = np.broadcast_arrays(a, b, c, np.int32(0) if scale is None else scale)
         flat = [values.reshape(-1) for values in given]
@@ -59,15 +61,48 @@ def fused(
         total = product + c
         result = total.astype(format.dtype)
         if format is F16:  # The sum is inexact only where the result overflows, or the product is negligible.
-            return result
+            return with_right_nans(result, format, a, b, c)
         # Rounding twice can differ only where the first rounding lands on a tie of the second.
+        # A NaN looks like such a tie.
         is_short = F64.bits_of(total) & 0x0FFFFFFF == 0
         if not is_short.any() or not (is_short & (result != total)).any():
             return result
     total = _odd_sum(product, format.widened(c))
     if controls.rounding is Rounding.DOWN:
         total = np.where(total == 0, -(-product - c), total)
-    return rounded(total if scale is None else np.ldexp(total, scale), format, controls)
+    result = rounded(total if scale is None else np.ldexp(total, scale), format, controls)
+    return with_right_nans(result, format, a, b, c)
+
+
+def _flushed_fused(
+    a: Values, b: Values, c: Values, format: Format, controls: Controls, scale: Values
+) -> Values:
+    """A result is flushed if it would be too small even when rounded to all its bits."""
+    result = fused(a, b, c, format, controls, scale)
+    sizes = format.sizes(result)
+    if sizes.min(initial=format.infinity) > (least := 1 << format.fraction_bits):
+        return result
+    is_tiny = sizes < least
+    if (sizes == least).any():
+        doubled = fused(a, b, c, format, controls, np.int32(1) + (0 if scale is None else scale))
+        is_tiny = is_tiny | (format.sizes(doubled) < 2 * least)
+    return format.from_bits(format.bits_of(result) ^ sizes * is_tiny)
+
+
+def with_right_nans(result: Values, format: Format, *sources: Values) -> Values:
+    """A NaN result is the first NaN among the sources, made quiet, or else the negative quiet NaN.
+
+    Of three sources, the first two are factors, and infinity times zero goes before a NaN in the third.
+    """
+    if format.sizes(result).max(initial=0) <= format.infinity:
+        return result
+    quiet = 1 << format.fraction_bits - 1
+    invalid = nans = format.pattern.type(1 << format.bits - 1 | format.infinity | quiet)
+    for number, source in reversed(list(enumerate(sources))):
+        nans = np.where(np.isnan(source), format.bits_of(source) | quiet, nans)
+        if number == 2:
+            nans = np.where(np.isnan(np.multiply(*sources[:2], dtype=np.float64)), invalid, nans)
+    return format.from_bits(np.where(np.isnan(result), nans, format.bits_of(result)))
 
 
 def _rounds_inwards(rounding: Rounding, is_negative: Values) -> Values:
@@ -118,7 +153,7 @@ def _fused_doubles(rounding: Rounding, a: Values, b: Values, c: Values, scale: V
         _rounded_fraction((Fraction(x) * Fraction(y) + Fraction(z)) * Fraction(2) ** n, rounding)
         for x, y, z, n in cases
     ]
-    return result
+    return with_right_nans(result, F64, a, b, c)
 
 
 def _rounded_fraction(exact: Fraction, rounding: Rounding) -> float:
