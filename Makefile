@@ -18,6 +18,7 @@ lint: .venv/installed-dev
 docs: .venv/installed
 	$(BIN)/analyze rules doc --only relations -o docs/reference/relations.md
 	$(BIN)/analyze rules doc --only checks -o docs/reference/checks.md
+	$(BIN)/analyze rules doc --only sanitizer -o docs/reference/sanitizer-checks.md
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal, TypedDict, Unpack, overload
 
 from analyzer.asm.abi import triton
 from analyzer.asm.code import Code
 from analyzer.asm.reader import Reading, read_data, read_module, read_modules
+from analyzer.errors import InputError
 from analyzer.knowledge.folders import Knowledge, open_knowledge
 from analyzer.support.defaults import MAX_STEPS
 from analyzer.support.files import PathLike, listed
@@ -21,8 +22,28 @@ if TYPE_CHECKING:
     from analyzer.machine.launching.geometry import Extent
     from analyzer.machine.launching.matching import Given
     from analyzer.machine.launching.watchers import Watcher
+    from analyzer.sanitize import SanitizedRun
 
 __all__ = ["Kernel", "load_kernel", "load_kernels"]
+
+
+class _LaunchOptions(TypedDict, total=False):
+    work_items: Extent | None
+    workgroups: Iterable[Extent] | None
+    lds: int
+    stack: int | None
+    max_steps: int
+    watch: Watcher | None
+    progress: Callable[[int], object] | None
+    semantics: Semantics | None
+    allow_lds_overrun: bool
+    fast_matrices: bool
+    shuffle: int | None
+    poison: bool
+    late_loads: bool
+    rules: PathLike | Iterable[PathLike]
+    select: str | Iterable[str]
+    ignore: str | Iterable[str]
 
 
 class Kernel(Code):
@@ -50,6 +71,28 @@ class Kernel(Code):
 
         return check_kernel(self, rules, select, ignore, notes, engine)
 
+    @overload
+    def launch(
+        self,
+        grid: Extent | None = None,
+        block: Extent | None = None,
+        args: Given = (),
+        *,
+        sanitize: Literal[True],
+        **options: Unpack[_LaunchOptions],
+    ) -> SanitizedRun: ...
+
+    @overload
+    def launch(
+        self,
+        grid: Extent | None = None,
+        block: Extent | None = None,
+        args: Given = (),
+        *,
+        sanitize: bool = False,
+        **options: Unpack[_LaunchOptions],
+    ) -> Run: ...
+
     def launch(
         self,
         grid: Extent | None = None,
@@ -66,6 +109,13 @@ class Kernel(Code):
         semantics: Semantics | None = None,
         allow_lds_overrun: bool = False,
         fast_matrices: bool = False,
+        shuffle: int | None = None,
+        poison: bool = False,
+        late_loads: bool = False,
+        sanitize: bool = False,
+        rules: PathLike | Iterable[PathLike] = (),
+        select: str | Iterable[str] = (),
+        ignore: str | Iterable[str] = (),
     ) -> Run:
         """Run `grid` workgroups of `block` work-items on the interpreter, and say what they did.
 
@@ -80,10 +130,21 @@ class Kernel(Code):
         and `progress` is told how many more workgroups have finished. A fault raises `RunError`; with
         `allow_lds_overrun`, an access past the workgroup's LDS is none, and reads 0 or does nothing.
         `fast_matrices` sums matrix products in f64, which is quicker than rounding as the hardware does.
+
+        With `sanitize` the result has `findings`; `rules`, `select` and `ignore` are then as for `check`.
+        Three options make a fault show as wrong numbers: `shuffle` is a seed for the order of the waves,
+        `poison` fills LDS, scratch and unwritten registers with NaNs, and `late_loads` land only at a wait.
         """
         from analyzer.machine import launch
 
-        return launch(
+        sanitizer = None
+        if (rules or select or ignore) and not sanitize:
+            raise InputError("rules, select and ignore need sanitize=True")
+        if sanitize or late_loads:
+            from analyzer.sanitize.sanitizer import sanitizer_for
+
+            sanitizer = sanitizer_for(self, rules, select, ignore, bool(late_loads), bool(sanitize))
+        run = launch(
             self,
             grid,
             block,
@@ -98,7 +159,11 @@ class Kernel(Code):
             semantics=semantics,
             allow_lds_overrun=allow_lds_overrun,
             fast_matrices=fast_matrices,
+            shuffle=shuffle,
+            poison=poison,
+            monitor=sanitizer,
         )
+        return sanitizer.finish(run) if sanitizer else run
 
 
 @checked

@@ -1,6 +1,7 @@
 """Holds the checks to assembly files whose faulty lines are marked `// expect: RULE`.
 
 Known gaps are marked too: `expect-false-alarm` on a right line, and `expect-miss` on a faulty one.
+A file with a comment `// launch: --grid 2 --block 64 --arg u32[64]` is run under the sanitizer instead.
 """
 
 from __future__ import annotations
@@ -24,6 +25,7 @@ from analyzer.support.files import read_text
 _MARK = re.compile(
     r"(?://|;|/\*).*?\bexpect(?:s|ed|(-miss|-false-alarm))?\s*:\s*([\w-]*(?:\s*,\s*[\w-]+)*)", re.IGNORECASE
 )
+_LAUNCH = re.compile(r"(?://|;)[ \t]*launch:[ \t]*(--.*)", re.IGNORECASE)
 _CLEAN = "none"
 _MISS = "-miss"
 
@@ -42,7 +44,7 @@ def run_expectations(workspace: Workspace) -> Iterator[Outcome]:
 def lacking_expectations(workspace: Workspace) -> Iterator[tuple[Location, str]]:
     """The checks that no line expects."""
     seen = {rule for path in workspace.assembly for (_, rule), kind in _marks(path).items() if not kind}
-    for rule_set in (each for each in workspace.rule_sets if each.kind == "checks"):
+    for rule_set in (each for each in workspace.rule_sets if each.kind in ("checks", "sanitizer")):
         for rule in rule_set.rules():
             first = rule.head.arguments[0] if rule.head.relation in ("check", "finding") else None
             if isinstance(first, Constant) and (name := str(first.value)) not in seen:
@@ -74,8 +76,16 @@ def _marks(path: Path) -> _Marks:
 
 def _run(workspace: Workspace, path: Path, marks: _Marks) -> Iterator[Outcome]:
     options, (kernel, *_) = kernels(workspace, path)
-    analysis, findings, *_ = examine(kernel, options)
-    instructions, known = kernel.module.instructions, options.checker(kernel).checks
+    if launch := _LAUNCH.search(text := read_text(path, errors="replace")):
+        from analyzer.authoring.launches import sanitized
+
+        options = options._replace(rules=workspace.loose_files("sanitizer"))
+        place = Location(display_path(path), text.count("\n", 0, launch.start()) + 1)
+        analysis, findings, *_ = sanitized(kernel, options, launch[1], place)
+    else:
+        analysis, findings, *_ = examine(kernel, options)
+    checker = options.checker(kernel, for_runs=bool(launch))
+    instructions, known = kernel.module.instructions, checker.checks
     named = {rule for _, rule in marks}
     # Notes count only in a file that is about them.
     found = {
@@ -83,9 +93,7 @@ def _run(workspace: Workspace, path: Path, marks: _Marks) -> Iterator[Outcome]:
     }
 
     def describe(type: str, value: Value) -> str | None:
-        return Places(analysis.facts).describe(type, value) or options.checker(kernel).isa.describe(
-            type, value
-        )
+        return Places(analysis.facts).describe(type, value) or checker.isa.describe(type, value)
 
     def failed(outcome: Outcome, failure: str, rule: str, position: int) -> Outcome:
         why = analysis.database.why(f"finding({quote(rule)}, _, {position}, _, _, _)", TOOL_QUERY)

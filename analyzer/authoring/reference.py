@@ -10,6 +10,7 @@ from urllib.parse import quote
 
 from analyzer.datalog import Declaration, Program
 from analyzer.datalog.language.syntax import Constant, as_written
+from analyzer.support.defaults import SEVERITIES
 
 if TYPE_CHECKING:
     from analyzer.authoring.workspace import RuleSet, Workspace
@@ -27,9 +28,15 @@ _CHECKS = """\
 `analyze rules doc` builds this page from the help page beside each check's rules.
 Notes are shown only with `--notes`.
 """
+_SANITIZER = """\
+# The sanitizer's checks
+
+`analyze rules doc` builds this page from the help page beside the rules of each check of `run --sanitize`.
+"""
 _TITLES = {
     "isa": "Instruction sets",
     "checks": "Kernels and checks",
+    "sanitizer": "Sanitized runs",
     "expr": "Expressions",
     "diff": "Differences between instruction sets",
     "compat": "With --compat",
@@ -73,12 +80,11 @@ def markdown(rule_sets: Iterable[RuleSet], everything: bool = False) -> str:
     ).rstrip()
 
 
-def checks_markdown(workspace: Workspace) -> str:
-    """Each check that the workspace's files describe, with its help page; then the cut-offs that they set."""
-    from analyzer.check.findings import SEVERITIES
+def checks_markdown(workspace: Workspace, kind: str = "checks") -> str:
+    """Each check that the workspace's files of a kind describe, with its help page; then their cut-offs."""
     from analyzer.check.help_pages import help_pages
 
-    rules = [rule for each in workspace.rule_sets if each.kind == "checks" for rule in each.rules()]
+    rules = [rule for each in workspace.rule_sets if each.kind == kind for rule in each.rules()]
     facts = [
         [str(term.value) for term in rule.head.arguments if isinstance(term, Constant)]
         for rule in rules
@@ -89,8 +95,11 @@ def checks_markdown(workspace: Workspace) -> str:
     ]
     if not checks:
         return ""
-    pages = help_pages([id for id, _, _ in checks], workspace.knowledge, workspace.loose_files("checks"))
-    lines = [_CHECKS, "| Check | Severity | Finds |\n|---|---|---|"]
+    for_runs = kind == "sanitizer"
+    pages = help_pages(
+        [id for id, _, _ in checks], workspace.knowledge, workspace.loose_files(kind), for_runs
+    )
+    lines = [_SANITIZER if for_runs else _CHECKS, "| Check | Severity | Finds |\n|---|---|---|"]
     lines += [
         f"| [{_code(id)}](#{quote(id.lower())}) | {severity} | {_prose(finds)} |"
         for id, severity, finds in checks
@@ -98,7 +107,7 @@ def checks_markdown(workspace: Workspace) -> str:
     for id, _, finds in checks:
         page = re.sub(r"(?m)^## ", "### ", pages.get(id, ""))
         lines.append(f"\n## {_prose(id)}\n\n{_prose(finds)}.\n\n{page}".rstrip())
-    if any(rule.source.is_shipped for rule in rules):
+    if not for_runs and any(rule.source.is_shipped for rule in rules):
         lines.append("\n## Cut-offs\n\nAn overlay's `cutoffs.tsv` can set other values.\n")
         lines.append("| Name | Value | What it limits, and why |\n|---|---|---|")
         rows = workspace.knowledge.table("cutoffs", ("name", "value", "reason"))

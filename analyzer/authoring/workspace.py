@@ -14,7 +14,7 @@ from analyzer.diff.isa_diff import rule_files as diff_rule_files
 from analyzer.errors import InputError, InputErrors, Location
 from analyzer.isa.instruction_set import Isa
 from analyzer.isa.loading import load_isa
-from analyzer.isa.rule_files import check_rule_files, rule_files
+from analyzer.isa.rule_files import check_rule_files, rule_files, sanitizer_rule_files
 from analyzer.isa.targets import DEFAULT_TARGET, Target, all_targets, find_target
 from analyzer.knowledge.folders import SHIPPED, display_path, open_knowledge
 from analyzer.knowledge.overlays import ASSEMBLY_SUFFIXES, visible_files
@@ -23,7 +23,7 @@ _EXPRESSION_FILES = ("facts/expr/*.dl", "rules/expr/*.dl", "rules/compat/expr*.d
 
 
 class RuleSet(NamedTuple):
-    """One program that the tool runs. `kind` is "isa", "checks", "expr", "diff", "compat" or "xml"."""
+    """One program of the tool. `kind` is "isa", "checks", "sanitizer", "expr", "diff", "compat" or "xml"."""
 
     kind: str
     program: Program
@@ -109,7 +109,7 @@ class Workspace:
     def loose_files(self, kind: str) -> list[Path]:
         """The files that are in no overlay, if they belong to this set."""
         home, paths = self._loose
-        return paths if kind == home or (kind, home) == ("checks", "isa") else []
+        return paths if kind == home or (kind in ("checks", "sanitizer") and home == "isa") else []
 
     def _files(self, kind: str) -> list[Path]:
         return [*self._base_files[kind], *self.loose_files(kind) * (kind == self._loose[0])]
@@ -120,6 +120,7 @@ class Workspace:
         return {
             "isa": rule_files(knowledge),
             "checks": [*rule_files(knowledge), *check_rule_files(knowledge)],
+            "sanitizer": [*rule_files(knowledge), *sanitizer_rule_files(knowledge)],
             "expr": [path for pattern in _EXPRESSION_FILES for path in knowledge.files(pattern)],
             "diff": [Path(path) for path in diff_rule_files(knowledge)],
             "compat": rule_files(knowledge, compat=True),

@@ -6,8 +6,8 @@ from collections import Counter, deque
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from analyzer.check.findings import SEVERITIES
 from analyzer.check.identity import fingerprint
+from analyzer.support.defaults import SEVERITIES
 
 Found = Mapping[str, Any]  # A finding, as `check_file` gives it.
 

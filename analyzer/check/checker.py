@@ -2,18 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from analyzer.asm.code import Code
+from analyzer.check.help_pages import documented_ids
 from analyzer.check.kernel_facts import KernelFacts
+from analyzer.check.kernel_flow import Rows
 from analyzer.check.selection import UNREAD, is_reported
 from analyzer.datalog import MAX_TUPLES, Database, Program
 from analyzer.datalog.language.syntax import Constant
 from analyzer.errors import InputError, did_you_mean
 from analyzer.isa.loading import load_isa
-from analyzer.isa.rule_files import check_rule_files
+from analyzer.isa.rule_files import check_rule_files, sanitizer_rule_files
 from analyzer.knowledge.folders import Knowledge
 from analyzer.support.cache import digest
 from analyzer.support.files import PathLike, read_bytes
@@ -33,7 +35,7 @@ class Analysis(NamedTuple):
 
 
 class Checker:
-    """What kernels of one target share: the ISA's relations, and the rules."""
+    """What kernels of one target share: the ISA's relations, and the rules of `check` or those `for_runs`."""
 
     def __init__(
         self,
@@ -42,9 +44,11 @@ class Checker:
         rules: Sequence[PathLike],
         engine: str,
         semantics: PathLike | None,
+        for_runs: bool = False,
     ) -> None:
         self.isa = load_isa(target, overlays=knowledge.overlays, engine=engine, semantics=semantics)
-        self.program: Program = self.isa.database.program.extended([*check_rule_files(knowledge), *rules])
+        shipped = (sanitizer_rule_files if for_runs else check_rule_files)(knowledge)
+        self.program: Program = self.isa.database.program.extended([*shipped, *rules])
 
     @cached_property
     def checks(self) -> dict[str, Check]:
@@ -66,6 +70,10 @@ class Checker:
         select, ignore = set(select), set(ignore)
         for name in sorted((select | ignore) - self.checks.keys()):
             hint = did_you_mean(name, self.checks) or f"; the rules are {', '.join(self.checks)}"
+            if name in documented_ids(self.isa.knowledge):
+                hint = (
+                    "; it is one of `run --sanitize`" if "ran" not in self.program.relations else " in a run"
+                )
             raise InputError(f"there is no rule {name}{hint}")
         checks = self.checks.items()
         chosen = {name for name, check in checks if is_reported(name, check.severity, select, ignore, notes)}
@@ -73,11 +81,18 @@ class Checker:
             raise InputError("the rules that are selected are all ignored, so nothing would be checked")
         return chosen
 
-    def analyse(self, kernel: Code, enabled: Iterable[str], profile: bool = False) -> Analysis:
+    def analyse(
+        self,
+        kernel: Code,
+        enabled: Iterable[str],
+        profile: bool = False,
+        more: Mapping[str, Callable[[], Rows]] = {},
+    ) -> Analysis:
+        """`more` are the inputs that are not the kernel's own."""
         facts = KernelFacts(kernel.module, self.isa, lambda name: database.rows(name))
         database: Database = Database(
             self.program,
-            {**facts.inputs(), "enabled": [(name,) for name in enabled]},
+            {**facts.inputs(), **more, "enabled": [(name,) for name in enabled]},
             engine=self.isa.database.engine,
             parent=self.isa.database,
             max_tuples=MAX_TUPLES + TUPLES_PER_INSTRUCTION * len(kernel.module.instructions),
@@ -92,15 +107,15 @@ def load_checker(
     rules: Sequence[PathLike] = (),
     engine: str = "native",
     semantics: PathLike | None = None,
+    for_runs: bool = False,
 ) -> Checker:
     """Kept between kernels, for as long as the user's files stay the same."""
     added = [
         path for folder in knowledge.overlays for path in sorted(folder.glob("[rf]*/**/*")) if path.is_file()
     ]
     revision = digest(*(read_bytes(path) for path in (*rules, *added, *([semantics] if semantics else []))))
-    return _checker(
-        target, knowledge, tuple(map(str, rules)), engine, str(semantics) if semantics else None, revision
-    )
+    source = str(semantics) if semantics else None
+    return _checker(target, knowledge, tuple(map(str, rules)), engine, source, for_runs, revision)
 
 
 @lru_cache(maxsize=10)
@@ -110,6 +125,7 @@ def _checker(
     rules: tuple[str, ...],
     engine: str,
     semantics: str | None,
+    for_runs: bool,
     _revision: str,
 ) -> Checker:
-    return Checker(target, knowledge, rules, engine, semantics)
+    return Checker(target, knowledge, rules, engine, semantics, for_runs)

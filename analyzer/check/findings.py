@@ -13,8 +13,8 @@ from analyzer.check.checker import Analysis
 from analyzer.check.selection import is_reported, related_checks
 from analyzer.check.waivers import Waivers
 from analyzer.errors import InputError, Location
+from analyzer.support.defaults import SEVERITIES
 
-SEVERITIES = ("error", "warning", "note")
 MAX_RELATED = 8
 # The search for a path gives up after this many blocks, so that a file of faults is still reported quickly.
 MAX_PATH_BLOCKS = 5000
@@ -107,7 +107,7 @@ class Collector:
 
     def findings(self, wanted: Collection[str], unwanted: Collection[str], notes: bool) -> list[Finding]:
         """`wanted` is empty for every rule."""
-        groups: dict[tuple[int, str], list[_Row]] = {}
+        groups: dict[tuple[int, str, int], list[_Row]] = {}
         for rule, severity, position, cause, message, fix in self._lookup("finding"):
             if severity not in SEVERITIES:
                 raise InputError(
@@ -117,9 +117,9 @@ class Collector:
                 raise InputError(f"a finding of {rule} is at position {position}, which is no instruction")
             if is_reported(rule, severity, wanted, unwanted, notes):
                 row = _Row(severity, cause if self._exists(cause) else position, message, fix)
-                groups.setdefault((position, rule), []).append(row)
+                groups.setdefault((position, rule, self._apart(row)), []).append(row)
         findings = []
-        for (position, rule), rows in sorted(groups.items()):
+        for (position, rule, _), rows in sorted(groups.items()):
             if kept := [row for row in rows if not self._waives(rule, position, row.cause)]:
                 findings.append(self._finding(rule, position, kept))
             else:
@@ -137,6 +137,13 @@ class Collector:
                 else:
                     findings.append(Finding(rule, severity, message, line.location, position, line.text, fix))
         return sorted(findings, key=lambda finding: finding.position)
+
+    def _apart(self, row: _Row) -> int:
+        """Rows of one rule and position that differ in this are findings of their own."""
+        return 0
+
+    def _labels(self, rule: str, position: int, cause: int) -> list[tuple[int, str]]:
+        return sorted(row[2:] for row in self._lookup("related", rule, position))
 
     def _lookup(self, relation: str, *key: str | int) -> Collection[Any]:
         return self._database.relation(relation).lookup(tuple(range(len(key))), key)
@@ -207,7 +214,7 @@ class Collector:
 
     def _related(self, rule: str, position: int, rows: list[_Row]) -> tuple[Remark, ...]:
         labels: dict[int, str] = {}
-        for _, _, other, message in sorted(self._lookup("related", rule, position)):
+        for other, message in self._labels(rule, position, rows[0].cause):
             if self._exists(other) and not self._waives(rule, other):
                 labels.setdefault(other, message)
         causes = {row.cause: labels.get(row.cause, "the cause") for row in rows if row.cause != position}
@@ -263,3 +270,17 @@ def _shortest(successors: Callable[[int], Iterable[int]], start: int, goal: int)
     while blocks[-1] != start:
         blocks.append(came_from[blocks[-1]])
     return blocks[::-1]
+
+
+class RunCollector(Collector):
+    """One finding for each pair of instructions. It has no path: the graph's might not be the one taken."""
+
+    def _apart(self, row: _Row) -> int:
+        return row.cause
+
+    def _labels(self, rule: str, position: int, cause: int) -> list[tuple[int, str]]:
+        own = sorted(row[3:] for row in self._lookup("related_to_pair", rule, position, cause))
+        return [each for each in own if each[0] != position] + super()._labels(rule, position, cause)
+
+    def _path(self, rule: str, cause: int, position: int) -> list[int]:
+        return []

@@ -21,6 +21,10 @@ class Places:
             return self._operations.get(value)
         if type == "Block":
             return self._block("{}", value)
+        if type == "Event":
+            return Words(f"event {value}")
+        if type == "MaybePosition":
+            return self.describe("Position", value) if value >= 0 else Words("none")
         if type not in ("Position", "Point"):
             return None
         if 0 <= value < len(self._instructions):

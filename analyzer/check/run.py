@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from analyzer.asm.code import Code
@@ -12,6 +12,7 @@ from analyzer.asm.reader import Reading, read_data, read_modules
 from analyzer.asm.text.includes import Finder, find_on_disk
 from analyzer.check.checker import Analysis, Checker, load_checker
 from analyzer.check.findings import Collector, Finding
+from analyzer.check.help_pages import documented_ids
 from analyzer.check.identity import Identities
 from analyzer.check.waivers import Waivers, stray_waivers
 from analyzer.datalog import Database
@@ -41,8 +42,10 @@ class CheckOptions(NamedTuple):
     def reading(self) -> Reading:
         return Reading(self.isa, self.include, self.define, open_knowledge(self.overlays), True, self.wave)
 
-    def checker(self, kernel: Code) -> Checker:
-        return load_checker(kernel.target.id, kernel.knowledge, self.rules, self.engine, self.semantics)
+    def checker(self, kernel: Code, for_runs: bool = False) -> Checker:
+        return load_checker(
+            kernel.target.id, kernel.knowledge, self.rules, self.engine, self.semantics, for_runs
+        )
 
 
 class Outcome(NamedTuple):
@@ -99,28 +102,36 @@ def check_file(
         except InputError as error:
             result["errors"].append(_error(error, module.name))
             continue
-        result["instructions"] += len(module.instructions)
-        result["waived"] += outcome.waived
-        result["kernels"] += len(module.kernels)
-        result["unread"] += sum(each.operation is None for each in module.instructions)
-        result["unread"] += sum(each.is_among_code for each in module.unread)
+        add_outcome(result, kernel, outcome, checker, enabled)
         result["unreached"] += len(outcome.analysis.database.rows("not_reached")) + module.left_out
-        identities = Identities(module, reading.knowledge)
-        result["findings"] += [finding.as_data() | identities.of(finding) for finding in outcome.findings]
-        result["code"] += identities.codes() if outcome.findings or outcome.waived else []
         # Facts and database refer to each other. Apart, they are freed without a costly search for cycles.
         vars(outcome.analysis.facts).clear()
-        used = {finding.rule for finding in outcome.findings}
-        result["rules"] |= {
-            rule: checker.checks[rule].summary for rule in sorted(used & checker.checks.keys())
-        }
         result["errors"] += [_error(error, name) for error in _other_problems(kernel)]
-        result["warnings"] += outcome.waivers.complaints(module, checker.checks, enabled)
         result["warnings"] += stray_waivers(_source(path, data, module), name)
         if module.passed_over:
             result["warnings"].append(f"{name}: code for {', '.join(module.passed_over)} was not checked")
         del outcome
     return result
+
+
+def add_outcome(
+    result: dict[str, Any], kernel: Code, outcome: Outcome, checker: Checker, sought: Collection[str]
+) -> None:
+    """A waiver of one of the rules `sought` is unused if it has waived nothing."""
+    module, checks = kernel.module, checker.checks
+    result["instructions"] += len(module.instructions)
+    result["waived"] += outcome.waived
+    result["kernels"] += len(module.kernels)
+    result["unread"] += sum(each.operation is None for each in module.instructions)
+    result["unread"] += sum(each.is_among_code for each in module.unread)
+    identities = Identities(module, kernel.knowledge)
+    result["findings"] += [finding.as_data() | identities.of(finding) for finding in outcome.findings]
+    result["code"] += identities.codes() if outcome.findings or outcome.waived else []
+    used = {finding.rule for finding in outcome.findings}
+    result["rules"] |= {rule: checks[rule].summary for rule in sorted(used & checks.keys())}
+    result["warnings"] += outcome.waivers.complaints(
+        module, {*checks, *documented_ids(kernel.knowledge)}, sought
+    )
 
 
 def empty_result(file: str) -> dict[str, Any]:

@@ -10,7 +10,7 @@ from analyzer.knowledge.folders import Knowledge
 UNKNOWN_INSTRUCTION = "unknown-instruction"
 # Code that was not understood was not checked. So these are reported whatever is selected, no baseline
 # accepts them, and the first cannot be ignored.
-UNREAD = frozenset({UNKNOWN_INSTRUCTION, "unread-code"})
+UNREAD = frozenset({UNKNOWN_INSTRUCTION, "unread-code", "not-sanitized"})
 
 
 def is_reported(

@@ -2,26 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-
 import click
 
 from analyzer.asm.reader import parse_definitions
 from analyzer.check import CheckOptions
-from analyzer.check.findings import SEVERITIES
-from analyzer.cli import options
-
-
-def _names(_context: object, _parameter: object, given: Sequence[str]) -> tuple[str, ...]:
-    return tuple(name for names in given for name in names.replace(",", " ").split())
-
-
-fail_on = click.option(
-    "--fail-on",
-    type=click.Choice(SEVERITIES, case_sensitive=False),
-    default="warning",
-    help="The least severity that gives status 1; warning by default. With note, notes are shown too.",
-)
+from analyzer.cli import finding_options, options
 
 check_options = options.gathered(
     "settings",
@@ -29,12 +14,8 @@ check_options = options.gathered(
     click.option("--isa", metavar="NAME", help="The instruction set, if not the one that the file names."),
     options.rules,
     options.overlays,
-    click.option(
-        "--select", multiple=True, metavar="RULE,...", callback=_names, help="Run only these rules."
-    ),
-    click.option(
-        "--ignore", multiple=True, metavar="RULE,...", callback=_names, help="Leave these rules out."
-    ),
+    finding_options.select,
+    finding_options.ignore,
     click.option(
         "--notes", is_flag=True, help="Also show notes, such as redundant waits and unreachable code."
     ),

@@ -1,4 +1,4 @@
-"""Tests a kernel against a program's meaning: first by the check rules, then by running it."""
+"""Tests a kernel against a program's meaning: first by the check rules, then by running it sanitized."""
 
 from __future__ import annotations
 
@@ -81,7 +81,7 @@ def verify(program: Program | str, kernel: Kernel | str, mode: str = "exec", *, 
         verdict.lanes += int(filled.sum())
         verdict.partial_waves += int((filled < kernel.module.wave).sum())
         try:
-            verdict.witness = _run(kernel, trial, meant, buffers)
+            verdict.witness = _run(kernel, trial, meant, buffers, verdict.findings)
         except UnsupportedError:
             raise
         except (RunError, LimitError) as error:
@@ -116,14 +116,19 @@ def _blocks(kernel: Kernel) -> list[tuple[int, bool]]:
     return [(min(_FULL_BLOCK, most), True), (min(wave // 2 + _RAGGED_LANES, most), False)]
 
 
-def _run(kernel: Kernel, trial: Trial, meant: Outcome, buffers: int) -> Witness | None:
+def _run(kernel: Kernel, trial: Trial, meant: Outcome, buffers: int, findings: list[Finding]) -> Witness | None:
+    """Adds to `findings` those of the sanitizer that the checks did not make."""
     active = trial.active
     given = [np.zeros(active.shape, np.int64), *trial.inputs]
     given += [given[0]] * (buffers - len(given))
     arrays = [values[active].astype(np.uint32) for values in given]
     paths = Paths()
     steps = _STEPS_PER_INSTRUCTION * len(kernel.module.instructions)
-    kernel.launch(trial.groups, trial.block, arrays, watch=paths, max_steps=steps)
+    run = kernel.launch(trial.groups, trial.block, arrays, watch=paths, max_steps=steps, sanitize=True)
+    known = {(each.rule, each.position) for each in findings}
+    findings += [each for each in run.findings if (each.rule, each.position) not in known]
+    if any(each.rule == "not-sanitized" for each in run.findings):
+        return None  # The run did not end.
 
     def witness(what: str, wave: int, column: int, expected: int, got: int) -> Witness:
         return Witness(

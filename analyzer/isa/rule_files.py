@@ -18,3 +18,10 @@ def check_rule_files(knowledge: Knowledge) -> list[Path]:
     """The declarations of a kernel's relations, and the checks."""
     in_folders, loose = knowledge.files("rules/checks/[!.]*/*.dl"), knowledge.files("rules/checks/*.dl")
     return [SHIPPED / "facts" / "kernel.dl", *in_folders, *loose]
+
+
+def sanitizer_rule_files(knowledge: Knowledge) -> list[Path]:
+    """The declarations of a kernel's and a run's relations, and the rules that judge a run."""
+    patterns = ("checks/lib/*", "checks/unread-code/*", "sanitizer/[!.]*/*", "sanitizer/*")
+    found = [path for pattern in patterns for path in knowledge.files(f"rules/{pattern}.dl")]
+    return [SHIPPED / "facts" / "kernel.dl", SHIPPED / "facts" / "run.dl", *found]

@@ -26,10 +26,15 @@ LATER_TABLES = (
 # These are read without overlays: the first two once for the whole process.
 _FIXED_TABLES = ("float_formats", "mode_fields", "step_instructions")
 
-_RULE_FILE = re.compile(r"rules/((isa|isa_xml|checks|checks/[^/]+|expr|diff)/|compat/(isa_|expr))[^/]*\.dl")
+_RULE_FILE = re.compile(
+    r"rules/((isa|isa_xml|(checks|sanitizer)(/[^/]+)?|expr|diff)/|compat/(isa_|expr))[^/]*\.dl"
+)
 _NOTE = re.compile(r"(readme|license|notice).*|.*(\.md|\.inc|\.bak|\.orig|~)|thumbs\.db|desktop\.ini", re.I)
 _TABLE_USE = re.compile(r'table\s*=\s*"(?:[^"]*/)?([^"]*)"')
-_RULE_PLACES = "rules go in rules/isa/, rules/checks/, rules/expr/ or rules/diff/, in files named NAME.dl"
+_RULE_PLACES = (
+    "rules go in rules/isa/, rules/checks/, rules/sanitizer/, rules/expr/ or rules/diff/,"
+    " in files named NAME.dl"
+)
 _FACT_PLACES = "tables (NAME.tsv, NAME.csv) and pseudocode (NAME.pseudo) go under facts/"
 
 

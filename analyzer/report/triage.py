@@ -6,7 +6,7 @@ import re
 from collections.abc import Hashable, Mapping, Sequence
 from typing import Any
 
-from analyzer.check.findings import SEVERITIES
+from analyzer.support.defaults import SEVERITIES
 
 Data = Mapping[str, Any]
 

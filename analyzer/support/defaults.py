@@ -1,3 +1,4 @@
 """Defaults that a signature shows, kept apart from the code that is slow to import."""
 
 MAX_STEPS = 1_000_000  # Instructions that the interpreter runs, for each wave.
+SEVERITIES = ("error", "warning", "note")  # Of findings, the gravest first.

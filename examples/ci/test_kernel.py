@@ -24,6 +24,7 @@ def test_computes_its_reference(saxpy):
     a, count = np.float32(1.5), 1000
     expected = np.where(np.arange(1024) < count, a * x + y, y)
 
-    saxpy.launch(grid=(4, 1, 1), block=(256, 1, 1), args=[x, y, a, np.uint32(count)])
+    run = saxpy.launch(grid=(4, 1, 1), block=(256, 1, 1), args=[x, y, a, np.uint32(count)], sanitize=True)
 
+    run.assert_clean()
     np.testing.assert_allclose(y, expected, rtol=1e-6)

@@ -130,7 +130,9 @@ def list_relations(everything: bool, format: str, **chosen: Any) -> None:
 @command.command()
 @_files
 @_everything
-@click.option("--only", type=click.Choice(["relations", "checks"]), help="Give just one of the two parts.")
+@click.option(
+    "--only", type=click.Choice(["relations", "checks", "sanitizer"]), help="Give just one of the parts."
+)
 @click.option("-o", "--output", metavar="FILE", help="Write it there, and not to standard output.")
 def doc(everything: bool, only: str | None, output: str | None, **chosen: Any) -> None:
     """Build the reference, in Markdown: relations from doc comments, and checks from their help pages."""
@@ -140,6 +142,7 @@ def doc(everything: bool, only: str | None, output: str | None, **chosen: Any) -
     parts = {
         "relations": reference.markdown(workspace.rule_sets, everything),
         "checks": reference.checks_markdown(workspace),
+        "sanitizer": reference.checks_markdown(workspace, "sanitizer"),
     }
     text = "\n\n".join(part for name, part in parts.items() if part and only in (None, name))
     streams.write(output, f"{text}\n")

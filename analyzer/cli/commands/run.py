@@ -10,8 +10,9 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import click
+from click.core import ParameterSource
 
-from analyzer.cli import options
+from analyzer.cli import finding_options, options
 from analyzer.errors import counted
 
 if TYPE_CHECKING:
@@ -19,6 +20,10 @@ if TYPE_CHECKING:
 
 _SECONDS_BEFORE_PROGRESS = 2
 _NUMBER = "0x[0-9a-f]{1,12}|[0-9]{1,15}"
+_SANITIZER_OPTIONS = (
+    *("rules", "select", "ignore", "notes", "fail_on", "group"),
+    *("baseline_path", "update_baseline", "query", "why"),
+)
 
 
 def _numbers(text: str) -> tuple[int, ...]:
@@ -142,13 +147,32 @@ def _wave(
     callback=_stop,
     help="Stop when the traced wave gets here, and show its registers.",
 )
+@click.option(
+    "--shuffle", type=click.IntRange(0), metavar="SEED", help="Run the waves in an order of chance."
+)
+@click.option("--late-loads", is_flag=True, help="Let a load land only when a wait asks for it.")
+@click.option("--poison", is_flag=True, help="Fill LDS, scratch and unwritten registers with NaNs.")
+@click.option(
+    "--sanitize", is_flag=True, help="Find races, late loads, unwritten values and wrapped offsets."
+)
+@options.rules
+@finding_options.select
+@finding_options.ignore
+@click.option("--notes", is_flag=True, help="Also show the notes of your own rules.")
+@finding_options.fail_on
+@finding_options.group
+@finding_options.baseline
+@click.option(
+    "--query", metavar="BODY", help="In place of the findings, list what satisfies this in the run."
+)
+@click.option("--why", metavar="ATOM", help="In place of the findings, prove this of the run.")
 @options.include
 @click.option("-D", "--define", multiple=True, metavar="NAME[=VALUE]", help="Define a symbol.")
 @options.wave
 @options.isa
 @options.semantics
 @options.overlays
-@options.format("table", "json")
+@options.format("table", "json", "sarif")
 def command(
     file: str,
     grid: tuple[int, ...] | None,
@@ -167,11 +191,14 @@ def command(
       x.npy              a buffer; the file is updated if the kernel stores to it
       bf16:x.npy         the same, with the file's numbers converted to a type
       y.npy=f32[32,48]   a buffer of zeros, saved as a new file
+      f32[32,48]         the same, not saved; with =iota it holds 0, 1, 2...
       f32:2.5  u32:1000  a scalar; a bare number takes its type from the metadata
       hex:01000200       a structure's bytes
       null               a null pointer
       NAME=VALUE         any of these by name; padding may be left out
       @32=VALUE          any of these at a byte offset, whatever the metadata says
+
+    With --sanitize the status is 1 if there are findings, and the options after it work as for `check`.
     """  # fmt: skip
     from tqdm import tqdm
 
@@ -179,9 +206,19 @@ def command(
     from analyzer.machine.launching.argument_text import TextArguments
     from analyzer.report.trace import render, render_stop
 
+    _refuse_misfits(settings, format)
     kernel = _load(file, settings)
     given = TextArguments(args, [argument.name for argument in kernel.entry.arguments or ()])
-    keywords = ("work_items", "lds", "stack", "max_steps", "allow_lds_overrun", "fast_matrices")
+    keywords = (
+        "work_items",
+        "lds",
+        "stack",
+        "max_steps",
+        "allow_lds_overrun",
+        "fast_matrices",
+        "shuffle",
+        "poison",
+    )
     limits = {key: settings[key] for key in keywords if settings[key] is not None}
     total = math.prod(grid) if grid else None
     if boxes:
@@ -191,11 +228,17 @@ def command(
             kernel.target.id, overlays=settings["overlays"], semantics=settings["semantics"]
         )
         limits["semantics"] = source.load().semantics
-    echo = partial(click.echo, err=format == "json")
+    echo = partial(click.echo, err=format != "table")
     chosen = _trace_options(settings)
     watch = None
     if trace or chosen:
         watch = machine.Trace(*trace or ((0,), 0), lambda step: echo(render(step)), **chosen)
+    sanitizing = None
+    if settings["sanitize"] or settings["late_loads"]:
+        from analyzer.cli.sanitized_run import Sanitizing
+
+        sanitizing = Sanitizing(kernel, settings)
+        limits["monitor"] = sanitizing.sanitizer
     hidden = True if watch else None  # None hides it unless standard error is a terminal.
     with tqdm(
         total=total,
@@ -206,6 +249,8 @@ def command(
         disable=hidden,
     ) as bar:
         run = machine.launch(kernel, grid, block, given.values, watch=watch, progress=bar.update, **limits)
+    if sanitizing:
+        sanitizing.sanitizer.finish(run)
     counts = {"workgroups": run.workgroups, "waves": run.waves, "instructions": run.instructions}
     if watch and watch.stopped_at:
         echo(render_stop(watch.stopped_at, watch.state))
@@ -219,12 +264,31 @@ def command(
         return
     if watch and settings["stop"]:
         options.warn(f"the run did not stop: the wave came to that line {counted(watch.arrivals, 'time')}")
-    written = given.save(run.written, out)
-    if format == "json":
-        click.echo(json.dumps({"kernel": kernel.entry.name, **counts, "written": written}, indent=2))
-        return
+    written = [] if sanitizing and sanitizing.sanitizer.has_faulted else given.save(run.written, out)
+    data = {"kernel": kernel.entry.name, **counts, "written": written}
     summary = ", ".join(counted(count, noun.removesuffix("s")) for noun, count in counts.items())
-    click.echo("\n".join([f"{kernel.entry.name}: {summary}", *[f"wrote {name}" for name in written]]))
+    lines = [f"{kernel.entry.name}: {summary}", *[f"wrote {name}" for name in written]]
+    if sanitizing and settings["sanitize"]:
+        sanitizing.report(file, format, data, lines)
+    else:
+        click.echo(json.dumps(data, indent=2) if format == "json" else "\n".join(lines))
+
+
+def _refuse_misfits(settings: dict[str, Any], format: str) -> None:
+    context = click.get_current_context()
+    given = [
+        each.opts[0]
+        for each in context.command.params
+        if each.name in _SANITIZER_OPTIONS
+        and context.get_parameter_source(each.name) is not ParameterSource.DEFAULT
+    ]
+    given += ["--format sarif"] * (format == "sarif")
+    if given and not settings["sanitize"]:
+        raise click.UsageError(f"{given[0]} needs --sanitize")
+    if settings["sanitize"] and settings["stop"]:
+        raise click.UsageError("--sanitize judges a whole run, so it cannot go with --stop-at")
+    if bool(settings["query"]) + bool(settings["why"]) + (format == "sarif") > 1:
+        raise click.UsageError("give only one of --query, --why and --format sarif")
 
 
 def _trace_options(settings: dict[str, Any]) -> dict[str, Any]:

@@ -60,6 +60,8 @@ class Program:
         instruction = self.instructions[index]
         if instruction.operation is None:
             raise FlattenError("the line could not be read")
+        if instruction.operation.modifiers.get("gds"):
+            raise FlattenError("the interpreter does not model GDS")
         m0, mode = divmod(setting, 2**32)
         if (operation := issued(self.semantics, instruction.operation, mode, m0)) is None:
             return lambda _cohort, _memory: None

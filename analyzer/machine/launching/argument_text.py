@@ -29,10 +29,12 @@ TYPES = {
 # Floats that NumPy lacks. A .npy file holds them as raw bytes.
 _NARROW = {name: each.dtype for name, each in FORMATS.items() if each.bits >= 8 and name not in TYPES}
 TYPES |= _NARROW | {dtype.name: dtype for dtype in _NARROW.values()}
-_NEW_FILE = re.compile(r"(.+\.npy)=(\w+)\[([0-9]{1,15}(?:[,x] ?[0-9]{1,15}){0,15})\]", re.IGNORECASE)
+_ARRAY = r"(\w+)\[([0-9]{1,15}(?:[,x] ?[0-9]{1,15}){0,15})\]"
+_NEW_FILE = re.compile(rf"(.+\.npy)={_ARRAY}", re.IGNORECASE)
+_UNSAVED = re.compile(rf"{_ARRAY}(=iota)?", re.IGNORECASE)
 _AT_OFFSET = re.compile(r"@([0-9]{1,9})=(.*)", re.DOTALL)
 _NAMED = re.compile(r"([A-Za-z_][\w ]*)=(.*)", re.DOTALL)
-_FORMS = "FILE.npy, TYPE:FILE.npy, FILE.npy=TYPE[SHAPE], TYPE:NUMBER, a number, hex:BYTES or null"
+_FORMS = "FILE.npy, TYPE:FILE.npy, [FILE.npy=]TYPE[SHAPE], TYPE:NUMBER, a number, hex:BYTES or null"
 
 
 class TextArguments:
@@ -52,9 +54,10 @@ class TextArguments:
 
     def _value(self, text: str) -> Any:
         if found := _NEW_FILE.fullmatch(text):
-            return self._file(
-                found[1], (_type(found[2]), [int(size) for size in re.split("[,xX]", found[3])])
-            )
+            return self._file(found[1], (_type(found[2]), _shape(found[3])))
+        if found := _UNSAVED.fullmatch(text):
+            array = _zeros(text, _type(found[1]), _shape(found[2]))
+            return _cast(np.arange(array.size), array.dtype).reshape(array.shape) if found[3] else array
         if text.lower().endswith(".npy"):
             name, _, file = text.partition(":")
             if name.lower() in TYPES and not os.path.lexists(text):
@@ -155,6 +158,10 @@ def _type(name: str) -> np.dtype[Any]:
         known = ", ".join(["u8-u64", "i8-i64", "f16-f64", *_NARROW])
         raise InputError(f"unknown type {name!r:.40} (known: {known}){did_you_mean(name, TYPES)}")
     return TYPES[name.lower()]
+
+
+def _shape(text: str) -> list[int]:
+    return [int(size) for size in re.split("[,xX]", text)]
 
 
 def _number(text: str) -> int | float:

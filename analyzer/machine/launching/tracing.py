@@ -131,7 +131,7 @@ class Trace(Watcher):
         cohort.settle()
         requests, self._memory.requests = self._memory.requests or [], None
         instruction = self._instructions[index]
-        assigned = [name for name, value in cohort.registers.items() if value is not self._old[name]]
+        assigned = [name for name in _names(cohort) if cohort.registers[name] is not self._old[name]]
         changed = {
             name: lanes
             for name in assigned
@@ -186,7 +186,7 @@ class Trace(Watcher):
 
     def _state(self, cohort: Cohort) -> list[Result]:
         places: dict[Place, None] = {}
-        for word in sorted({*cohort.registers, *self._holders, *(self._words or ())}, key=_in_order):
+        for word in sorted({*_names(cohort), *self._holders, *(self._words or ())}, key=_in_order):
             place = self._holders.get(word)
             is_whole = place and all(self._holders[each] == place for each in place.words)
             places[place if place and is_whole else Place(word, (word,))] = None
@@ -268,3 +268,8 @@ def _on_lines(module: Module, spans: list[range]) -> set[int]:
             f"there is no instruction at {noun} {shown(spans[0][0])}{hint}", Location(module.name)
         )
     return chosen
+
+
+def _names(cohort: Cohort) -> list[str]:
+    """A monitor may keep values of its own among the registers, under names that none has."""
+    return [name for name in cohort.registers if name.isidentifier()]

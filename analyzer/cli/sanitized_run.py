@@ -1,0 +1,79 @@
+"""What `analyze run` adds with --sanitize."""
+
+from __future__ import annotations
+
+import json
+from typing import Any
+
+import click
+
+from analyzer.asm.code import Code
+from analyzer.check import CheckOptions
+from analyzer.check.places import Places
+from analyzer.cli import EXIT_FINDINGS, finding_output
+from analyzer.datalog import Value
+from analyzer.errors import counted
+from analyzer.report import findings, proofs, tables
+from analyzer.sanitize.sanitizer import Sanitizer
+
+
+class Sanitizing:
+    """Whatever is wrong with the options is raised before the run."""
+
+    def __init__(self, kernel: Code, settings: dict[str, Any]) -> None:
+        self._settings = settings
+        chosen = {name: settings[name] for name in ("rules", "overlays", "select", "ignore", "semantics")}
+        self._options = CheckOptions(**chosen, notes=settings["notes"] or settings["fail_on"] == "note")
+        self._baseline = finding_output.open_baseline(
+            settings["baseline_path"], self._options, settings["update_baseline"]
+        )
+        self.sanitizer = Sanitizer(kernel, self._options, settings["late_loads"], settings["sanitize"])
+        if question := settings["query"] or settings["why"]:
+            self.sanitizer.checker.program.query(question, "<query>")
+
+    def report(self, file: str, format: str, data: dict[str, Any], lines: list[str]) -> None:
+        """`data` and `lines` are what a plain run would print."""
+        settings, baseline = self._settings, self._baseline
+        if settings["query"] or settings["why"]:
+            self._answer(format)
+            return
+        result = self.sanitizer.result(file)
+        if baseline:
+            baseline.compare(result)
+            if settings["update_baseline"]:
+                click.echo(f"findings in {baseline.path}: {baseline.write():,}", err=True)
+        result = finding_output.announce(result, "text" if format == "table" else format, settings["group"])
+        if format == "sarif":
+            finding_output.print_sarif([result], self._options, for_runs=True)
+        elif format == "json":
+            click.echo(json.dumps(finding_output.as_data([result], baseline) | data, indent=2))
+        else:
+            click.echo("\n".join([*lines, finding_output.with_baseline(self._summary(result), baseline)]))
+        finding_output.leave([result], settings["fail_on"])
+
+    def _summary(self, result: dict[str, Any]) -> str:
+        ran = len(self.sanitizer.analysis.database.rows("ran"))
+        others: str = f"; {counted(result['instructions'] - ran, 'other')} did not run" * (
+            ran < result["instructions"]
+        )
+        return findings.summary([result | {"instructions": ran}]) + others
+
+    def _answer(self, format: str) -> None:
+        analysis = self.sanitizer.outcome.analysis
+        if self._settings["query"]:
+            rows = analysis.database.query(self._settings["query"])
+            click.echo(tables.render(rows, rows.columns, format))
+            return
+
+        def describe(type: str, value: Value) -> str | None:
+            return places.describe(type, value) or self.sanitizer.checker.isa.describe(type, value)
+
+        answer, places = analysis.database.why(self._settings["why"]), Places(analysis.facts)
+        as_json = format == "json"
+        click.echo(
+            json.dumps(proofs.as_data(answer, describe), indent=2)
+            if as_json
+            else proofs.render(answer, describe)
+        )
+        if not answer.holds:
+            click.get_current_context().exit(EXIT_FINDINGS)

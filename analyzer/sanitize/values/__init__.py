@@ -1,0 +1,1 @@
+"""What is known of each value beside its bits: whether anything wrote them, and whether it has wrapped."""
