@@ -116,7 +116,9 @@ def _blocks(kernel: Kernel) -> list[tuple[int, bool]]:
     return [(min(_FULL_BLOCK, most), True), (min(wave // 2 + _RAGGED_LANES, most), False)]
 
 
-def _run(kernel: Kernel, trial: Trial, meant: Outcome, buffers: int, findings: list[Finding]) -> Witness | None:
+def _run(
+    kernel: Kernel, trial: Trial, meant: Outcome, buffers: int, findings: list[Finding]
+) -> Witness | None:
     """Adds to `findings` those of the sanitizer that the checks did not make."""
     active = trial.active
     given = [np.zeros(active.shape, np.int64), *trial.inputs]

@@ -119,7 +119,9 @@ class Sanitizer:
     def _position_of(self, error: InputError) -> int:
         """The last instruction that ran, unless the error is of one that could not."""
         last, instructions = self._state.shadows.position, self._kernel.module.instructions
-        places = (at for at in (last, *range(len(instructions))) if instructions[at].location == error.location)
+        places = (
+            at for at in (last, *range(len(instructions))) if instructions[at].location == error.location
+        )
         return next(places, last)
 
     def finish(self, run: Run) -> Run:

@@ -124,9 +124,7 @@ class State:
                 record, start = self._records.get(part.store, (None, 0))
                 if record and self.guidance.queue_of[record.space][position] < 0:
                     witness = partial(Witness, self.events.who(cohort.waves[0]))
-                    self.events.note(
-                        [("unwatched", position, record.space)], cohort.shape[0], witness
-                    )
+                    self.events.note([("unwatched", position, record.space)], cohort.shape[0], witness)
                 elif record and (words := site.written or site.read):
                     if base is None:
                         base = self._stamps[cohort.waves] | self.clock.now << stamps.TIME_SHIFT
