@@ -1,13 +1,16 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: docs report test lint
+.PHONY: docs report test sweep lint
 
 report: .venv/installed
 	@$(BIN)/analyze report
 
 test: .venv/installed-dev
-	$(BIN)/pytest -n 2 --dist loadfile
+	$(BIN)/pytest -n 2 --dist loadfile -m "not sweep"
+
+sweep: .venv/installed-dev
+	$(BIN)/pytest -n 2 -m sweep
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
