@@ -19,7 +19,7 @@ import analyzer
 from analyzer import codegen, expr
 from analyzer.asm.binary.file_kinds import BUNDLE, COMPRESSED_BUNDLE
 from analyzer.asm.reader import Reading, read_assembly, read_data
-from analyzer.batch.baseline import Baseline, Entry
+from analyzer.batch.baseline import Baseline
 from analyzer.check import CheckOptions, check_file
 from analyzer.datalog import Database, Program
 from analyzer.datalog.fact_files import read_rows, write_csv, write_facts
@@ -257,8 +257,15 @@ def baseline_samples():
 
 def faulty_result():
     saved("bad.s", b"")
-    finding = dict.fromkeys(Entry._fields, "x") | {"rule": "hazard", "severity": "error"}
-    return {"file": "bad.s", "errors": [], "findings": [finding, {**finding, "context": "y"}]}
+    return copy.deepcopy(twin_faults())
+
+
+@cache
+def twin_faults():
+    fault = b"v_readfirstlane_b32 s4, v0\nglobal_load_dword v1, v0, s[4:5]\ns_waitcnt vmcnt(0)\n"
+    result = check_file("bad.s", CheckOptions("cdna4", select=["hazard"]), fault * 2 + b"s_endpgm")
+    assert len(result["findings"]) == 2
+    return result
 
 
 @harness(baseline_samples)
