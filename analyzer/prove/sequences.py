@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
@@ -76,19 +76,36 @@ def prove_sequences(
     ignore: Iterable[str] = (),
     seconds: float = DEFAULT_SECONDS,
     names: tuple[str, str] = ("<A>", "<B>"),
+    from_files: tuple[bool, bool] = (False, False),
 ) -> SequenceVerdict:
-    """Compare two texts of assembly on all that they change but the registers in `ignore`."""
+    """Compare two texts of assembly on all that they change but the registers in `ignore`.
+
+    A semicolon sets instructions apart, unless `from_files` marks that side: there it starts a comment.
+    """
     require_z3()
+    texts = list(map(as_lines, (left, right), from_files))
     if not isinstance(isa, Isa):
-        isa = load_isa(isa or target_named(left, right, knowledge=Knowledge()))
-    wave = wave or likely_wave(f"{left}\n{right}", isa.target)
+        isa = load_isa(isa or target_named(*texts, knowledge=Knowledge()))
+    modules, semantics = read_sequences(texts, names, isa, wave)
+    return _Question(modules, semantics, ignore, Deadline(seconds)).answer()
+
+
+def as_lines(text: str, is_from_file: bool) -> str:
+    return text if is_from_file else text.replace(";", "\n")
+
+
+def read_sequences(
+    texts: Sequence[str], names: Sequence[str], isa: Isa, wave: int | None
+) -> tuple[list[Module], Semantics]:
+    """All are read for one wave size, and with the features that any of them names."""
+    wave = wave or likely_wave("\n".join(texts), isa.target)
     target = isa.target
-    for text in (left, right):
+    for text in texts:
         with suppress(InputError):  # The choice of `isa` overrides a target that is not known.
             if named := named_target(text, "<assembly>", isa.knowledge):
                 target = target.with_features(named.features, isa.knowledge)
-    modules = [_read(text, name, target, isa, wave) for text, name in zip((left, right), names, strict=True)]
-    return _Question(modules, isa.semantics.on(target), ignore, Deadline(seconds)).answer()
+    modules = [_read(text, name, target, isa, wave) for text, name in zip(texts, names, strict=True)]
+    return modules, isa.semantics.on(target)
 
 
 def target_named(*texts: str, knowledge: Knowledge) -> str:

@@ -249,3 +249,10 @@ def test_what_is_proved_of_random_sequences_holds_on_random_state(seed, rounds=8
             assert not is_proved or np.array_equal(ends[0][word], ends[1][word]), (lines, at, word)
             outcomes.add(is_proved)
     assert outcomes == {True, False}
+
+
+def test_a_semicolon_sets_instructions_apart_except_in_a_file():
+    one, two = "v_mov_b32 v0, v1", "v_mov_b32 v0, v1; v_mov_b32 v0, v2"
+    assert prove_sequences(one, two).proved is False
+    assert prove_sequences(two, "v_mov_b32 v0, v2").proved is True
+    assert prove_sequences(one, two, from_files=(False, True)).proved is True

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -18,6 +18,10 @@ from analyzer.prove.solver import DEFAULT_SECONDS
 from analyzer.report import equivalence, tables
 from analyzer.terms.equivalence_graph import LAWS
 
+if TYPE_CHECKING:
+    from analyzer.isa.instruction_set import Isa
+
+_TYPED = ("<A>", "<B>")  # What errors call the operands that are not files.
 _MAX_BYTES = 4 * MAX_TEXT_LENGTH
 # A name such as s_mov_b32 with an operand straight after it is no expression.
 _INSTRUCTION = re.compile(r"^[ \t]*[A-Za-z]+_\w+[ \t]+[\w\[]", re.MULTILINE)
@@ -78,7 +82,7 @@ def command(
             )
         click.echo(_classes(operands[0], properties, rules, overlays, format))
         return
-    texts = [_text(operand, name) for operand, name in zip(operands, ("<A>", "<B>"), strict=True)]
+    texts = [_text(operand, name) for operand, name in zip(operands, _TYPED, strict=True)]
     if is_of_instructions or any(_INSTRUCTION.search(text) for text, _ in texts):
         if compat or rules or not with_proof:
             raise click.UsageError("instructions are compared by --prove alone, without --compat or --rules")
@@ -100,18 +104,28 @@ def _instructions(
     ignore: Sequence[str],
     seconds: float,
 ) -> dict[str, Any]:
-    from analyzer.prove.sequences import prove_sequences, target_named
+    from analyzer.prove.sequences import prove_sequences
 
-    # In a file a semicolon starts a comment, as the assembler has it.
-    left, right = (text.replace(";", "\n") if name in ("<A>", "<B>") else text for text, name in texts)
-    isa = source._replace(
-        isa=source.isa or target_named(left, right, knowledge=open_knowledge(source.overlays))
-    ).load()
-    ignored = [name for each in ignore for name in each.split(",")]
-    names = texts[0][1], texts[1][1]
-    return equivalence.of_sequences(
-        prove_sequences(left, right, isa, wave=wave, ignore=ignored, seconds=seconds, names=names)
+    (left, left_name), (right, right_name) = texts
+    verdict = prove_sequences(
+        left,
+        right,
+        _isa_of(texts, source),
+        wave=wave,
+        ignore=[name for each in ignore for name in each.split(",")],
+        seconds=seconds,
+        names=(left_name, right_name),
+        from_files=(left_name not in _TYPED, right_name not in _TYPED),
     )
+    return equivalence.of_sequences(verdict)
+
+
+def _isa_of(texts: Sequence[tuple[str, str]], source: options.IsaOptions) -> Isa:
+    from analyzer.prove.sequences import as_lines, target_named
+
+    lines = (as_lines(text, name not in _TYPED) for text, name in texts)
+    name = source.isa or target_named(*lines, knowledge=open_knowledge(source.overlays))
+    return source._replace(isa=name).load()
 
 
 def _check_usage(context: click.Context, operands: Sequence[str]) -> None:
