@@ -11,6 +11,7 @@ from bisect import insort
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterator
 from functools import cached_property, partial
+from itertools import takewhile
 from typing import NamedTuple
 
 import numpy as np
@@ -26,7 +27,7 @@ MAX_PLAYED = 2_000_000  # Waves at cells.
 
 ISSUED, SIGNAL, COMPLETE = range(3)  # The columns of a view. COMPLETE is the first of one for each queue.
 STAGES = ("unordered", "issued", "complete", "written_back", "unknown")
-UNKNOWN = STAGES.index("unknown")
+WRITTEN_BACK, UNKNOWN = STAGES.index("written_back"), STAGES.index("unknown")
 _ENTRY_BYTES = 1000  # What Python's own objects add to one entry of the log.
 
 
@@ -34,6 +35,15 @@ class Snapshot(NamedTuple):
     waves: Value  # Ascending, counted through the whole run.
     views: Value
     written_back: Value
+
+
+class Meeting(NamedTuple):
+    """The earlier of two accesses to a byte of some memory."""
+
+    wave: int
+    time: int
+    queue: int
+    place: tuple[int, int]
 
 
 class Contact(NamedTuple):
@@ -46,8 +56,9 @@ class Contact(NamedTuple):
 
 
 class _Write:
-    def __init__(self, position: int, snapshot: Snapshot, atomic: Contact | None) -> None:
-        self.position, self.snapshot, self.atomic = position, snapshot, atomic
+    def __init__(self, position: int, snapshot: Snapshot, atomic: Contact | None, is_single: bool) -> None:
+        """It `is_single` if each wave wrote one place, so that to see it there is to see all of it."""
+        self.position, self.snapshot, self.atomic, self.is_single = position, snapshot, atomic, is_single
         self.heard: dict[int, int] = {}
 
     @cached_property
@@ -72,6 +83,7 @@ class _Listener:
         self.heard = [0] * (1 + len(CACHES))
         self.awaited: list[tuple[int, int, int]] = []  # Time, queue and messages.
         self.position = -1  # Of the latest such load.
+        self.seen: set[tuple[int, int]] = set()  # The memories and bytes that such loads have read.
 
     def take_in(self, oldest: Value) -> None:
         for time, queue, messages in self.awaited:
@@ -129,10 +141,16 @@ class Flags:
                 action(row, wave)
 
     def write(
-        self, time: int, position: int, snapshot: Snapshot, atomic: Contact | None, counters: Counters
+        self,
+        time: int,
+        position: int,
+        snapshot: Snapshot,
+        atomic: Contact | None,
+        is_single: bool,
+        counters: Counters,
     ) -> None:
         if time not in self._writes and self._fits(*snapshot, *(atomic[1:] if atomic else ())):
-            write = self._writes[time] = _Write(position, snapshot, atomic)
+            write = self._writes[time] = _Write(position, snapshot, atomic, is_single)
 
             def attach(_: int, wave: int) -> None:
                 write.heard[wave] = self._listeners[wave].heard[0]
@@ -211,50 +229,53 @@ class Flags:
             if is_atomic:
                 for wave in self._spend(self._writes[time].turns(place)[0]):
                     heard[wave] |= messages
+                    self._listeners[wave].seen.add((memory, place))
                     messages |= self._message(time, wave)
                 self._chains[memory, place] = time, messages
             elif messages:
                 for wave in self._spend(np.unique(waves[places == place]).tolist()):
                     heard[wave] |= messages
+                    self._listeners[wave].seen.add((memory, place))
         for wave, messages in heard.items():
             self._listeners[wave].awaited.append((time, queue, messages))
             self._listeners[wave].position = position
 
     def links(
-        self, later: Value, earlier: Value, times: Value, queues: Value, counters: Counters
+        self, later: Value, meeting: Callable[[int], Meeting], counters: Counters
     ) -> Iterator[tuple[int, list[int], int, int]]:
         """For each pair of accesses that a flag orders: its index, the earlier one's stage in each view, and
-        the positions of the flag's store and load. `later` counts from the batch's first wave.
+        the positions of the flag's store and load. `later` has the waves, counted from the batch's first.
         """
         try:
             while self._log:
                 self._log.popleft()()
         except _Overrun:
             self._lose()
-        for wave in self._listeners.keys() & set((np.unique(later) + self._first).tolist()):
+        for wave in sorted(self._listeners.keys() & set((np.unique(later) + self._first).tolist())):
             listener = self._listeners[wave]
             listener.take_in(counters.oldest[:, wave - self._first])
             for index in np.flatnonzero(later == wave - self._first).tolist() if listener.heard[0] else ():
-                access = int(earlier[index]), int(times[index]), int(queues[index])
-                found = {heard: self._stage(heard, *access) for heard in set(listener.heard)}
+                access = meeting(index)
+                has_seen = access.place in listener.seen
+                found = {heard: self._stage(heard, access, has_seen) for heard in set(listener.heard)}
                 if (best := found[listener.heard[0]])[0]:
                     yield index, [found[heard][0] for heard in listener.heard], best[1], listener.position
 
-    def _stage(self, heard: int, wave: int, time: int, queue: int) -> tuple[int, int]:
+    def _stage(self, heard: int, access: Meeting, has_seen: bool) -> tuple[int, int]:
         """How far these messages know an access to have come, and the position of the one that knows best."""
+        wave, time, queue, _ = access
+        own = self._numbers.get((time, wave))
+        if own is not None and heard >> own & 1 and (has_seen or self._writes[time].is_single):
+            return WRITTEN_BACK, self._writes[time].position  # It is itself a flag that was seen.
         best, number = (0, -NEVER, -1), wave % self._size
         for sender in range(wave - number, wave - number + self._size):
-            for sent, message in reversed(self._sent.get(sender, ())):
-                if sent > time and heard >> message & 1:
-                    write = self._writes[sent]
-                    senders, views, written_back = write.snapshot
-                    row = np.searchsorted(senders, sender)
-                    view = views[row, number]
-                    stage = int(view[ISSUED] > time) + int(view[COMPLETE + queue] > time)
-                    best = max(
-                        best, (3 if written_back[row, number] > time else stage, -sent, write.position)
-                    )
-                    break
-                if sent <= time:
-                    break
+            later = takewhile(lambda each: each[0] > time, reversed(self._sent.get(sender, ())))
+            if sent := next((sent for sent, message in later if heard >> message & 1), None):
+                senders, views, written_back = self._writes[sent].snapshot
+                row = np.searchsorted(senders, sender)
+                stage = int(views[row, number, ISSUED] > time) + int(
+                    views[row, number, COMPLETE + queue] > time
+                )
+                stage = WRITTEN_BACK if written_back[row, number] > time else stage
+                best = max(best, (stage, -sent, self._writes[sent].position))
         return best[0], best[2]

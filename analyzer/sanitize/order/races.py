@@ -17,7 +17,7 @@ from analyzer.sanitize.guidance import CACHES, Guidance
 from analyzer.sanitize.order import stamps
 from analyzer.sanitize.order.cells import Cells, Touch
 from analyzer.sanitize.order.counters import Clock, Counters
-from analyzer.sanitize.order.flags import COMPLETE, ISSUED, SIGNAL, STAGES, UNKNOWN, Contact, Flags
+from analyzer.sanitize.order.flags import COMPLETE, ISSUED, SIGNAL, STAGES, UNKNOWN, Contact, Flags, Meeting
 from analyzer.sanitize.order.workgroups import Workgroups
 from analyzer.sanitize.places import place_in
 
@@ -118,11 +118,13 @@ class Races:
         record.note_marked("write", touch)
         if not is_safe[touch.position] and has_lost.any():
             same = contents and partial(self._same, record, touch, contents, 2)
-            self._report(record, touch, won, has_lost, "write", access, same, False)
+            self._report(record, touch, cells, won, has_lost, "write", access, same, False)
         if record.space in self._guidance.observed_spaces and not self._flags.is_lost:
             contact = None if contents else self._contact(record, touch, cells, old)
             snapshot = self._workgroups.snapshot(waves)
-            self._flags.write(touch.time, touch.position, snapshot, contact, self._counters)
+            is_neighbour = (marks[1:] ^ marks[:-1]) <= stamps.LANE
+            is_single = not (is_neighbour & (cells[0, 1:] != cells[0, :-1])).any()
+            self._flags.write(touch.time, touch.position, snapshot, contact, is_single, self._counters)
             if contact and (touch.position, record.space) in self._guidance.observers:
                 self._observe(record, touch, contact, True)
 
@@ -172,7 +174,7 @@ class Races:
             meets &= earlier >= live
             if meets.any():
                 self._report(
-                    record, touch, earlier, meets, first, second, same, first == "write" and slot > 0
+                    record, touch, cells, earlier, meets, first, second, same, first == "write" and slot > 0
                 )
         return found[0]
 
@@ -200,6 +202,7 @@ class Races:
         self,
         record: Record,
         touch: Touch,
+        cells: Value,
         earlier: Value,
         meets: Value,
         first: str,
@@ -218,7 +221,9 @@ class Races:
             is_new &= ~self._is_safe[record.space][self._clock.positions[earlier >> stamps.TIME_SHIFT]]
         where, earlier, later, is_same = (each[is_new] for each in (where, earlier, later, is_same))
         positions = self._clock.positions[earlier >> stamps.TIME_SHIFT]
-        for row, at in alike(positions, is_same, *self._order(record, positions, earlier, later)):
+        for row, at in alike(
+            positions, is_same, *self._order(record, positions, cells.take(where), earlier, later)
+        ):
             position, has_same, distance, link, signal, heard, stage, *stages = row
             # A write that another has replaced matters only while the two may land in either order.
             if is_overwritten and STAGES[stage] in ("complete", "written_back"):
@@ -236,7 +241,9 @@ class Races:
             witness = partial(self._witness, record, touch, int(where[at[0]]), int(earlier[at[0]]))
             self._events.note(facts, len(np.unique(later[at] & stamps.WHO)), witness)
 
-    def _order(self, record: Record, positions: Value, earlier: Value, later: Value) -> list[Value]:
+    def _order(
+        self, record: Record, positions: Value, cells: Value, earlier: Value, later: Value
+    ) -> list[Value]:
         """For each pair: its distance, its link, the link's two positions, and its stage in each view."""
         workgroups, size = self._workgroups, self._workgroups.size
         times, queues = earlier >> stamps.TIME_SHIFT, self._guidance.queue_of[record.space][positions]
@@ -254,8 +261,12 @@ class Races:
         if self._guidance.observers and len(
             short := np.flatnonzero((stages.min(axis=0) < 2) & (distances > 0))
         ):
-            asked = waves[short], others[short], times[short], queues[short]
-            for index, found, signal, observer in self._flags.links(*asked, self._counters):
+
+            def meeting(index: int) -> Meeting:
+                wave, time, queue, cell = (int(each[short[index]]) for each in (others, times, queues, cells))
+                return Meeting(wave, time, queue, (record.number, cell * record.cells.width))
+
+            for index, found, signal, observer in self._flags.links(waves[short], meeting, self._counters):
                 at = short[index]
                 if found[0] > stages[0, at]:
                     links[at], signals[at], heard[at] = _LINKS.index("flag"), signal, observer

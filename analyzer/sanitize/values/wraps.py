@@ -38,11 +38,12 @@ def _extended(value: Value, mark: Value) -> Value:
     return arrays.select((mark >> np.uint32(30) == 1) & (value >= _TOP), mark + SIGN, harmful(mark))
 
 
-def _difference(left: Value, right: Value) -> Value:
-    """What two values lost may cancel."""
-    if right is ZERO:
-        return left
-    return arrays.select((left != 0) & (right != 0), ZERO, _joined(left, harmful(right)))
+def _difference(left: Value, right: Value, first: Value, second: Value) -> Value:
+    """What two values lost may cancel. So it does in a remainder, whose dividend has 64 bits and no mark."""
+    if second is ZERO:
+        return first
+    cancels = (second != 0) & ((first != 0) | (left >= right))
+    return arrays.select(cancels, ZERO, _joined(first, harmful(second)))
 
 
 def _grown(
@@ -125,7 +126,9 @@ class Marks:
                 return self._join(self.of(args[0], word), self.of(args[1], word))
             case Op.SUB:
                 left, right = self.of(args[0], word), self.of(args[1], word)
-                return (left or right) and self._call(_difference, left, right)
+                if not right:
+                    return left
+                return self._call(_difference, *[name(_word(side, word)) for side in args], left, right)
             case Op.ADD | Op.MUL | Op.SHL:
                 return self._growth(term, word)
             case Op.LSHR if args[1].known == 32:
