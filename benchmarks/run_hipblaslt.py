@@ -1,6 +1,6 @@
 """Run hipBLASLt's custom kernels on matrices that end inside a tile, and hold them to NumPy.
 
-    python -m benchmarks.run_hipblaslt FOLDER
+    python -m benchmarks.run_hipblaslt FOLDER [--sanitize]
 
 FOLDER is tensilelite/Tensile/CustomKernels of ROCm/hipBLASLt at 7d9fb683. Its bf16 and f16 kernels that are
 written as text are run. No buffer is padded. Exits 1 unless every kernel matches.
@@ -17,6 +17,7 @@ import numpy as np
 from ml_dtypes import bfloat16
 
 import analyzer
+from benchmarks.launching import Launch, launcher
 
 SIZE = 200
 
@@ -25,7 +26,7 @@ def stated(text: str, key: str) -> int:
     return int(re.findall(rf"{key}: *([0-9]+)", text)[0])
 
 
-def gemm(path: Path, rng: Any) -> str:
+def gemm(path: Path, rng: Any, launch: Launch) -> str:
     """D = 2 A B + C, stored by columns. A kernel that states a multiple for a size gets the next one up."""
     text, type = path.read_text(), bfloat16 if "_BBS_" in path.name else np.float16
     m, n, k = (
@@ -43,16 +44,16 @@ def gemm(path: Path, rng: Any) -> str:
     for value in values:
         args[offset] = np.uint32(value) if isinstance(value, int) else value
         offset += 8 if isinstance(value, np.ndarray) else 4
-    analyzer.load_kernel(path).launch(grid, 256, args)
+    launch(analyzer.load_kernel(path), grid, 256, args)
     is_right = np.array_equal(d, (2 * b @ a.T + c).astype(type))
     return f"{'matches' if is_right else 'differs'} at {m} x {n} x {k}"
 
 
-def main(folder: Path) -> int:
+def main(folder: Path, launch: Launch) -> int:
     outcomes = []
     for path in sorted([*folder.glob("*_BBS_*_DTVA.s"), *folder.glob("*_HHS_*_triple_buffer.s")]):
         try:
-            outcomes.append(gemm(path, np.random.default_rng(0)))
+            outcomes.append(gemm(path, np.random.default_rng(0), launch))
         except analyzer.AnalyzerError as error:
             outcomes.append(str(error))
         print(f"{path.stem.partition('UserArgs_')[2]:58} {outcomes[-1]}")
@@ -62,4 +63,4 @@ def main(folder: Path) -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main(Path(sys.argv[1])) if len(sys.argv) == 2 else __doc__)
+    sys.exit(main(Path(sys.argv[1]), launcher(sys.argv)) if sys.argv[1:] else __doc__)

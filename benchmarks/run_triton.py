@@ -1,6 +1,6 @@
 """Run Triton's output on the interpreter, and hold it to NumPy.
 
-    python -m benchmarks.run_triton FOLDER/triton-cache
+    python -m benchmarks.run_triton FOLDER/triton-cache [--sanitize]
 
 `fetch_shipped.py FOLDER` makes the folders, from triton_kernels.py. Each launch is given only its grid and
 the kernel's own arguments. Exits 1 unless every kernel matches.
@@ -19,6 +19,7 @@ import numpy as np
 from ml_dtypes import bfloat16
 
 import analyzer
+from benchmarks.launching import Launch, launcher
 
 
 class Case(NamedTuple):
@@ -105,25 +106,25 @@ CASES: dict[str, Callable[[Any], Case]] = {
 }
 
 
-def verdict(path: Path) -> str:
+def verdict(path: Path, launch: Launch) -> str:
     case = CASES[path.stem.partition("-")[2]](np.random.default_rng(0))
     try:
-        analyzer.load_kernel(path).launch(case.grid, args=case.args)
+        launch(analyzer.load_kernel(path), case.grid, args=case.args)
     except analyzer.AnalyzerError as error:
         return str(error)
     error = np.abs(case.result.astype(float) - case.wanted.astype(float)).max()
     return "matches" if error <= case.tolerance else f"differs by {error:.3g}"
 
 
-def main(paths: list[Path]) -> int:
+def main(paths: list[Path], launch: Launch) -> int:
     matched = 0
     for path in paths:
         start = time.process_time()
-        matched += (outcome := verdict(path)) == "matches"
+        matched += (outcome := verdict(path, launch)) == "matches"
         print(f"{path.stem:28} {time.process_time() - start:5.1f} s  {outcome}")
     print(f"{matched} of {len(paths)} match")
     return int(not paths or matched < len(paths))
 
 
 if __name__ == "__main__":
-    sys.exit(main(sorted(Path(sys.argv[1]).glob("gfx*"))) if len(sys.argv) == 2 else __doc__)
+    sys.exit(main(sorted(Path(sys.argv[1]).glob("gfx*")), launcher(sys.argv)) if sys.argv[1:] else __doc__)

@@ -23,7 +23,9 @@ def test_every_case_with_a_launch():
         for rule in RULES.intersection(re.findall(r"expect: ([\w-]+)", text)):
             marked = {n for n, line in enumerate(text.splitlines(), 1) if f"expect: {rule}" in line}
             places = [each for each in findings(folder / "bad.s") if each.rule == rule]
-            lines = {each.line for each in places} | {each.related[0].line for each in places if each.related}
+            lines = {place.line for each in places for place in (each, *each.related[:1])}
+            if rule == "offset-overflow" and lines:  # Any step from the product to the access will do.
+                lines = set(range(min(lines), max(lines) + 1))
             wrong += [folder.name] * lines.isdisjoint(marked)
             found.add(rule)
     assert wrong == []

@@ -15,13 +15,7 @@ BUILDS = [
     "gfx1201 -O2",
     *[
         pytest.param(build, marks=pytest.mark.sweep)
-        for build in (
-            "gfx950 -O0",
-            "gfx1100 -O2",
-            "gfx1150 -O1 -mcumode",
-            "gfx1201 -O0",
-            "gfx942 -O3 -mtgsplit",
-        )
+        for build in ("gfx950 -O0", "gfx1100 -O2", "gfx1150 -O1 -mcumode", "gfx1201 -O0")
     ],
 ]
 
@@ -39,9 +33,18 @@ def rules(name, build, *flags):
 @pytest.mark.parametrize("name", [*BETWEEN_WORKGROUPS, "within"])
 @pytest.mark.parametrize("build", BUILDS)
 def test_correct_kernels_are_clean(build, name):
-    if name in ("last_sums", "within"):
-        build = build.removesuffix(" -mtgsplit")  # A split workgroup has no LDS.
     launch(name, build, sanitize=True)[0].assert_clean()
+
+
+@pytest.mark.parametrize("name", ["chain", "lock", "grid_barrier", "pairs"])
+def test_a_write_back_that_nothing_waits_for_is_no_release(name):
+    """Clang drops that wait if nothing else is outstanding, until llvm-project pull request 178316."""
+    build = "gfx942 -O3 -mtgsplit"
+    kernel = gpu_kernel(SOURCE, name, *build.split(), *INTERNALIZE)
+    run = launch(name, build, sanitize=True)[0]
+    ran = [kernel.module.instructions[position].mnemonic for position, _ in sorted(run.database.rows("ran"))]
+    is_waited_for = ran[ran.index("buffer_wbl2") + 1] == "s_waitcnt"
+    assert {each.rule for each in run.findings} == (set() if is_waited_for else {"global-race"})
 
 
 @pytest.mark.parametrize("name", BETWEEN_WORKGROUPS)

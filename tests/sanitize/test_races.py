@@ -35,7 +35,7 @@ def test_random_kernels_race_where_the_definition_says():
     for seed in range(60):
         text, races = random_lds_kernel(seed)
         run = from_text(text, "cdna4").launch(2, 192, lds=4096, sanitize=True)
-        pairs = {tuple(sorted((each.related[0].line, each.line))) for each in run.findings}
+        pairs = {tuple(sorted(((each.related or [each])[0].line, each.line))) for each in run.findings}
         # A byte remembers only its latest accesses, so one race can hide another.
         assert pairs <= races, seed
         assert bool(pairs) == bool(races), seed
