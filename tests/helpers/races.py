@@ -34,7 +34,7 @@ _WIDTHS = {1: ("b8", "u8"), 2: ("b16", "u16"), 4: ("b32", "b32"), 8: ("b64", "b6
 
 
 def random_lds_kernel(seed, waves=3):
-    """CDNA text for `waves` waves, and the pairs of lines that race. No two stores have a byte of one value."""
+    """CDNA text for `waves` waves, and the pairs of lines that race. Any two stores differ in each byte."""
     rng = random.Random(seed)
     lines = ["v_and_b32 v1, 63, v0", "v_lshrrev_b32 v2, 6, v0"]
     accesses, outstanding, complete, barriers = [], [], {}, 0

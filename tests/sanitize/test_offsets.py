@@ -1,4 +1,4 @@
-"""Indexes that leave 32 bits, as clang compiles them, beside those that are wide enough or wrap on purpose."""
+"""Indexes that leave 32 bits, as clang compiles them, beside wide ones and those that wrap on purpose."""
 
 from pathlib import Path
 
