@@ -1,68 +1,22 @@
-"""What the rules tell the machine before a run: see rules/sanitizer/lib/guidance.dl."""
+"""What the rules tell the sanitizer before a run: see rules/sanitizer/lib/guidance.dl."""
 
 from __future__ import annotations
 
-from collections import defaultdict
-from collections.abc import Iterator
-from typing import Any
-
-import numpy as np
-
-from analyzer.check.checker import Analysis
-
-# The caches that stand between a wave and the others of its workgroup, and of the device.
-CACHES = ("workgroup", "device")
-SPACES = ("lds", "global")
+from analyzer.datalog import Database
+from analyzer.machine.order.guidance import CACHES, Guidance
 
 
-class Guidance:
-    """Everything is by position. A queue is known by its index in `queues`, and a cache by that in CACHES."""
-
-    def __init__(self, analysis: Analysis) -> None:
-        self._database = database = analysis.database
-        self._positions = defaultdict(list)
-        for position, operation in database.rows("at"):
-            self._positions[operation].append(position)
-        self.queues = sorted({str(queue) for _, queue in database.rows("op_joins")})
-        number = {queue: index for index, queue in enumerate(self.queues)}
-        self.depth = 1 + max([int(highest) for _, highest, _ in database.rows("counter")], default=0)
-
-        self.joins: dict[int, list[int]] = defaultdict(list)
-        for position, queue in self._placed("op_joins"):
-            self.joins[position].append(number[queue])
-        self.limits: dict[int, list[tuple[int, int]]] = defaultdict(list)  # A queue, and how many may stay.
-        for position, queue, _, limit in self._placed("op_drains"):
-            if queue in number:
-                self.limits[position].append((number[queue], limit))
-        self.waits: dict[int, list[int]] = defaultdict(list)  # Even where the count proves nothing.
-        for position, queue in self._placed("op_waits_on"):
-            if queue in number:
-                self.waits[position].append(number[queue])
-        self.queue_of = {space: np.full(len(analysis.facts.module.instructions), -1) for space in SPACES}
-        for position, space, queue in self._placed("op_completes_in"):
-            self.queue_of[space][position] = number[queue]
-        self.overtaken = {
-            (space, number[str(earlier)], number[str(later)])
-            for space, earlier, later in database.rows("overtaken")
-            if earlier in number and later in number
-        }
-
-        self.invalidates: dict[int, list[int]] = defaultdict(list)
+class RunGuidance(Guidance):
+    def __init__(self, database: Database, instructions: int) -> None:
+        super().__init__(database, instructions)
         for position, cache in self._placed("op_invalidates"):
             self.invalidates[position].append(CACHES.index(cache))
         self.shared_caches = [CACHES.index(str(cache)) for (cache,) in database.rows("shared_cache")]
         self.writes_back = {position for (position,) in self._placed("op_writes_back")}
-        self.safe_atomics = set(self._placed("op_safe_atomic"))  # With the space.
-        self.observers = database.rows("observes")  # The same.
-        self.observed_spaces = {space for _, space in self.observers}
-
+        self.safe_atomics = set(self._placed("op_safe_atomic"))
+        self.observers = set(database.rows("observes"))
+        self.observed_spaces = {str(space) for _, space in self.observers}
         self.carries_offset, self.may_wrap, self.accepts_wrap = (
             {position for (position,) in database.rows(name)}
             for name in ("carries_offset", "may_wrap", "accepts_wrap")
         )
-
-    def _placed(self, relation: str) -> Iterator[tuple[Any, ...]]:
-        """The rows of a relation on operations, at each of their positions."""
-        for operation, *rest in sorted(self._database.rows(relation)):
-            for position in self._positions[operation]:
-                yield (position, *rest)

@@ -21,10 +21,10 @@ from analyzer.machine import Run, RunError
 from analyzer.machine.compile.program import Program
 from analyzer.machine.launching.arguments import ARGUMENTS_ADDRESS
 from analyzer.machine.launching.monitor import Setup
+from analyzer.machine.order.events import RELATIONS
 from analyzer.machine.runtime.cohort import Cohort
 from analyzer.machine.runtime.memory import Memory, Region
-from analyzer.sanitize.events import RELATIONS
-from analyzer.sanitize.guidance import Guidance
+from analyzer.sanitize.guidance import RunGuidance
 from analyzer.sanitize.state import State
 from analyzer.sanitize.step import WatchedProgram
 from analyzer.sanitize.values.shadows import Plane
@@ -79,7 +79,7 @@ class Sanitizer:
         }
         with collector_paused():
             self.analysis: Analysis = self.checker.analyse(kernel, self._enabled, more=inputs)
-            guidance = Guidance(self.analysis)
+            guidance = RunGuidance(self.analysis.database, len(kernel.module.instructions))
         regions = [arguments if each is given else each for each in regions]
         self._state = state = State(guidance, setup.shape, (regions, *setup.memory[1:]), self._late_loads)
         state.shadows.planes[arguments] = plane = Plane("arguments", arguments)

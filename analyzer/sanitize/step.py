@@ -13,7 +13,7 @@ from analyzer.machine.helpers import FloatMode
 from analyzer.machine.runtime.cohort import Cohort
 from analyzer.machine.runtime.memory import Memory
 from analyzer.sanitize.footprint import footprint
-from analyzer.sanitize.order.held_registers import lanes_of
+from analyzer.sanitize.held_registers import lanes_of
 from analyzer.sanitize.state import State
 from analyzer.sanitize.values.compiler import Known, ShadowCompiler
 from analyzer.sanitize.values.shadows import MARK, UNWRITTEN
@@ -80,13 +80,13 @@ class _WatchedStep:
     def __call__(self, cohort: Cohort, memory: Memory) -> Outcome | None:
         state, position, registers = self._state, self._position, cohort.registers
         state.executed[position] += cohort.shape[0]
-        state.shadows.position = state.workgroups.position = position
+        state.shadows.position = state.order.workgroups.position = position
         if self._counts:
             state.count(cohort, position, self._is_timed)
         if not state.held.loads.keys().isdisjoint(self._registers):
             self._touch(cohort)
         if self._controls_caches:
-            state.control_caches(cohort, position)
+            state.order.control_caches(cohort, position)
         # The shadows of inactive lanes come back with their values.
         if cohort.hidden and self._print.is_vector:
             cohort.active_lanes()

@@ -272,7 +272,7 @@ CASES = {
     "machine.launching.geometry.MAX_CHOSEN_WORKGROUPS": costly(
         "chosen", lambda n: launch(n, workgroups=range(n))
     ),
-    "sanitize.state.MAX_WORKGROUPS": costly("workgroups", lambda n: launch(n, sanitize=True)),
+    "machine.order.ordering.MAX_WORKGROUPS": costly("workgroups", lambda n: launch(n, sanitize=True)),
     "machine.launching.grid.MAX_LDS_BYTES": Case(
         "LDS", lambda n: launch(lds=n - assembly("").kernel().descriptor["group_segment_fixed_size"])
     ),

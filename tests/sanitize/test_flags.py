@@ -72,5 +72,5 @@ def test_waves_that_wait_for_each_other_end_in_any_order(name):
 
 
 def test_past_the_limit_of_the_log_there_is_no_pass(monkeypatch):
-    monkeypatch.setattr("analyzer.sanitize.order.flags.MAX_MESSAGES", 1)
+    monkeypatch.setattr("analyzer.machine.order.flags.MAX_MESSAGES", 1)
     assert rules("chain", "gfx942 -O2") == {"not-sanitized"}

@@ -61,7 +61,7 @@ def test_a_fault_is_still_an_error_unless_a_finding_came_first():
 
 
 def test_the_limit_of_shadow_memory_comes_with_advice(monkeypatch):
-    monkeypatch.setattr("analyzer.sanitize.order.cells.MAX_SHADOW_BYTES", 100)
+    monkeypatch.setattr("analyzer.machine.order.cells.MAX_SHADOW_BYTES", 100)
     with pytest.raises(LimitError, match="run fewer workgroups"):
         copy(np.zeros(128, np.uint32), np.zeros(128, np.uint32), sanitize=True)
 

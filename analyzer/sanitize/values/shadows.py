@@ -12,12 +12,12 @@ from functools import partial
 
 import numpy as np
 
+from analyzer.machine.order.events import Events, Witness
 from analyzer.machine.runtime import arrays
 from analyzer.machine.runtime.arrays import UNSIGNED, ZERO, Value, spread
 from analyzer.machine.runtime.cohort import Cohort, Numbered
 from analyzer.machine.runtime.memory import Local, Region
 from analyzer.machine.runtime.sites import Bytes, Part, Site
-from analyzer.sanitize.events import Events, Witness
 from analyzer.sanitize.values import wraps
 
 _MOST_ORIGINS = 2**16 - 1

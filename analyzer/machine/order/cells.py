@@ -7,9 +7,9 @@ from functools import cached_property
 import numpy as np
 
 from analyzer.errors import LimitError
+from analyzer.machine.order import stamps
 from analyzer.machine.runtime.arrays import Value
 from analyzer.machine.runtime.sites import Part
-from analyzer.sanitize.order import stamps
 
 MAX_SHADOW_BYTES = 4 * 2**30
 _WIDEST_CELL = 16

@@ -10,12 +10,12 @@ from functools import partial
 
 import numpy as np
 
+from analyzer.machine.order.counters import NEVER, Clock, Counters
+from analyzer.machine.order.events import Events, Witness, alike
+from analyzer.machine.order.flags import COMPLETE, ISSUED, SIGNAL, Flags, Snapshot
+from analyzer.machine.order.guidance import CACHES
 from analyzer.machine.runtime.arrays import Value
 from analyzer.machine.runtime.barriers import Barriers
-from analyzer.sanitize.events import Events, Witness, alike
-from analyzer.sanitize.guidance import CACHES
-from analyzer.sanitize.order.counters import NEVER, Clock, Counters
-from analyzer.sanitize.order.flags import COMPLETE, ISSUED, SIGNAL, Flags, Snapshot
 
 
 class Workgroups(Barriers):

@@ -16,10 +16,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from analyzer.machine.order import stamps
+from analyzer.machine.order.counters import NEVER, Counters
+from analyzer.machine.order.guidance import CACHES
 from analyzer.machine.runtime.arrays import Value
-from analyzer.sanitize.guidance import CACHES
-from analyzer.sanitize.order import stamps
-from analyzer.sanitize.order.counters import NEVER, Counters
 
 MAX_LOG_BYTES = 256 * 2**20
 MAX_MESSAGES = 2**15

@@ -11,15 +11,15 @@ from functools import partial
 
 import numpy as np
 
+from analyzer.machine.order import stamps
+from analyzer.machine.order.cells import Cells, Touch
+from analyzer.machine.order.counters import Clock, Counters
+from analyzer.machine.order.events import Events, Fact, Witness, alike
+from analyzer.machine.order.flags import COMPLETE, ISSUED, SIGNAL, STAGES, UNKNOWN, Contact, Flags, Meeting
+from analyzer.machine.order.guidance import CACHES, Guidance
+from analyzer.machine.order.places import place_in
+from analyzer.machine.order.workgroups import Workgroups
 from analyzer.machine.runtime.arrays import Value
-from analyzer.sanitize.events import Events, Fact, Witness, alike
-from analyzer.sanitize.guidance import CACHES, Guidance
-from analyzer.sanitize.order import stamps
-from analyzer.sanitize.order.cells import Cells, Touch
-from analyzer.sanitize.order.counters import Clock, Counters
-from analyzer.sanitize.order.flags import COMPLETE, ISSUED, SIGNAL, STAGES, UNKNOWN, Contact, Flags, Meeting
-from analyzer.sanitize.order.workgroups import Workgroups
-from analyzer.sanitize.places import place_in
 
 _WAITING_READS, _WAITING_LANES = 256, 2**21
 _DISTANCES = ("wave", "workgroup", "device")
