@@ -10,6 +10,7 @@ from analyzer.datalog import Database, Program, Proof, QueryResult, Row, WhyNot
 from analyzer.diff.wording import Change, describe
 from analyzer.errors import InputError, did_you_mean
 from analyzer.isa.instruction_set import Isa
+from analyzer.isa.rule_files import EQUIVALENCE_FILES
 from analyzer.knowledge.folders import SHIPPED, Knowledge
 from analyzer.support import cache
 from analyzer.support.collector import collector_paused
@@ -138,5 +139,5 @@ def diff_isas(
 
 def rule_files(knowledge: Knowledge) -> Iterator[PathLike]:
     yield from (SHIPPED / name for name in _EXPORTED)
-    yield SHIPPED / "rules/expr/classes.dl"
+    yield from (*EQUIVALENCE_FILES, SHIPPED / "rules/expr/classes.dl")
     yield from knowledge.files("rules/diff/*.dl")

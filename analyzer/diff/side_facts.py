@@ -7,15 +7,9 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from analyzer.datalog import Database, Program, Row, Value
-from analyzer.diff.behaviour import (
-    FORMLESS_WAVE,
-    BehaviourGraph,
-    Missing,
-    Side,
-    Subject,
-    helpers_called,
-    register_file,
-)
+from analyzer.diff.behaviour import Side, helpers_called
+from analyzer.isa.behaviours.flattening import FORMLESS_WAVE, Missing, Subject, register_file
+from analyzer.isa.behaviours.graph import BehaviourGraph
 from analyzer.isa.instruction_set import Isa
 from analyzer.isa.opcodes.variants import Operand
 from analyzer.terms.equivalence_graph import LAWS

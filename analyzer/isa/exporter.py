@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from analyzer.errors import AnalyzerError, InputError, first_few
 from analyzer.isa.opcodes.catalog import load_catalog
-from analyzer.isa.opcodes.variants import Variant
+from analyzer.isa.opcodes.variants import Variant, formless_name
 from analyzer.isa.origin import GROUPS, Origin
 from analyzer.sema.nodes import Node
 from analyzer.sema.tree_facts import TreeFacts
@@ -94,6 +94,16 @@ class Exporter:
             ]
         }
 
+    def codes(self) -> Tables:
+        variants = self._all_variants()
+        group_of = self.catalog.group_of
+        return {"variant_code": [(each.name, group_of(each), each.opcode, each.size) for each in variants]}
+
+    def behaviours(self) -> Tables:
+        from analyzer.isa.behaviours.cases import export_cases
+
+        return export_cases(self.semantics, filter(None, map(self.variants, self.mnemonics)))
+
     def trees(self) -> Tables:
         facts = TreeFacts()
         tables: Tables = {name: [] for name in GROUPS["trees"]}
@@ -150,10 +160,6 @@ class Exporter:
             if name in aliases:
                 names[name if aliases[name] in names else aliases[name]] = name
         return names
-
-
-def formless_name(mnemonic: str) -> str:
-    return f"{mnemonic}.any"
 
 
 def _node_records(nodes: Sequence[Node]) -> Iterator[tuple[object, ...]]:

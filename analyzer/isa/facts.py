@@ -74,7 +74,7 @@ class Facts(_Stored):
 
     def __init__(self, origin: Origin) -> None:
         key = cache.digest(
-            cache.code_digest("isa", "sema"),
+            cache.code_digest("isa", "sema", "terms"),
             origin.knowledge.instructions_digest,
             _tables_revision(origin.target),
             repr((origin.target.id, origin.compat, origin.has_forms, str(origin.semantics))),

@@ -12,8 +12,10 @@ from typing import TYPE_CHECKING, Any
 from analyzer.datalog import Database, Proof, Row, WhyNot
 from analyzer.datalog.explain.proof import steps_of
 from analyzer.datalog.fact_files import read_rows
+from analyzer.datalog.language.strata import Stratum
 from analyzer.errors import InputError, Location, did_you_mean
 from analyzer.isa.instruction_set import Isa, UnavailableError
+from analyzer.isa.origin import GROUPS
 from analyzer.support import cache
 from analyzer.support.files import PathLike, read_text
 
@@ -108,6 +110,12 @@ class ImportedIsa(Isa):
 
     def with_rules(self, rules: str | Path | Iterable[PathLike], name: str = "<rules>") -> Isa:
         return ImportedIsa(self._base.with_rules(rules, name), self._paths)
+
+    def _obstacle(self, relation: str, stratum: Stratum | None) -> str | None:
+        flattened = set(GROUPS["behaviours"])
+        if stratum and (stratum.inputs & flattened) - self._files.keys() and not self._has_own_trees:
+            return "these fact files change instructions or trees, and lack their behaviours"
+        return super()._obstacle(relation, stratum)
 
     @cached_property
     def _has_own_trees(self) -> bool:

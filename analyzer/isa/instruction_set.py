@@ -31,8 +31,8 @@ if TYPE_CHECKING:
     from analyzer.sema.nodes import Node
 
 
-_FORM_RELATIONS = frozenset(
-    {"variant_form", "variant_encoding", "variant_wave", *GROUPS["operands"], *GROUPS["modifiers"]}
+_FORM_RELATIONS = frozenset({"variant_form", "variant_encoding", "variant_wave"}).union(
+    *(GROUPS[name] for name in ("operands", "modifiers", "codes", "behaviours"))
 )
 
 

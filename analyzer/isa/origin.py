@@ -12,6 +12,11 @@ GROUPS = {
     "forms": ("variant", "variant_form", "variant_flavour", "variant_encoding", "variant_wave"),
     "operands": ("variant_operand", "operand_kind", "operand_fixed"),
     "modifiers": ("variant_modifier",),
+    "codes": ("variant_code",),
+    "behaviours": (
+        *("behaviour", "exchanged_behaviour", "fixed_behaviour"),
+        *("behaviour_term", "behaviour_operand", "behaviour_bits"),
+    ),
     "trees": (
         *(
             "tree",

@@ -4,6 +4,9 @@ from pathlib import Path
 
 from analyzer.knowledge.folders import SHIPPED, Knowledge
 
+# Components alone, so they bring no relations of their own to a program.
+EQUIVALENCE_FILES = [SHIPPED / "rules/expr" / name for name in ("term_classes.dl", "flattened_laws.dl")]
+
 
 def rule_files(knowledge: Knowledge, compat: bool = False, has_trees: bool = True) -> list[Path]:
     """The declarations and rules of an instruction set. Upstream's are there too, under their own names."""
@@ -11,7 +14,8 @@ def rule_files(knowledge: Knowledge, compat: bool = False, has_trees: bool = Tru
     left_out = ("isa_answers", *(() if own == "isa/*" else ("isa_differences",)))
     upstream = [path for path in knowledge.files("rules/compat/isa_*.dl") if path.stem not in left_out]
     declarations = [SHIPPED / "facts" / name for name in ("sema.dl", "isa.dl")]
-    return [*declarations, *knowledge.files(f"rules/{own}.dl"), *upstream]
+    shared = EQUIVALENCE_FILES if own == "isa/*" else []
+    return [*declarations, *shared, *knowledge.files(f"rules/{own}.dl"), *upstream]
 
 
 def check_rule_files(knowledge: Knowledge) -> list[Path]:

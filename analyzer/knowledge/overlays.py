@@ -21,7 +21,7 @@ RETIRED_TABLES = ("address_steps", "bit_movers")
 LATER_TABLES = (
     *("calling_convention", "cutoffs", "field_names", "float_formats", "hardware_sizes", "idle_effects"),
     *("mode_fields", "operand_readings", "register_blocks", "relocations", "step_instructions"),
-    *("harmless_directives", "related_checks", "source_limits", "target_id_features"),
+    *("harmless_directives", "related_checks", "source_limits", "target_id_features", "quiet_opcodes"),
 )
 # These are read without overlays: the first two once for the whole process.
 _FIXED_TABLES = ("float_formats", "mode_fields", "step_instructions")

@@ -6,8 +6,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from analyzer.errors import InputError, printable
-from analyzer.isa.exporter import formless_name
-from analyzer.isa.opcodes.variants import FLAVOURS, Operand, Variant
+from analyzer.isa.opcodes.variants import FLAVOURS, Operand, Variant, formless_name
 from analyzer.report import tables
 from analyzer.report.origins import origin_of, phrase
 from analyzer.sema.nodes import Kind, Node

@@ -29,7 +29,8 @@ class Explainer:
         def view(relation: str) -> set[Row]:
             if compat and not database.program.shipped(f"compat_{relation}"):
                 return set()
-            rows = database.rows(f"compat_{relation}" if compat else relation)
+            scope = "compat_" if compat else "" if relation == "term_class" else "classes."
+            rows = database.rows(scope + relation)
             return {row[1:] for row in rows if row[0] == "equivalent"}
 
         self._terms = graph.terms

@@ -62,7 +62,7 @@ def test_shipped_results_do_not_change(run, write, place):
 @pytest.mark.parametrize("mode", [(), ("--compat",)])
 @pytest.mark.parametrize("command", [("show", "s_branch"), ("classify", "s_branch"), ("report",)])
 def test_the_tool_never_reads_a_users_relation(run, write, command, mode):
-    shipped = Program.load(rule_files(Knowledge())).relations
+    shipped = [name for name in Program.load(rule_files(Knowledge())).relations if "." not in name]
     write({"all.dl": "".join(f".decl {name}()\n{name}().\n" for name in [*shipped, "description"])})
     assert run(*command, *mode, "--rules", "all.dl").stdout == run(*command, *mode).stdout
 

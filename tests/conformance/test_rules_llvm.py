@@ -95,3 +95,37 @@ def test_relation_equals_llvm(target, columns):
 def test_every_exception_is_needed(columns):
     differing = set().union(*(differences(target, columns) for target in TARGETS))
     assert [p for p in excused(columns) if not any(fnmatch(name, p) for name in differing)] == []
+
+
+@pytest.mark.parametrize("target", TARGETS)
+def test_opcode_numbers_and_sizes_are_llvms(target):
+    database = analyzer.load_isa(target).database
+    numbers = {
+        (row["mnemonic"], row["form"], row["encoding"].lower(), int(row["opcode"])) for row in oracle(target)
+    }
+    sizes = {(row["mnemonic"], row["form"], len(row["bytes"]) // 2) for row in oracle(target)}
+    known = {row[:2] for row in sizes}
+    assert {row for row in database.rows("opcode") if row[:2] in known} == numbers
+    assert {row for row in database.rows("instruction_size") if row[:2] in known} == sizes
+
+
+# What LLVM marks `is_commutable`, which to it also means that another opcode takes the sources exchanged.
+NOT_COMMUTING = {
+    "s_m??_?32": "s_min and s_max set SCC to which source was chosen",
+    "s_addk*_i32 s_mulk_i32": "the other source is a 16-bit immediate, which no register can be",
+    "v_?sh?rev_?32": "the opcodes with the sources the other way round left the hardware with GCN 3",
+    "v_pk_mov_b32": "it takes the low half from one source and the high half from the other",
+}
+
+
+@pytest.mark.parametrize(
+    "target", [each if each == "cdna4" else pytest.param(each, marks=pytest.mark.sweep) for each in TARGETS]
+)
+def test_what_llvm_commutes_has_a_row_or_a_reason(target):
+    rows = analyzer.load_isa(target).query("commutes(I, _, _); swapped_opcode(I, _, _, _)")
+    left_out = {row["mnemonic"] for row in oracle(target) if row["is_commutable"] == "1"} - {
+        row["I"] for row in rows
+    }
+    patterns = " ".join(NOT_COMMUTING).split()
+    assert [name for name in left_out if not any(fnmatch(name, p) for p in patterns)] == []
+    assert target != "cdna4" or all(any(fnmatch(name, p) for name in left_out) for p in patterns)

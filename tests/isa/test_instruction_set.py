@@ -136,6 +136,10 @@ def test_both_engines_and_clingo_agree_on_a_whole_target():
     isa, other = load_isa("cdna4"), load_isa("cdna4", engine="pydatalog")
     program = isa.database.program
     wanted = [name for name, each in program.relations.items() if each.is_output and program.clauses(name)]
+    # Classes and masks pass clingo's 32 bits. test_algebra.py compares those on a few instructions.
+    wanted = [
+        name for name in wanted if "behaviour" not in program.strata[name].inputs and name != "node_class"
+    ]
     answers = solve(program, isa.inputs, wanted, wide=False, target=isa.target)
     for name in wanted:
         assert isa.database.rows(name) == answers[name] == other.database.rows(name), name

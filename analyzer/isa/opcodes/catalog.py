@@ -60,6 +60,12 @@ class Catalog:
         listed = (entry.listed for entry in self._entries[mnemonic].values() if entry.listed)
         return next(filter(None, map(self._source.pseudocode, listed)), None)
 
+    def group_of(self, variant: Variant) -> str:
+        """AMD's name for the variant's encoding on this target, such as `vbuffer`, in lower case."""
+        listed = self._entries[variant.mnemonic][variant.encoding].listed
+        groups = (group for group, (encoding, _) in self._groups.items() if encoding == variant.encoding)
+        return (listed.group if listed else next(groups)).lower()
+
     def _variants(self, mnemonic: str) -> tuple[Variant, ...]:
         """Short forms first, then by wave size (the default first), then by flavour (none first)."""
         return tuple(each for opcode in self._opcodes(mnemonic) for each in self._tables.variants(opcode))

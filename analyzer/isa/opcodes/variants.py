@@ -55,3 +55,7 @@ class Variant:
 
     def __repr__(self) -> str:
         return f"<Variant {self.name}>"
+
+
+def formless_name(mnemonic: str) -> str:
+    return f"{mnemonic}.any"
