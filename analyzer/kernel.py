@@ -61,15 +61,17 @@ class Kernel(Code):
         ignore: str | Iterable[str] = (),
         notes: bool = False,
         engine: str = "native",
+        strict: bool | None = None,
     ) -> list[Finding]:
         """What the checks find, in address order. An empty list is a pass.
 
         `rules` are more rule files. `select` runs only the checks with these ids, and `ignore` leaves them
-        out. `notes` also asks for remarks that are no fault, such as a wait that is not needed.
+        out. `notes` also asks for remarks that are no fault, such as a wait that is not needed. `strict` asks
+        for every wait and nop that LLVM would put; by default the project's pyproject.toml decides.
         """
         from analyzer.check import check_kernel
 
-        return check_kernel(self, rules, select, ignore, notes, engine)
+        return check_kernel(self, rules, select, ignore, notes, engine, strict)
 
     @overload
     def launch(

@@ -2,8 +2,9 @@
 
     python -m benchmarks.mutation [FILE]...
 
-With no files it takes examples/kernels. A mutant is caught if it has an error or a warning. Each survivor is
-listed with the instructions on either side of it. RDNA's ALU waits are deleted too, and counted apart.
+With no files it takes examples/kernels. A mutant is caught if it has an error or a warning. It is legal, and
+counts for nothing, if it only lacks what LLVM alone asks for and AMD's own code goes without. Each survivor
+is listed with the instructions on either side of it. RDNA's ALU waits are deleted too, and counted apart.
 """
 
 from __future__ import annotations
@@ -20,7 +21,7 @@ from analyzer.kernel import Kernel
 
 ROOT = Path(__file__).parent.parent
 
-TARGET = 0.95
+LEAST_SHARE = 0.95
 _WAIT = re.compile(
     r"\s*(s_nop|s_waitcnt|s_waitcnt_vscnt|s_wait_[a-z_]*cnt|s_wait_alu|s_waitcnt_depctr)\s([^;/]*)"
 )
@@ -65,15 +66,14 @@ def mutants(path: Path) -> Iterator[Mutant]:
                 yield Mutant(path, index, wait[1], f"\t{wait[1]} {operands}")
 
 
-def faults(text: str, name: str) -> set[str]:
+def faults(text: str, name: str, strict: bool = False) -> set[str]:
     """The rules that give an error or a warning."""
-    return {
-        finding.rule for finding in Kernel(read_assembly(text, name)).check() if finding.severity != "note"
-    }
+    findings = Kernel(read_assembly(text, name)).check(strict=strict)
+    return {finding.rule for finding in findings if finding.severity != "note"}
 
 
-def is_caught(mutant: Mutant) -> bool:
-    return bool(faults(mutant.text(), str(mutant.path)) & {"wait-missing", "hazard"})
+def is_caught(mutant: Mutant, strict: bool = False) -> bool:
+    return bool(faults(mutant.text(), str(mutant.path), strict) & {"wait-missing", "hazard", "lds-race"})
 
 
 def describe(mutant: Mutant) -> str:
@@ -87,21 +87,26 @@ def describe(mutant: Mutant) -> str:
 def main(paths: list[Path]) -> int:
     made: Counter[str] = Counter()
     caught: Counter[str] = Counter()
+    legal = 0
     for path in paths:
-        if found := faults(path.read_text(), str(path)):
+        if found := faults(path.read_text(), str(path), strict=True):
             sys.exit(f"{path} has findings before any mutation: {', '.join(sorted(found))}")
         for mutant in mutants(path):
-            made[mutant.kind] += 1
             if is_caught(mutant):
                 caught[mutant.kind] += 1
+            elif is_caught(mutant, strict=True):
+                legal += 1
+                continue
             else:
                 print("survived", describe(mutant), flush=True)
+            made[mutant.kind] += 1
     for kind in sorted(made):
         print(f"{kind:20} {caught[kind]:5} of {made[kind]:5}")
+    print(f"{'legal':20} {legal:5}")
     del made[ALU_WAIT], caught[ALU_WAIT]
     share = caught.total() / made.total()
-    print(f"{'waits and s_nop':20} {caught.total():5} of {made.total():5}  {share:.1%} (target {TARGET:.0%})")
-    return share < TARGET
+    print(f"{'waits and s_nop':20} {caught.total():5} of {made.total():5}  {share:.1%}")
+    return share < LEAST_SHARE
 
 
 if __name__ == "__main__":

@@ -13,6 +13,7 @@ from analyzer.datalog import MAX_TUPLES, Database, Value
 from analyzer.errors import InputError, Location
 from analyzer.isa.instruction_set import Isa
 from analyzer.isa.rule_files import check_rule_files
+from analyzer.knowledge.overlays import project_settings
 from analyzer.support.files import PathLike
 
 
@@ -29,7 +30,11 @@ class KernelView(Isa):
         self._isa, self.kernel = checked, kernel
         facts = KernelFacts(kernel.module, isa, lambda name: self.database.rows(name))
         self._places = Places(facts)
-        inputs = {**facts.inputs(), "enabled": lambda: [row[:1] for row in self.database.rows("check")]}
+        inputs = {
+            **facts.inputs(),
+            "enabled": lambda: [row[:1] for row in self.database.rows("check")],
+            "strict": lambda: [()] * project_settings().strict,
+        }
         under = checked.database
         limit = MAX_TUPLES + TUPLES_PER_INSTRUCTION * len(kernel.module.instructions)
         self.database = Database(under.program, inputs, engine=under.engine, parent=under, max_tuples=limit)

@@ -19,6 +19,7 @@ from analyzer.datalog import Database
 from analyzer.errors import InputError, LimitError, Location
 from analyzer.isa.rule_files import check_rule_files
 from analyzer.knowledge.folders import display_path, is_shipped, open_knowledge
+from analyzer.knowledge.overlays import project_settings
 from analyzer.support.collector import collector_paused
 from analyzer.support.files import PathLike, listed, read_bytes
 from analyzer.support.signatures import checked
@@ -38,6 +39,7 @@ class CheckOptions(NamedTuple):
     wave: int | None = None
     engine: str = "native"
     semantics: PathLike | None = None
+    strict: bool = False
 
     def reading(self) -> Reading:
         return Reading(self.isa, self.include, self.define, open_knowledge(self.overlays), True, self.wave)
@@ -63,10 +65,12 @@ def check_kernel(
     ignore: str | Iterable[str] = (),
     notes: bool = False,
     engine: str = "native",
+    strict: bool | None = None,
 ) -> list[Finding]:
     """The findings in address order. `rules` are more rule files; `notes` asks for notes as well."""
     options = CheckOptions(None, listed(rules), (), listed(select), listed(ignore), notes, engine=engine)
-    return examine(kernel, options).findings
+    strict = project_settings().strict if strict is None else strict
+    return examine(kernel, options._replace(strict=strict)).findings
 
 
 @checked
@@ -145,7 +149,7 @@ def examine(kernel: Code, options: CheckOptions) -> Outcome:
     checker = options.checker(kernel)
     enabled = checker.enabled(options.select, options.ignore, options.notes)
     with collector_paused():
-        analysis = checker.analyse(kernel, enabled)
+        analysis = checker.analyse(kernel, enabled, strict=options.strict)
         collector = Collector(analysis)
         try:
             findings = collector.findings(options.select, options.ignore, options.notes)

@@ -7,6 +7,7 @@ import click
 from analyzer.asm.reader import parse_definitions
 from analyzer.check import CheckOptions
 from analyzer.cli import finding_options, options
+from analyzer.knowledge.overlays import project_settings
 
 check_options = options.gathered(
     "settings",
@@ -18,6 +19,11 @@ check_options = options.gathered(
     finding_options.ignore,
     click.option(
         "--notes", is_flag=True, help="Also show notes, such as redundant waits and unreachable code."
+    ),
+    click.option(
+        "--strict/--no-strict",
+        default=lambda: project_settings().strict,
+        help="Ask for every wait and nop that LLVM puts, also where AMD's own code goes without.",
     ),
     options.include,
     click.option(

@@ -1,4 +1,4 @@
-"""Adds the waits and nops that the check rules ask for, and no others."""
+"""Adds the waits and nops that the check rules ask for when strict, and no others."""
 
 from __future__ import annotations
 
@@ -29,7 +29,8 @@ def with_waits_and_nops(lines: Sequence[str], knowledge: Knowledge) -> list[str]
     """A round adds only repairs that cannot serve for one another. Waits go first: they fill wait states."""
     lines = list(lines)
     for _ in range(_MAX_ROUNDS):
-        findings = [each for each in check_kernel(_kernel(lines, knowledge), select=_RULES) if each.repair]
+        found = check_kernel(_kernel(lines, knowledge), select=_RULES, strict=True)
+        findings = [each for each in found if each.repair]
         if not findings:
             return lines
         waits = [_hoisted(_repair(each), lines) for each in findings if each.rule == "wait-missing"]

@@ -26,7 +26,8 @@ class Target:
     family: str
     waves: tuple[int, ...]  # The default first.
     processor: str  # LLVM's -mcpu.
-    # Features such as `sramecc+`, its name, its bases, its family and `all`: the most specific first.
+    # The most specific first: features such as `sramecc+`, a generic processor, its name, its bases, its
+    # family and `all`.
     labels: tuple[str, ...]
     known_labels: frozenset[str] = field(compare=False, repr=False)
     # Those that its id turned on or off. Only the ones in `labels` make it another instruction set.
@@ -35,7 +36,9 @@ class Target:
     @property
     def id(self) -> str:
         """The shortest name that `find_target` takes for this instruction set."""
-        return ":".join([self.name, *self.labels[: self.labels.index(self.name)]])
+        own = self.labels[: self.labels.index(self.name)]
+        name = next(filter(_is_generic, own), self.name)
+        return ":".join([name, *(label for label in own if label != name)])
 
     @property
     def settings(self) -> str:
@@ -91,6 +94,8 @@ def find_target(name: str, knowledge: Knowledge = NO_OVERLAYS) -> Target:
         names = ", ".join(target.name for target in all_targets(knowledge))
         raise InputError(f"unknown ISA {name!r} (known: {names}){did_you_mean(wanted, by_name)}")
     target, features = by_name[wanted], dict[str, bool]()
+    if _is_generic(wanted):
+        target = replace(target, labels=(wanted, *target.labels))
     if not settings:
         return target
     known = [row["feature"] + sign for row in target.rows(knowledge, *_FEATURES) for sign in "+-"]
@@ -112,6 +117,7 @@ def all_targets(knowledge: Knowledge = NO_OVERLAYS) -> tuple[Target, ...]:
     known |= {
         f"{row['feature']}+" for row in knowledge.table(*_FEATURES) if row["changes_instructions"] == "yes"
     }
+    known |= {alias for row in rows for alias in row["aliases"].lower().split() if _is_generic(alias)}
     targets: dict[str, Target] = {}
     owners: dict[str, Row] = {}
     for row in rows:
@@ -121,6 +127,11 @@ def all_targets(knowledge: Knowledge = NO_OVERLAYS) -> tuple[Target, ...]:
                 raise row.error(f"{name} is already a target, at {owners[name].location}")
         targets[target.name] = target
     return tuple(targets.values())
+
+
+def _is_generic(name: str) -> bool:
+    """Code for such a processor runs on several chips, so tables can give it the hazards of all."""
+    return name.endswith("-generic")
 
 
 def _target(row: Row, earlier: dict[str, Target], known: frozenset[str]) -> Target:

@@ -15,7 +15,7 @@ from analyzer.knowledge.overlays import (
     LATER_TABLES,
     TABLE_SUFFIXES,
     check_overlays,
-    configured_overlays,
+    project_settings,
     tables_read,
     visible_files,
 )
@@ -171,7 +171,7 @@ def open_knowledge(overlays: PathLike | Iterable[PathLike] = ()) -> Knowledge:
     """The shipped folders under the overlays that pyproject.toml names, and then under these."""
     try:
         by_place = {
-            os.path.realpath(path): Path(path) for path in (*configured_overlays(), *listed(overlays))
+            os.path.realpath(path): Path(path) for path in (*project_settings().overlays, *listed(overlays))
         }
     except ValueError as error:
         raise InputError(f"an overlay's path is not valid: {error}") from None

@@ -8,6 +8,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cache
 from itertools import chain
 from pathlib import Path
+from typing import NamedTuple
 
 from analyzer.errors import InputError, InputErrors, LimitError, Location, did_you_mean
 from analyzer.support.files import read_text
@@ -22,6 +23,8 @@ LATER_TABLES = (
     *("calling_convention", "cutoffs", "field_names", "float_formats", "hardware_sizes", "idle_effects"),
     *("mode_fields", "operand_readings", "register_blocks", "relocations", "step_instructions"),
     *("harmless_directives", "related_checks", "source_limits", "target_id_features", "quiet_opcodes"),
+    *("expert_mode", "expert_queues", "export_kinds", "replay_hazards", "wait_severities"),
+    *("cache_controls", "memory_order", "memory_scopes", "wave_placement"),
 )
 # These are read without overlays: the first two once for the whole process.
 _FIXED_TABLES = ("float_formats", "mode_fields", "step_instructions")
@@ -60,21 +63,27 @@ def visible_files(folder: Path) -> Iterator[Path]:
         yield from (base / name for name in sorted(names) if name[0] != ".")
 
 
-def configured_overlays() -> list[Path]:
-    """The `overlays` of the nearest pyproject.toml, from here upward, that has `[tool.isa-analyzer]`."""
+class ProjectSettings(NamedTuple):
+    overlays: Sequence[Path] = ()
+    strict: bool = False
+
+
+def project_settings() -> ProjectSettings:
+    """Those of the nearest pyproject.toml, from here upward, that has `[tool.isa-analyzer]`."""
     try:
         here = Path.cwd()
     except OSError:
-        return []
+        return ProjectSettings()
     for depth, folder in enumerate((here, *here.parents)):
-        if os.path.isfile(folder / "pyproject.toml"):  # noqa: PTH113 - Path's raises in an unreadable folder.
-            path = Path(*[".."] * depth, "pyproject.toml")
-            if (names := _overlay_names(path)) is not None:
-                return [path.parent / Path(name).expanduser() for name in names]
-    return []
+        # Path's isfile raises in an unreadable folder.
+        if os.path.isfile(folder / "pyproject.toml") and (  # noqa: PTH113
+            settings := _settings_in(Path(*[".."] * depth, "pyproject.toml"))
+        ):
+            return settings
+    return ProjectSettings()
 
 
-def _overlay_names(path: Path) -> list[str] | None:
+def _settings_in(path: Path) -> ProjectSettings | None:
     text = read_text(path, errors="replace")
     if not (found := re.search(r"^\W*(tool\W+)?isa[-_]analy[sz]er[\"']?\s*[].=]", text, re.MULTILINE)):
         return None
@@ -91,13 +100,16 @@ def _overlay_names(path: Path) -> list[str] | None:
         raise InputError(f"write [tool.isa-analyzer], not [tool.{min(misspelt)}]", location)
     if not isinstance(settings := tools.get("isa-analyzer"), dict):
         return None
-    for key in settings.keys() - {"overlays"}:
-        raise InputError(f"unknown setting {key} in [tool.isa-analyzer]; the only one is overlays", location)
+    for key in settings.keys() - ProjectSettings._fields:
+        known = ", ".join(ProjectSettings._fields)
+        raise InputError(f"unknown setting {key} in [tool.isa-analyzer] (known: {known})", location)
+    if not isinstance(strict := settings.get("strict", False), bool):
+        raise InputError("strict takes true or false", location)
     names = settings.get("overlays", [])
     names = [names] if isinstance(names, str) else names
     if not isinstance(names, list) or not all(isinstance(name, str) and name for name in names):
         raise InputError('overlays takes a list of folders, as in overlays = ["my-overlay"]', location)
-    return names
+    return ProjectSettings([path.parent / Path(name).expanduser() for name in names], strict)
 
 
 def tables_read(files: Iterable[Path]) -> set[str]:

@@ -66,7 +66,7 @@ ANSWERS = [
     ),
     (15, CDNA, "vector_result:{matrix:read:2,dpp:src0:2,lane_access:src0:1} scalar_result:valu:carry:2"),
     (15, "cdna4", "vector_result:permlane:read:2"),
-    (16, CDNA, "= wide_store:2 wide_store_sgpr_offset:0"),
+    (16, CDNA, "= wide_store:2 wide_store_sgpr_offset:1"),
     (17, "-", "v_{mfma_f32_16x16x32_f16,mfma_f32_16x16x128_f8f6f4,permlane16_swap_b32,cvt_pk_bf16_f32}:new"),
     (17, "-", "{ds_read_b64_tr_b16,v_bitop3_b32,v_prng_b32,global_load_lds_dwordx4}:new !v_add_f32"),
     (17, "-", "v_mfma_f32_16x16x8_xf32:gone"),

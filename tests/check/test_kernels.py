@@ -52,7 +52,7 @@ def test_both_engines_find_the_same():
     isa = load_checker("cdna3", faulty.knowledge).isa
     program = load_checker("cdna3", faulty.knowledge).program
     inputs = KernelFacts(faulty.module, isa, lambda name: stepped.rows(name)).inputs()
-    inputs["enabled"] = [(rule,) for rule in rules]
+    inputs |= {"enabled": [(rule,) for rule in rules], "strict": []}
     stepped = Database(program, inputs, engine="pydatalog", parent=isa.database)
     assert [(row[0], row[2]) for row in stepped.rows("finding")] == [
         (each.rule, each.position) for each in faulty.check(select=rules)

@@ -17,6 +17,7 @@ from tests.helpers.project import ROOT, analyze
 KERNELS = ROOT / "examples" / "kernels"
 WIDE_STORE = """// isa: cdna4
     buffer_store_dwordx4 v[0:3], v0, s[4:7], s8 offen
+    s_nop 0
     v_mov_b32 v2, 0
     s_endpgm
 """
@@ -34,13 +35,13 @@ def random_program(seed):
     return "\n".join([*lines, "s_endpgm"])
 
 
-def hazards(text, isa=None):
-    return Kernel(read_assembly(text, isa=isa)).check(select="hazard")
+def hazards(text, isa=None, strict=False):
+    return Kernel(read_assembly(text, isa=isa)).check(select="hazard", strict=strict)
 
 
-def repaired(text, isa=None):
+def repaired(text, isa=None, strict=False):
     lines = text.split("\n")
-    for finding in reversed(hazards(text, isa)):
+    for finding in reversed(hazards(text, isa, strict)):
         lines[finding.line - 1 : finding.line - 1] = finding.repair
     return "\n".join(lines)
 
@@ -57,8 +58,16 @@ def test_the_search_finds_what_the_simple_definition_does(seed):
 @pytest.mark.parametrize("seed", range(8))
 def test_one_round_of_repairs_mends_every_hazard(seed):
     text = random_program(seed)
-    assert hazards(text, "cdna4")
-    assert hazards(repaired(text, "cdna4"), "cdna4") == []
+    strict = bool(seed % 2)
+    assert hazards(text, "cdna4", strict)
+    assert hazards(repaired(text, "cdna4", strict), "cdna4", strict) == []
+
+
+def test_a_project_can_be_strict(tmp_path):
+    (tmp_path / "k.s").write_text((ROOT / "tests/check/faults/check/carry-chain.s").read_text())
+    (tmp_path / "pyproject.toml").write_text("[tool.isa-analyzer]\nstrict = true\n")
+    assert "warning: v_addc_co_u32 needs 2" in analyze("check", "k.s", cwd=tmp_path).stdout
+    assert "no findings" in analyze("check", "k.s", "--no-strict", cwd=tmp_path).stdout
 
 
 @pytest.mark.parametrize(
@@ -109,10 +118,10 @@ def check_wide_store(folder, *options):
 
 
 def test_a_rule_file_adds_a_row(tmp_path):
-    row = 'wait_states("wide_store_sgpr_offset", "data", "valu", "written", 1, "error", "measured").'
+    row = 'wait_states("wide_store_sgpr_offset", "data", "valu", "written", 2, "error", "measured").'
     (tmp_path / "mine.dl").write_text(row)
     assert check_wide_store(tmp_path) == []
-    assert check_wide_store(tmp_path, "--rules", "mine.dl") == [(3, ["s_nop 0"])]
+    assert check_wide_store(tmp_path, "--rules", "mine.dl") == [(4, ["s_nop 0"])]
 
 
 def test_an_overlay_corrects_a_row(tmp_path):
@@ -120,9 +129,9 @@ def test_an_overlay_corrects_a_row(tmp_path):
     table.parent.mkdir(parents=True)
     header = "targets first first_place second second_place wait severity source"
     table.write_text(
-        f"{header}\ncdna4 wide_store_sgpr_offset data valu written 2 error measured\n".replace(" ", "\t")
+        f"{header}\ncdna4 wide_store_sgpr_offset data valu written 3 error measured\n".replace(" ", "\t")
     )
-    assert check_wide_store(tmp_path, "--overlay", "mine") == [(3, ["s_nop 1"])]
+    assert check_wide_store(tmp_path, "--overlay", "mine") == [(4, ["s_nop 1"])]
 
 
 @pytest.mark.parametrize(

@@ -103,7 +103,7 @@ def test_every_wait_and_nop_is_needed(target, wave):
     ]
     assert added
     for index in added:
-        assert kernel_of("\n".join(lines[:index] + lines[index + 1 :])).check(), lines[index]
+        assert kernel_of("\n".join(lines[:index] + lines[index + 1 :])).check(strict=True), lines[index]
     assert waits("\n".join(lines)) < waits(
         generate(program, target, "branch-and-exec", wave=wave, compat=True)
     )

@@ -1,32 +1,30 @@
 """The CDNA tables against llc's hazard pass, for every pair of sample lines and every matrix opcode."""
 
+import re
+
 import pytest
 
 from analyzer.asm.reader import read_assembly
+from analyzer.isa.targets import find_target
 from analyzer.kernel import Kernel
 from tests.check.hazard_samples import CDNA, CDNA4
+from tests.check.test_wait_states import hazards, repaired
 from tests.conformance.llvm_hazards import llvm_wait_states
+from tests.helpers.compiled_kernels import SOURCES, compile_kernel
 from tests.helpers.llvm import oracle_rows
 
 
 def our_wait_states(name, pairs):
-    """For each pair: what errors and warnings ask for, and what they and the notes ask for."""
+    """For each pair: what a strict check asks for, and whether its source says that LLVM 22 puts less."""
     text = "".join(f"{first}\n{second}\ns_endpgm\n" for first, second in pairs)
-    required, disputed = [0] * len(pairs), [0] * len(pairs)
-    for finding in Kernel(read_assembly(text, isa=name)).check(select=["hazard", "hazard-disputed"]):
+    text = f'.amdgcn_target "amdgcn-amd-amdhsa--{find_target(name).processor}:xnack-"\n{text}'
+    results = [(0, False)] * len(pairs)
+    for finding in Kernel(read_assembly(text)).check(select="hazard", strict=True):
         index, place = divmod(finding.position, 3)
         assert place == 1, finding
         count = sum(int(line.split()[1]) + 1 for line in finding.repair)
-        disputed[index] = max(disputed[index], count)
-        if finding.rule == "hazard":
-            required[index] = count
-    return zip(required, disputed, strict=True)
-
-
-def only_llvm_pads(first, second):
-    """LLVM takes a memory instruction's EXEC for an SGPR operand, and pads DPP after a load too."""
-    is_vmem = second.startswith(("global_", "buffer_"))
-    return (first.startswith("v_cmpx") and is_vmem) or (not first.startswith("v_") and "_dpp" in second)
+        results[index] = count, bool(re.search("LLVM 22 puts|llvm-project", finding.message))
+    return results
 
 
 @pytest.mark.parametrize("name", ["cdna3", "cdna4"])
@@ -35,9 +33,9 @@ def test_every_pair_of_samples(name):
     pairs = [(first, second) for first in lines for second in lines]
     results = zip(pairs, llvm_wait_states(name, pairs), our_wait_states(name, pairs), strict=True)
     wrong = [
-        (*pair, theirs, required, disputed)
-        for pair, theirs, (required, disputed) in results
-        if required > theirs or (disputed < theirs and not only_llvm_pads(*pair))
+        (*pair, theirs, ours)
+        for pair, theirs, (ours, goes_further) in results
+        if ours < theirs or (ours > theirs and not goes_further)
     ]
     assert wrong == []
 
@@ -49,3 +47,15 @@ def test_passes_of_every_matrix_opcode(name):
     assert len(pairs) == len([row for row in rows if "ld_scale" not in row["mnemonic"]]) > 40
     ours = [required for required, _ in our_wait_states(name, pairs)]
     assert dict(zip(pairs, ours, strict=True)) == dict(zip(pairs, llvm_wait_states(name, pairs), strict=True))
+
+
+@pytest.mark.parametrize("name", ["div_int", "matrix_tile"])
+def test_expert_scheduling_mode(name, tmp_path):
+    """clang's code is clean, and the repairs stand in for its ALU waits."""
+    option = "-mllvm -amdgpu-expert-scheduling-mode"
+    text = compile_kernel(SOURCES / f"{name}.cl", "gfx1201", 32, 2, tmp_path, option).read_text()
+    assert hazards(text) == []
+    for counter in ("va_vdst", "vm_vsrc"):
+        stripped, count = re.subn(rf"s_wait_alu depctr_{counter}\(\d+\)\n", "\n", text)
+        assert bool(hazards(stripped)) == bool(count)
+        assert hazards(repaired(stripped)) == []

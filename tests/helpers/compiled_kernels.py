@@ -14,10 +14,10 @@ BUILDS = [
 ]
 
 
-def compile_kernel(source, processor, wave, level, folder):
+def compile_kernel(source, processor, wave, level, folder, more=""):
     output = folder / f"{source.stem}-{processor}-w{wave}-O{level}.s"
     flags = f"-target amdgcn-amd-amdhsa -mcpu={processor} -nogpulib -O{level} -S -cl-std=CL2.0"
     flags += " -cl-fp32-correctly-rounded-divide-sqrt -mllvm -amdgpu-internalize-symbols"
-    flags += " -mwavefrontsize64" * (wave == 64)
+    flags += " -mwavefrontsize64" * (wave == 64) + f" {more}"
     subprocess.run([tool("clang-22"), *flags.split(), "-I", SOURCES, source, "-o", output], check=True)
     return output

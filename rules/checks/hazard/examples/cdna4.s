@@ -15,9 +15,10 @@ hazards:
     s_nop 15
     s_nop 3
 
-    // An offset in a register leaves the data free at once.
+    // An offset in a register frees the data one instruction sooner.
     buffer_store_dwordx4 v[2:5], v0, s[4:7], s8 offen
-    v_mov_b32 v2, 1
+    v_mov_b32 v2, 1 // expect: hazard
+    v_mov_b32 v3, 1
     buffer_store_dwordx4 v[2:5], v0, s[4:7], 0 offen
     s_call_b64 s[20:21], .Lclear
 

@@ -10,6 +10,11 @@ hazards:
     s_waitcnt_depctr depctr_sa_sdst(0)
     v_cndmask_b32 v3, v1, v2, s[2:3]
 
+    // Another scalar has been read since the mask.
+    v_add_f32 v3, s8, v3
+    s_mov_b64 s[2:3], s[4:5]
+    s_cmp_eq_u32 s2, 0 // expect: hazard-disputed
+
     v_mov_b32 v1, 1
     s_mov_b64 exec, -1
     v_mov_b32 v2, 2

@@ -6,4 +6,7 @@ replay:
     global_load_dword v1, v0, s[0:1]
     s_nop 0
     global_load_dword v0, v0, s[16:17]
+    s_waitcnt vmcnt(0)
+    global_load_dword v2, v1, s[0:1]
+    global_store_dword v0, v1, s[16:17] // expect: hazard
     s_endpgm

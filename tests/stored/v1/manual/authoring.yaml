@@ -21,7 +21,7 @@
   keys: [.failures, .passed, .untested]
 - command: analyze query 'wait_states(First, "data", "valu", "written", Wait, _, _)' --format csv
   status: 0
-  answer: ['First,Wait', 'wide_store,2', 'wide_store_sgpr_offset,0']
+  answer: ['First,Wait', 'wide_store,2', 'wide_store_sgpr_offset,1']
 - file: mine/facts/wait_states.csv
   text: |
     targets,first,first_place,second,second_place,wait,severity,source

@@ -372,13 +372,13 @@
     = "plain_valu")' --format csv
   status: 0
   answer: ['Result,Next,Use,Wait,Severity,Source', 'scalar_result,div_fmas,vcc,4,error', 'scalar_result,lane_access,src1,4,error',
-    'scalar_result,select_by_vcc,select_mask,2,warning', 'scalar_result,v_cndmask_b32,select_mask,2,note', 'scalar_result,valu,carry,2,warning',
-    'scalar_result,valu,constant,2,error', 'scalar_result,valu,select_mask,1,warning', 'scalar_result,vmem,read,5,error',
+    'scalar_result,valu,carry,2,note',
+    'scalar_result,valu,constant,2,error', 'scalar_result,valu,select_mask,2,note', 'scalar_result,vmem,read,5,error',
     'scalar_result,zero_flag_reader,zero_flag,5,error', 'vector_result,dpp,src0,2,error', 'vector_result,dpp,used,2,note',
     'vector_result,lane_access,src0,1,error', 'vector_result,matrix,read,2,error', 'vector_result,permlane,read,2,error']
 - command: analyze query 'wait_states(Store, "data", "valu", "written", Wait, _, _)' --format csv
   status: 0
-  answer: ['Store,Wait', 'wide_store,2', 'wide_store_sgpr_offset,0']
+  answer: ['Store,Wait', 'wide_store,2', 'wide_store_sgpr_offset,1']
 - command: analyze diff cdna3 cdna4 --query 'added(I), Change = "new"; removed(I), Change = "gone"' --format csv
   status: 0
   answer: ['I,Change', 'buffer_atomic_pk_add_bf16,new', 'ds_read_b64_tr_b16,new', 'ds_read_b64_tr_b4,new', 'ds_read_b64_tr_b8,new',
