@@ -61,6 +61,9 @@ def missing_declarations(text: str, program: Program, wider: Program) -> list[st
     borrowed = [each for each in wider.visible.values() if each.is_output or each.name not in heads]
     declared = (*borrowed, *program.visible.values(), *file.declarations)
     types = {as_written(each.name): [as_written(column.type) for column in each.columns] for each in declared}
+    for part in walk(*(literal for rule in file.rules for literal in rule.body)):
+        if isinstance(part, Atom) and (local := program.split_world(part.relation)[1]) in types:
+            types.setdefault(part.relation, types[local])
     found = []
     for rule in file.rules:
         name, terms = rule.head.relation, rule.head.arguments

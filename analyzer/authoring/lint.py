@@ -6,11 +6,12 @@ from collections import Counter
 from collections.abc import Iterator
 from functools import cache, partial
 
+from analyzer.authoring.hazard_rows import misspelt_words
 from analyzer.authoring.workspace import RuleSet, Workspace
 from analyzer.datalog import Declaration, Rule
 from analyzer.datalog.language.syntax import Atom, Variable, as_written, quote, walk
 from analyzer.errors import InputError, did_you_mean
-from analyzer.isa.spelling import Home, strings_in
+from analyzer.isa.spelling import Home, strings_in, unquoted_values
 from analyzer.isa.targets import Target
 
 _TAGS = ("holds", "fails", "source")
@@ -23,11 +24,14 @@ def warnings(workspace: Workspace) -> list[InputError]:
     """In the order of their files and lines."""
     vocabulary = _Vocabulary(workspace)
     used = {name for each in workspace.rule_sets for name in _used(each)}
-    found: list[InputError] = []
+    found = [*misspelt_words(workspace), *_without_pseudocode(workspace)]
     for rule_set in workspace.rule_sets:
         for rule in rule_set.rules():
-            found += _lone_variables(rule)
-            if rule_set.kind not in ("expr", "diff"):
+            is_of_isa = rule_set.kind not in ("expr", "diff")
+            unquoted = list(vocabulary.unquoted(rule, rule_set)) if is_of_isa else []
+            places = {each.location for each in unquoted}
+            found += [*unquoted, *(each for each in _lone_variables(rule) if each.location not in places)]
+            if is_of_isa:
                 found += vocabulary.unknown_constants(rule, rule_set)
         for declaration in rule_set.declarations():
             found += _declaration_slips(declaration, rule_set, used)
@@ -49,6 +53,11 @@ def read_everything(workspace: Workspace) -> None:
         if any(any(root.glob("facts/*")) for root in workspace.knowledge.overlays):
             for name in ("variant_operand", "variant_modifier", "variant_tree"):
                 isa.database.relation(name)
+
+
+def _without_pseudocode(workspace: Workspace) -> Iterator[InputError]:
+    for target in workspace.targets if workspace.knowledge.overlays else ():
+        yield from workspace.isa(target).undescribed
 
 
 def _used(rule_set: RuleSet) -> set[str]:
@@ -126,12 +135,20 @@ class _Vocabulary:
                 cause = f"on no target has {name} a row with {quote(text)} as its {heading}{hint}"
                 yield rule.source.error(cause, constant.at)
 
+    def unquoted(self, rule: Rule, rule_set: RuleSet) -> Iterator[InputError]:
+        parts, target = list(walk(rule.head, *rule.body)), self._workspace.targets[0]
+        for variable, cause in unquoted_values(
+            parts, partial(_home, rule, rule_set), partial(self._values, target)
+        ):
+            yield rule.source.error(cause, variable.at)
+
     def _read_values(self, target: Target, column: Home) -> set[str]:
         return {str(row[column[1]]) for row in self._workspace.isa(target).database.rows(column[0])}
 
 
 def _home(rule: Rule, rule_set: RuleSet, atom: Atom, index: int) -> Home | None:
-    program, relation = rule_set.program, atom.relation
+    program = rule_set.program
+    relation = program.relations[atom.relation].local_name
     declaration = program.relations[relation]
     lineage = program.lineages[declaration.columns[index].type]
     if rule_set.kind in ("compat", "xml") or rule.source.name.startswith("rules/compat/"):

@@ -29,7 +29,14 @@ def profile(workspace: Workspace) -> list[dict[str, object]]:
 def _evaluated(workspace: Workspace) -> Iterator[Database]:
     for rule_set in (each for each in workspace.rule_sets if each.kind in ("isa", "checks")):
         isa, program = workspace.isa(), rule_set.program
-        database = Database(program, isa.inputs, engine=workspace.engine, target=isa.target, profile=True)
+        database = Database(
+            program,
+            isa.inputs,
+            engine=workspace.engine,
+            target=isa.target,
+            profile=True,
+            worlds=isa.database.abroad,
+        )
         for name in dict.fromkeys(rule.head.relation for rule in rule_set.rules()):
             if program.strata[name].inputs <= isa.inputs.keys():
                 database.relation(name)

@@ -30,7 +30,8 @@ class RuleSet(NamedTuple):
     own_files: frozenset[str]  # The chosen files that no earlier set has.
 
     def declarations(self) -> list[Declaration]:
-        return [each for each in self.program.relations.values() if each.location.file in self.own_files]
+        declared = self.program.relations.values()
+        return [each for each in declared if each.location.file in self.own_files and not each.world]
 
     def rules(self) -> list[Rule]:
         return [rule for rule in self.program.rules if rule.source.name in self.own_files]

@@ -12,7 +12,7 @@ from analyzer.knowledge.overlays import project_settings
 check_options = options.gathered(
     "settings",
     CheckOptions,
-    click.option("--isa", metavar="NAME", help="The instruction set, if not the one that the file names."),
+    options.one_isa("The instruction set, if not the one that the file names."),
     options.rules,
     options.overlays,
     finding_options.select,

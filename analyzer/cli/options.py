@@ -17,11 +17,19 @@ if TYPE_CHECKING:
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 
-isa = click.option(
-    "--isa",
-    metavar="NAME",
-    help="The instruction set, such as cdna4 (the default), gfx1150 or gfx942:xnack-.",
-)
+
+def one_isa(help: str) -> Decorator:
+    def last(context: click.Context, _option: click.Parameter, names: Sequence[str]) -> str | None:
+        if len(set(names)) > 1:
+            asks = context.info_name in ("query", "why", "repl")
+            advice = f"; to ask about another, write {names[0]}.RELATION(...)" * asks
+            warn(f"--isa is given more than once, and only the last counts: {names[-1]}{advice}")
+        return names[-1] if names else None
+
+    return click.option("--isa", metavar="NAME", multiple=True, callback=last, help=help)
+
+
+isa = one_isa("The instruction set, such as cdna4 (the default), gfx1150 or gfx942:xnack-.")
 semantics = click.option("--semantics", metavar="FILE", help="Take the instructions from this semantics XML.")
 isa_xml = click.option("--isa-xml", metavar="FILE", help="Add the facts of AMD's machine-readable ISA.")
 facts = click.option(

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import partial
 from operator import itemgetter
 from typing import Any
 
@@ -37,6 +38,7 @@ class Database:
     every relation that depends neither on `inputs` nor on rules that its own program lacks. `cache_keys`
     gives a digest of the content of inputs; what depends only on such inputs is kept between runs.
     `target` chooses the rows of tables that have a `targets` column; it is the parent's by default.
+    `worlds` gives another target's database by its name, for relations such as `cdna3.instruction`.
     """
 
     def __init__(
@@ -50,6 +52,7 @@ class Database:
         cache_keys: Mapping[str, str] | None = None,
         max_tuples: int = MAX_TUPLES,
         profile: bool = False,
+        worlds: Callable[[str], Database] | None = None,
     ) -> None:
         if engine not in ENGINES:
             raise InputError(f"unknown engine {engine}{did_you_mean(engine, ENGINES)}")
@@ -67,6 +70,8 @@ class Database:
         if parent and self._inputs and parent.program is not program and not profile:
             parent = parent._extension(program, engine, max_tuples)
         self._parent = parent
+        self._worlds: Callable[[str], Database] | None = worlds or (parent._worlds if parent else None)
+        self._abroad: dict[str, Database] = {}
         self._cache_keys: dict[str, str] | None = None
         if cache_keys is not None or (parent and parent._cache_keys is not None):
             inherited = (parent and parent._cache_keys) or {}
@@ -133,6 +138,20 @@ class Database:
         ):
             return parent.owner(name)
         return self
+
+    def abroad(self, world: str) -> Database:
+        """The same rules on another target. Of the inputs, only those that a user declared go along."""
+        if self._worlds is None:
+            raise AnalyzerError(f"the relations of {world} are unavailable here")
+        if world not in self._abroad:
+            theirs = self._worlds(world)
+            own = {
+                name: partial(lambda name: self.given(name).rows, name)
+                for name in self.program.relations
+                if not self.program.shipped(name) and self._has_input(name)
+            }
+            self._abroad[world] = Database(self.program, own, engine=self.engine, parent=theirs)
+        return self._abroad[world]
 
     def given(self, name: str) -> Relation:
         """The rows that the host or a table gives to a relation, before any rule adds to them."""
@@ -221,6 +240,9 @@ class Database:
             self._relations[name] = owner.relation(name)
             self._stored.add(name)
             return
+        if (declaration := self.program.relations[name]).world:
+            self._relations[name] = self.abroad(declaration.world).relation(declaration.local_name)
+            return
         if self._load(name):
             return
         stratum = self.program.strata[name]
@@ -272,7 +294,7 @@ class Database:
 
     def _cache_key(self, name: str) -> str | None:
         stratum, keys = self.program.strata[name], self._cache_keys
-        if keys is None or self.engine != "native" or not stratum.inputs <= keys.keys():
+        if keys is None or self.engine != "native" or stratum.is_abroad or not stratum.inputs <= keys.keys():
             return None
         return cache.digest(
             cache.code_digest("datalog"),

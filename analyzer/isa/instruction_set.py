@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import copy
 import re
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property, partial
@@ -19,9 +20,10 @@ from analyzer.errors import AnalyzerError, InputError, did_you_mean
 from analyzer.isa import spelling
 from analyzer.isa.citations import cite_overlays
 from analyzer.isa.facts import RELATIONS, SPEC_RELATIONS, Facts, SpecFacts
-from analyzer.isa.origin import GROUPS
+from analyzer.isa.origin import GROUPS, Origin
 from analyzer.isa.rule_files import check_rule_files, rule_files
-from analyzer.knowledge.folders import Knowledge
+from analyzer.isa.targets import find_target
+from analyzer.knowledge.folders import Knowledge, display_path, is_shipped
 from analyzer.support.cache import digest
 from analyzer.support.files import PathLike, listed
 from analyzer.support.signatures import checked
@@ -67,10 +69,26 @@ class Isa:
             inputs.update(given)
             keys.update(dict.fromkeys(given, digest(spec.key, facts.key)))
         self.inputs = inputs
-        self.database = Database(program, inputs, engine=engine, cache_keys=keys, target=self.target)
+        self._others: dict[str, Isa] = {}
+        self.database = Database(
+            program,
+            inputs,
+            engine=engine,
+            cache_keys=keys,
+            target=self.target,
+            worlds=lambda name: self.on(name).database,
+        )
 
     def __repr__(self) -> str:
         return f"<Isa {self.name}{' (compat)' * self.compat}>"
+
+    def on(self, name: str) -> Isa:
+        """The target `name`, with the same rules and overlays. XML and fact files stay behind."""
+        target = find_target(name, self.knowledge)
+        if target.id not in self._others:
+            facts = Facts(Origin(target, self.knowledge, self.compat))
+            self._others[target.id] = Isa(facts, self.database.program, self.database.engine)
+        return self._others[target.id]
 
     @property
     def library(self) -> Knowledge:
@@ -89,11 +107,25 @@ class Isa:
 
     @property
     def warnings(self) -> list[str]:
-        """What was left out of an XML file, or not understood in it."""
+        """What was left out of an XML file or not understood in it, and what overlays leave undescribed."""
         rows = [*self.spec.rows("warnings")] if self.spec else []
         if self.facts.origin.semantics:
             rows += [*self.facts.rows("warnings"), *self.facts.rows("tree_warnings")]
-        return [text for (text,) in rows]
+        return [*(text for (text,) in rows), *map(str, self.undescribed)]
+
+    @property
+    def undescribed(self) -> list[InputError]:
+        """The opcodes that overlays add with no pseudocode."""
+        if not self.knowledge.overlays or not self.has_forms or self.facts.origin.semantics or self.compat:
+            return []
+        rows = self.target.rows(self.knowledge, "extra_opcodes", ("mnemonic",))
+        own = {
+            display_path(path) for path in self.knowledge.table_files("extra_opcodes") if not is_shipped(path)
+        }
+        added = {row["mnemonic"].lower(): row for row in rows if row.location.file in own}
+        advice = "has no pseudocode, so it has no category, and cannot be checked or run; add a .pseudo file"
+        bare = self.facts.rows("no_tree") if added else ()
+        return [added[name].error(f"{name} {advice}") for name, _ in bare if name in added]
 
     @checked
     def query(self, body: str, name: str = "<query>") -> QueryResult:
@@ -111,9 +143,9 @@ class Isa:
         return answer
 
     def doubts(self, body: str, is_empty: bool = True) -> list[str]:
-        """The strings in a query that look misspelt, each with the nearest names."""
+        """The strings in a query that look misspelt, and the variables that look like strings."""
         isa = self._answering(body, "<query>")
-        return spelling.doubts(isa.database, isa._prepared(body, "<query>"), "<query>", self.name, is_empty)
+        return spelling.doubts(isa, isa._prepared(body, "<query>"), "<query>", is_empty)
 
     @checked
     def resolve(self, name: str, aliases: bool = True) -> str | None:
@@ -142,6 +174,9 @@ class Isa:
 
     def describe(self, type: str, value: Value) -> str | None:
         """A value of type `Node` as a line of pseudocode, for proofs."""
+        world, local = self.database.program.split_world(type)
+        if world:
+            return self.on(world).describe(local, value)
         if "Node" not in self.database.program.lineages.get(type, ()) or not isinstance(value, int):
             return None
         from analyzer.sema.printer import to_line
@@ -180,7 +215,18 @@ class Isa:
 
     def unavailable(self, relation: str) -> str | None:
         """Why a relation cannot be derived from what was loaded, if it cannot."""
-        return self._obstacle(relation, self.database.program.strata.get(relation))
+        world, local = self.database.program.split_world(relation)
+        stratum = self.database.program.strata.get(local if world else relation)
+        if world and (stratum is None or any(map(self._is_of_kernel, stratum.inputs))):
+            return (
+                "a kernel is read for one target, which --isa chooses"
+                if stratum
+                else self._obstacle(local, None)
+            )
+        return self._obstacle(relation, stratum)
+
+    def _is_of_kernel(self, relation: str) -> bool:
+        return self.database.program.relations[relation].location.file == "facts/kernel.dl"
 
     def lacks(self, relation: str) -> str | None:
         """The same of a shipped relation. Where that is not loaded, a user's of its name is no substitute."""
@@ -198,7 +244,7 @@ class Isa:
         if not self.has_trees and not (stratum and stratum.inputs <= self.inputs.keys()):
             return f"it needs semantics, and the machine-readable ISA is all that is known of {self.name}"
         for missing in sorted(stratum.inputs - self.inputs.keys()) if stratum else ():
-            if self.database.program.relations[missing].location.file == "facts/kernel.dl":
+            if self._is_of_kernel(missing):
                 return "it is about a kernel; name one with --asm"
             return f"nothing gives the rows of {as_written(missing)}; name a file of them with --facts"
         if self.compat and relation == "variant_tree":
@@ -214,7 +260,16 @@ class Isa:
                 raise UnavailableError(f"{as_written(relation)} is unavailable: {reason}")
 
     def knowing(self, relations: Iterable[str]) -> Isa:
-        """This instruction set, with the checks if they are needed for these relations or for a hint."""
+        """This instruction set, with the checks and other targets' relations, if these need them."""
+        relations = list(relations)
+        isa = self._declaring([self.database.program.split_world(name)[1] for name in relations])
+        program = isa.database.program.reaching(relations)
+        if program is not isa.database.program:
+            isa, under = copy.copy(isa), isa.database
+            isa.database = Database(program, engine=under.engine, parent=under, max_tuples=under.max_tuples)
+        return isa
+
+    def _declaring(self, relations: Sequence[str]) -> Isa:
         unknown = [name for name in relations if name not in self.database.program.relations]
         if self._checks_declare(unknown):
             return self.with_checks
@@ -234,13 +289,14 @@ class Isa:
         program = Program.load(rule_files(self.knowledge), self.knowledge).extended(
             check_rule_files(self.knowledge)
         )
-        return not {*program.relations, *program.types, *program.components}.isdisjoint(names)
+        wanted = (program.split_world(name)[1] for name in names)
+        return not {*program.relations, *program.types, *program.components}.isdisjoint(wanted)
 
     def _prepared(self, text: str, name: str) -> str:
         parts = walk(*self.database.program.parsed_query(text, name).body)
         self.require(*(part.relation for part in parts if isinstance(part, Atom)))
         self.database.program.query(text, name)
-        return spelling.respell(self.database, text, name, self.resolve)
+        return spelling.respell(self, text, name)
 
     def _spec_rows(self, spec: SpecFacts, name: str) -> Rows:
         """Beside a target, the file's instructions go by the target's mnemonics."""
@@ -266,6 +322,7 @@ class Isa:
         needing = set(_FORM_RELATIONS)
         for name, stratum in strata.items():
             is_from_trees = name in behind_properties and "variant_tree" in stratum.inputs
-            if not is_from_trees and not needing.isdisjoint(stratum.uses):
+            is_here = not self.database.program.relations[name].world
+            if is_here and not is_from_trees and not needing.isdisjoint(stratum.uses):
                 needing.add(name)
         return needing

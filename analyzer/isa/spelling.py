@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache, partial
+from typing import Protocol
 
-from analyzer.datalog import Database
+from analyzer.datalog import Database, Program
 from analyzer.datalog.language.syntax import Atom, Comparison, Constant, Variable, as_written, quote, walk
 from analyzer.errors import did_you_mean
 
@@ -16,36 +19,78 @@ _LABELLED = ("property", "opcode_class", "coexec", "upstream_property", "upstrea
 Home = tuple[str, int]  # A relation, and the column of it that holds all the values which a string may have.
 
 
-def respell(database: Database, text: str, name: str, resolve: Callable[[str], str | None]) -> str:
+class Names(Protocol):
+    """What spelling needs of an instruction set."""
+
+    name: str
+    database: Database
+
+    def resolve(self, name: str) -> str | None: ...
+
+    def on(self, name: str) -> Names: ...
+
+
+def respell(isa: Names, text: str, name: str) -> str:
     """The query with its mnemonics, properties, classes and categories as the relations have them."""
-    for constant, (relation, column) in sorted(_strings(database, text, name), key=lambda each: -each[0].at):
-        typed = str(constant.value)
+    for constant, home in sorted(_strings(isa, text, name), key=lambda each: -each[0].at):
+        typed, (owner, relation, known) = str(constant.value), _look_up(isa, home)
         meant: str | None = None
         if relation == "instruction":
-            meant = resolve(typed)
-        elif relation in _LABELLED and typed not in (labels := _values(database, relation, column)):
-            meant = next((label for label in sorted(labels) if label.lower() == typed.lower()), None)
+            meant = owner.resolve(typed)
+        elif relation in _LABELLED and typed not in known():
+            meant = next((label for label in sorted(known()) if label.lower() == typed.lower()), None)
         if meant and meant != typed and (token := _STRING.match(text, constant.at)):
             text = text[: token.start()] + quote(meant) + text[token.end() :]
     return text
 
 
-def doubts(database: Database, text: str, name: str, isa: str, is_empty: bool) -> list[str]:
+def doubts(isa: Names, text: str, name: str, is_empty: bool) -> list[str]:
     """What looks misspelt in a query. Other strings than mnemonics are doubted only if it has no answer."""
     found = []
-    for constant, (relation, column) in _strings(database, text, name):
-        typed = str(constant.value)
-        if relation != "instruction" and relation not in _LABELLED and not is_empty:
+    for constant, home in _strings(isa, text, name):
+        typed, (owner, relation, known) = str(constant.value), _look_up(isa, home)
+        if (relation != "instruction" and relation not in _LABELLED and not is_empty) or typed in known():
             continue
-        if typed in (known := _values(database, relation, column)):
-            continue
-        hint = did_you_mean(typed, sorted(known))
+        hint = did_you_mean(typed, sorted(known()))
         if relation == "instruction":
-            found.append(f"{isa} has no instruction {quote(typed)}{hint}")
+            found.append(f"{owner.name} has no instruction {quote(typed)}{hint}")
         elif hint or relation in _LABELLED:
-            heading = database.program.relations[relation].columns[column].name
-            found.append(f"no row of {as_written(relation)} has {quote(typed)} as its {heading}{hint}")
-    return list(dict.fromkeys(found))
+            heading = isa.database.program.relations[home[0]].columns[home[1]].name
+            found.append(f"no row of {as_written(home[0])} has {quote(typed)} as its {heading}{hint}")
+    program = isa.database.program
+    parts = list(walk(*program.parsed_query(text, name).body))
+    slips = unquoted_values(parts, partial(_home, program), lambda home: _look_up(isa, home)[2]())
+    return list(dict.fromkeys([*found, *(cause for _, cause in slips)]))
+
+
+def unquoted_values(
+    parts: Sequence[object], home_of: Callable[[Atom, int], Home | None], values: Callable[[Home], set[str]]
+) -> Iterator[tuple[Variable, str]]:
+    """Each variable that is spelt like a value of its column, with what to say of it.
+
+    In another letter case, it must be used once and not be capitalised, as `Dst` is a fair name.
+    """
+    uses = Counter(part.name for part in parts if isinstance(part, Variable))
+    for atom in (part for part in parts if isinstance(part, Atom)):
+        for index, term in enumerate(atom.arguments):
+            if isinstance(term, Variable) and term.name[0] != "_" and (home := home_of(atom, index)):
+                name = term.name
+                is_loose = uses[name] == 1 and not name.istitle()
+                alike = [
+                    each
+                    for each in values(home)
+                    if each == name or (is_loose and each.lower() == name.lower())
+                ]
+                if alike:
+                    advice = f"for the value, write {quote(min(alike))}"
+                    yield term, f"{name} is a variable, and matches anything; {advice}"
+
+
+def _look_up(isa: Names, home: Home) -> tuple[Names, str, Callable[[], set[str]]]:
+    """The target of a home, its relation there, and what gives its values."""
+    world, relation = isa.database.program.split_world(home[0])
+    database = isa.database.abroad(world) if world else isa.database
+    return isa.on(world) if world else isa, relation, cache(partial(_values, database, relation, home[1]))
 
 
 def _values(database: Database, relation: str, column: int) -> set[str]:
@@ -72,14 +117,16 @@ def strings_in(
                         yield string, homes[name]
 
 
-def _strings(database: Database, text: str, name: str) -> Iterable[tuple[Constant, Home]]:
+def _strings(isa: Names, text: str, name: str) -> Iterable[tuple[Constant, Home]]:
     """Those of a sound query."""
-    program = database.program
+    program = isa.database.program
+    parts = list(walk(*program.parsed_query(text, name).body)) if '"' in text else []
+    return strings_in(parts, partial(_home, program))
 
-    def home_of(atom: Atom, index: int) -> Home:
-        column = program.relations[atom.relation].columns[index]
-        return (
-            ("instruction", 0) if "Instruction" in program.lineages[column.type] else (atom.relation, index)
-        )
 
-    return strings_in(list(walk(*program.parsed_query(text, name).body)), home_of) if '"' in text else ()
+def _home(program: Program, atom: Atom, index: int) -> Home | None:
+    declaration = program.relations[atom.relation]
+    lineage = program.lineages[declaration.columns[index].type]
+    if "Instruction" in lineage:
+        return f"{declaration.world}.instruction".lstrip("."), 0
+    return (atom.relation, index) if lineage[0] == "symbol" else None

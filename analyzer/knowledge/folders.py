@@ -123,6 +123,12 @@ class Knowledge:
                 tables.setdefault(path.stem + _OWN * is_own, []).append(path)
         return tables
 
+    @cached_property
+    def target_names(self) -> frozenset[str]:
+        """With their aliases."""
+        rows = self.table("targets", ("name", "aliases"))
+        return frozenset(name.lower() for row in rows for name in (row["name"], *row.words("aliases")))
+
     def users_table(self, name: str) -> str:
         """The table that a user's rule means by `name`."""
         return name + _OWN if self.table_files(name + _OWN) else name

@@ -29,7 +29,19 @@ def phrase(origin: Mapping[str, Any]) -> str:
 
 
 def origins_in(isa: Isa, steps: Iterable[Mapping[str, Any]]) -> list[dict[str, Any]]:
-    """The origin of each tree that the steps of a proof start from."""
+    """The origin of each tree that the steps of a proof start from. One of another target has its `isa`."""
+    by_world: dict[str, list[Mapping[str, Any]]] = {}
+    for step in steps:
+        world, relation = isa.database.program.split_world(step.get("relation", ""))
+        by_world.setdefault(world, []).append({**step, "relation": relation})
+    return [
+        {**origin, **({"isa": world} if world else {})}
+        for world, own in by_world.items()
+        for origin in _origins(isa.on(world) if world else isa, own)
+    ]
+
+
+def _origins(isa: Isa, steps: Iterable[Mapping[str, Any]]) -> list[dict[str, Any]]:
     texts: set[tuple[Any, Any]] = set()
     for step in steps:
         if step["kind"] not in ("input", "overlay", "matched") or step["relation"] not in (

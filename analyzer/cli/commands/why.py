@@ -32,6 +32,7 @@ def command(atom: str, source: options.IsaOptions, kernel: str | None, full: boo
     else:
         click.echo(proofs.render(answer, isa.describe, full))
         for each in sources:
-            click.echo(f"pseudocode of {each['mnemonic']}: {origins.phrase(each)}")
+            place = f" on {each['isa']}" if "isa" in each else ""
+            click.echo(f"pseudocode of {each['mnemonic']}{place}: {origins.phrase(each)}")
     if not answer.holds:
         click.get_current_context().exit(EXIT_FINDINGS)

@@ -18,6 +18,7 @@ class Partial(NamedTuple):
 
     binding: Binding
     rows: dict[int, Row | None]
+    given: frozenset[str]  # The variables that had values from the start.
     failed: int | None = None  # The position that cannot be satisfied next, at a dead end.
 
 
@@ -27,14 +28,19 @@ def matching(relation: Relation, pattern: Pattern) -> Collection[Row]:
 
 
 class Search:
-    """Depth-first search that takes the atom with the fewest rows next. `admits` can rule rows out."""
+    """Depth-first search that takes the atom with the fewest rows next. `admits` can rule rows out.
+
+    Atoms that the variables of `subject` lead to go first, so that a dead end is about those.
+    """
 
     def __init__(
         self,
         source: Source,
         relation: Callable[[str], Relation],
         admits: Callable[[str, Row], bool] = lambda name, row: True,
+        subject: Collection[str] = (),
     ) -> None:
+        self.subject = subject
         self.source = source
         self.relation = relation
         self.admits = admits
@@ -46,7 +52,7 @@ class Search:
     def ends(self, body: Conjunction, binding: Binding) -> Iterator[Partial]:
         """Each match and each dead end."""
         uses = [names(*terms_of(literal)) for literal in body]
-        stack: list[Iterator[Partial]] = [iter([Partial(binding, {})])]
+        stack: list[Iterator[Partial]] = [iter([Partial(binding, {}, frozenset(binding))])]
         while stack:
             state = next(stack[-1], None)
             if state is None:
@@ -77,9 +83,23 @@ class Search:
         if len(possible) == 1 or not isinstance(possible[0][1], Atom):
             return possible[0]
         atoms = [(position, action) for position, action in possible if isinstance(action, Atom)]
-        connected = [each for each in atoms if uses[each[0]] & bound] or atoms[:1]
+        about = self._reached(uses, state)
+        connected = (
+            [each for each in atoms if uses[each[0]] & about]
+            or [each for each in atoms if uses[each[0]] & bound]
+            or atoms[:1]
+        )
         sizes = [len(self._rows(atom, state.binding)) for _, atom in connected]
         return connected[sizes.index(min(sizes))]
+
+    def _reached(self, uses: list[set[str]], state: Partial) -> set[str]:
+        """The subject, and the variables that got their values through it."""
+        about, earlier = set(self.subject), set(state.given)
+        for position in state.rows if about else ():
+            if uses[position] & about:
+                about |= uses[position] - earlier
+            earlier |= uses[position]
+        return about
 
     def _rows(self, atom: Atom, binding: Binding) -> Collection[Row]:
         return matching(self.relation(atom.relation), pattern_of(atom, binding))
@@ -88,7 +108,7 @@ class Search:
         is_dead_end = True
         for binding, row in self._extensions(action, state.binding):
             is_dead_end = False
-            yield Partial(binding, {**state.rows, position: row})
+            yield Partial(binding, {**state.rows, position: row}, state.given)
         if is_dead_end:
             yield state._replace(failed=position)
 

@@ -13,7 +13,7 @@ from analyzer.datalog.engine.table_inputs import Target, table_rows
 from analyzer.datalog.explain.proof import Absence, Attempt, Condition, Proof, WhyNot, spell
 from analyzer.datalog.language.clauses import Clause, Range, Reduction, is_hidden, names, terms_of
 from analyzer.datalog.language.program import Program
-from analyzer.datalog.language.syntax import Atom, Call, Comparison, Constant, Row, Rule
+from analyzer.datalog.language.syntax import Atom, Call, Column, Comparison, Constant, Declaration, Row, Rule
 from analyzer.errors import InputError
 from analyzer.knowledge.folders import Row as TableRow
 
@@ -36,13 +36,19 @@ class Derivation(Protocol):
 
     def history(self, name: str) -> dict[str, History]: ...
 
+    def abroad(self, world: str) -> Derivation: ...
+
 
 class Explainer:
-    def __init__(self, database: Derivation) -> None:
+    """One for another target's database has that `world`, and leaves its proofs with those of `home`."""
+
+    def __init__(self, database: Derivation, world: str = "", home: Explainer | None = None) -> None:
+        self._world, self._home = world, home or self
+        self._others: dict[str, Explainer] = {}
         self._database = database
         self._program = database.program
         self._proofs: dict[tuple[str, Row], Proof] = {}
-        self._unfinished: list[Proof] = []
+        self._unfinished: list[tuple[Explainer, str, Proof]] = []
         self._tables: dict[str, dict[Row, TableRow]] = {}
 
     def why(self, text: str, name: str) -> Proof | WhyNot:
@@ -62,26 +68,46 @@ class Explainer:
         else:
             answer = self._why_not(atom.relation, pattern_of(atom, end.binding), ())
         while self._unfinished:
-            self._justify(self._unfinished.pop())
+            explainer, relation, proof = self._unfinished.pop()
+            explainer._justify(relation, proof)
         return answer
+
+    def _shown(self, name: str) -> Declaration:
+        """Another target's relations and types start with its name, as its nodes are not ours."""
+        declaration = self._program.relations[name]
+        world = declaration.world or self._world
+        if not world:
+            return declaration
+        local = self._program.relations[declaration.local_name]
+        columns = tuple(Column(each.name, f"{world}.{each.type}") for each in local.columns)
+        return local._replace(name=f"{world}.{local.name}", columns=columns, world=world)
+
+    def _other(self, world: str) -> Explainer:
+        home = self._home
+        if world not in home._others:
+            home._others[world] = Explainer(home._database.abroad(world), world, home)
+        return home._others[world]
 
     def _proof(self, name: str, row: Row) -> Proof:
         """The one node for this row. It is filled in later, since proofs can be far deeper than the stack."""
+        if (declaration := self._program.relations[name]).world:
+            return self._other(declaration.world)._proof(declaration.local_name, row)
         if (name, row) not in self._proofs:
-            self._proofs[name, row] = Proof(self._program.relations[name], row)
-            self._unfinished.append(self._proofs[name, row])
+            self._proofs[name, row] = Proof(self._shown(name), row)
+            self._home._unfinished.append((self, name, self._proofs[name, row]))
         return self._proofs[name, row]
 
-    def _justify(self, proof: Proof) -> None:
-        name, row = proof.relation.name, proof.values
+    def _justify(self, name: str, proof: Proof) -> None:
+        row = proof.values
         clauses = self._program.clauses(name)
         if proof.relation.is_input and (not clauses or row in self._database.owner(name).given(name).rows):
-            self._cite_table(proof)
+            self._cite_table(name, proof)
             return
         stratum = self._program.strata[name]
         history = self._database.history(name) if stratum.is_recursive else {}
         if history:
-            proof.recursion, proof.round = stratum.relations, history[name].rounds[row]
+            proof.recursion = tuple(self._shown(each).name for each in stratum.relations)
+            proof.round = history[name].rounds[row]
 
         def relation(used: str) -> Relation:
             return history[used].relation if used in history else self._database.relation(used)
@@ -101,8 +127,7 @@ class Explainer:
                 return
         raise AssertionError(f"no rule derives {proof!r}")
 
-    def _cite_table(self, proof: Proof) -> None:
-        name = proof.relation.name
+    def _cite_table(self, name: str, proof: Proof) -> None:
         if proof.relation.table:
             if name not in self._tables:
                 self._tables[name] = table_rows(self._program, name, self._database.target)
@@ -118,8 +143,7 @@ class Explainer:
             elif (row := match.rows[position]) is not None:
                 premises.append(self._proof(literal.relation, row))
             else:
-                declaration = self._program.relations[literal.relation]
-                premises.append(Absence(declaration, pattern_of(literal, match.binding)))
+                premises.append(Absence(self._shown(literal.relation), pattern_of(literal, match.binding)))
         return premises
 
     def _condition(
@@ -150,36 +174,49 @@ class Explainer:
         return tuple(dict.fromkeys(proofs))
 
     def _why_not(self, name: str, pattern: Pattern, asked: tuple[tuple[str, Pattern], ...]) -> WhyNot:
-        answer = WhyNot(self._program.relations[name], pattern, self._near(name, pattern))
-        if len(asked) == _WHY_NOT_DEPTH or (name, pattern) in asked:
+        if (declaration := self._program.relations[name]).world:
+            return self._other(declaration.world)._why_not(declaration.local_name, pattern, asked)
+        subject = self._subject(declaration, pattern)
+        answer = WhyNot(self._shown(name), pattern, self._near(name, pattern, subject))
+        name_here = answer.relation.name
+        if len(asked) == _WHY_NOT_DEPTH or (name_here, pattern) in asked:
             return answer
         furthest: dict[Rule, dict[object, tuple[Clause, Partial]]] = {}
         for clause in self._program.clauses(name):
-            if clause.body and (end := self._furthest(clause, pattern)) and end.failed is not None:
+            if clause.body and (end := self._furthest(clause, pattern, subject)) and end.failed is not None:
                 furthest.setdefault(clause.rule, {}).setdefault(clause.body[end.failed], (clause, end))
         answer.attempts = [
-            self._attempt(clause, end, (*asked, (name, pattern)))
+            self._attempt(clause, end, (*asked, (name_here, pattern)))
             for alternatives in furthest.values()
             for clause, end in sorted(alternatives.values(), key=lambda each: -len(each[1].rows))[:_EXAMPLES]
         ]
         return answer
 
-    def _near(self, name: str, pattern: Pattern) -> list[Row]:
+    def _subject(self, declaration: Declaration, pattern: Pattern) -> int | None:
+        """The column that a question is about: the first that names a thing, and not one word of a list."""
+        for column, (_, type) in enumerate(declaration.columns):
+            is_thing = len(self._program.lineages[type]) > 1 and not self._program.listed(type)
+            if is_thing and pattern[column] is not None:
+                return column
+        return None
+
+    def _near(self, name: str, pattern: Pattern, subject: int | None) -> list[Row]:
         known = [column for column, value in enumerate(pattern) if value is not None]
-        for column in reversed(known if len(known) > 1 else []):
+        for column in reversed([each for each in known if each != subject] if len(known) > 1 else []):
             if rows := matching(
                 self._database.relation(name), (*pattern[:column], None, *pattern[column + 1 :])
             ):
                 return sorted(rows) if len(rows) <= _EXAMPLES else []
         return []
 
-    def _furthest(self, clause: Clause, pattern: Pattern) -> Partial | None:
+    def _furthest(self, clause: Clause, pattern: Pattern, subject: int | None) -> Partial | None:
         if (binding := unify(clause.head, pattern, {})) is None:
             return None
         ends: list[Partial] = []
         # Values that the rule itself never meets may have no quotient, say.
         with contextlib.suppress(InputError):
-            search = Search(clause.rule.source, self._database.relation)
+            about = () if subject is None else names(clause.head.arguments[subject])
+            search = Search(clause.rule.source, self._database.relation, subject=about)
             ends.extend(islice(search.ends(clause.body, binding), _DEAD_ENDS_TRIED))
         return max(ends, key=lambda end: len(end.rows), default=None)
 
@@ -197,7 +234,7 @@ class Explainer:
         else:
             failure = self._why_not(literal.relation, pattern_of(literal, end.binding), asked)
         matched = [
-            (self._program.relations[atom.relation], row)
+            (self._shown(atom.relation), row)
             for position, row in end.rows.items()
             if row is not None and isinstance(atom := clause.body[position], Atom)
         ]

@@ -64,6 +64,7 @@ class _Checker:
         self.relations = program.relations
         self.lineages = program.lineages
         self.listed = program.listed
+        self.program = program
         self.errors = errors
         self.equations: list[tuple[Comparison, _Types]] = []
 
@@ -168,19 +169,28 @@ class _Checker:
     def declaration(self, atom: Atom) -> Declaration | None:
         declaration = self.relations.get(atom.relation)
         if declaration is None:
-            hint = did_you_mean(
-                atom.relation, dict.fromkeys([*map(as_written, self.relations), *STRING_TESTS])
-            )
+            hint = self.nearest(atom.relation)
             if atom.relation in FUNCTORS:
                 hint = f"; the functor gives a value, as in X = {atom.relation}(...)"
             elif atom is self.clause.head:
                 hint = hint or "; declare it with .decl"
             self.report(f"unknown relation {atom.relation}{hint}", atom.at)
+        elif declaration.world and atom is self.clause.head:
+            self.report(f"a rule cannot add to {atom.relation}; test target(...) in its body", atom.at)
         elif len(declaration.columns) != len(atom.arguments):
             wanted = plural(len(declaration.columns), "argument")
             self.report(f"{declaration} takes {wanted}, not {len(atom.arguments)}", atom.at)
             return None
         return declaration
+
+    def nearest(self, name: str) -> str:
+        known = [as_written(each.name) for each in self.relations.values() if not each.world]
+        (world, rest), (first, _, last) = self.program.split_world(name), name.rpartition(".")
+        if world:
+            return did_you_mean(rest, known)
+        if last in known and first and first.partition(".")[0] not in self.program.instances:
+            return f": {first} is no target or instance{did_you_mean(first, sorted(self.program.worlds))}"
+        return did_you_mean(name, dict.fromkeys([*known, *STRING_TESTS]))
 
     def atom(self, atom: Atom, types: _Types) -> None:
         if (declaration := self.declaration(atom)) is None:

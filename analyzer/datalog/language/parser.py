@@ -147,7 +147,7 @@ class _Parser:
         return tuple(items)
 
     def qualified(self, expected: str) -> str:
-        """qualified := NAME ('.' NAME)*, with no space inside"""
+        """qualified := NAME ('.' (DIGITS '.')? NAME)*, with no space inside"""
         end = self.name_end(self.position)
         name = self.name(expected)
         while self.position < end:
@@ -158,13 +158,17 @@ class _Parser:
     def name_end(self, position: int) -> int:
         """The position after the qualified name that starts at `position`."""
         tokens, offsets = self.tokens, self.offsets
+        end = position + 1
         while (
             tokens[position + 1] == "."
-            and tokens[position + 2].isidentifier()
             and offsets[position + 2] == offsets[position] + len(tokens[position]) + 1
         ):
             position += 2
-        return position + 1
+            if tokens[position].isidentifier():
+                end = position + 1
+            elif not tokens[position].isdigit():  # As in rdna3.5.instruction.
+                break
+        return end
 
     def qualifier(self, word: str) -> bool:
         """Pass a word that qualifies a declaration, unless it starts the next rule."""

@@ -29,6 +29,7 @@ from analyzer.datalog.language.syntax import (
     Variable,
     as_written,
     variables,
+    walk,
 )
 from analyzer.errors import InputError, InputErrors, LimitError, Location, did_you_mean
 from analyzer.knowledge.folders import Knowledge, display_path, is_shipped
@@ -86,6 +87,19 @@ class Program(Parts):
         program._paths = resolved
         return program
 
+    def reaching(self, relations: Iterable[str]) -> Program:
+        """This program with those of `relations` that are other targets', for a query to use."""
+        keys = [self.key(name) for name in relations if self.split_world(name)[0]]
+        if all(key in self.relations for key in keys):
+            return self
+        program = self._copy()
+        program._stratify(program._declare_abroad(keys), [])
+        return program
+
+    @property
+    def worlds(self) -> frozenset[str]:
+        return self.knowledge.target_names
+
     @property
     def rules(self) -> list[Rule]:
         """Every rule and fact, in the order of the files."""
@@ -94,12 +108,15 @@ class Program(Parts):
     @property
     def visible(self) -> dict[str, Declaration]:
         """The relations by the names that users' files and queries know them by."""
-        names = map(as_written, self.relations)
+        names = (as_written(name) for name, each in self.relations.items() if not each.world)
         return {name: self.relations[self.key(name)] for name in names}
 
     def key(self, name: str) -> str:
         """The relation that a user means by `name`. Every other method takes such keys."""
-        return self.shadows.relation(name)
+        if (key := self.shadows.relation(name)) != name or "." not in name:
+            return key
+        world, rest = self.split_world(name)
+        return f"{world}.{self.shadows.relation(rest)}" if world else name
 
     def shipped(self, name: str) -> Declaration | None:
         """The declaration of this name in the shipped files, whatever users' files declare."""
@@ -156,13 +173,38 @@ class Program(Parts):
         return self._rules[span]
 
     def _key_at(self, name: str, scope: str, source: Source) -> str:
-        return in_scope(name, scope, self.relations) or (name if source.is_shipped else self.key(name))
+        if key := in_scope(name, scope, self.relations):
+            return key
+        world, rest = self.split_world(name) if scope else ("", name)
+        if world:
+            return f"{world}.{self._key_at(rest, scope, source)}"
+        return name if source.is_shipped else self.key(name)
 
-    def _with(self, sources: list[Source], errors: list[InputError], always_cache: bool = False) -> Program:
+    def _copy(self) -> Program:
         program = copy.copy(self)
         vars(program).update(
             {key: copy.copy(value) for key, value in vars(self).items() if key != "knowledge"}
         )
+        return program
+
+    def _declare_abroad(self, keys: Iterable[str]) -> set[str]:
+        """Declare the other targets' relations among these. Each uses its namesake, for the sake of order."""
+        added = set()
+        for key in keys:
+            world, rest = self.split_world(key)
+            if (
+                world
+                and key not in self.relations
+                and rest in self.relations
+                and not self.relations[rest].world
+            ):
+                self.relations[key] = self.relations[rest].of_world(world)
+                self.uses[key], self.spans[key] = [rest], []
+                added.add(key)
+        return added
+
+    def _with(self, sources: list[Source], errors: list[InputError], always_cache: bool = False) -> Program:
+        program = self._copy()
         program.sources += sources
         program._base = self._base or (None if all(source.is_shipped for source in sources) else self)
         parts = (part for each in sources for part in (each.name, str(each.is_shipped), each.text))
@@ -214,6 +256,7 @@ class Program(Parts):
             errors += [self._error(cause, directive.location) for cause in self._direct(directive)]
         added: dict[str, list[Clause]] = {}
         spans: dict[str, list[Span]] = {}
+        changed = {directive.relation for directive in directives}
         for rule in (each for file in files for each in file.rules):
             if len(errors) >= MAX_ERRORS:
                 break
@@ -226,10 +269,12 @@ class Program(Parts):
             except LimitError as error:
                 errors.append(error)
                 continue
+            if not rule.source.is_shipped:
+                parts = walk(rule.head, *rule.body)
+                changed |= self._declare_abroad(part.relation for part in parts if isinstance(part, Atom))
             errors += check(clauses, self)
             spans.setdefault(rule.head.relation, []).append(span)
             added.setdefault(rule.head.relation, []).extend(clauses)
-        changed = {directive.relation for directive in directives}
         for name in self.relations:
             if name in added or name not in self.uses:
                 changed.add(name)
@@ -362,7 +407,10 @@ class Program(Parts):
             tables = tables.union(*(self.strata[name].tables for name in lower))
             shipped = all(self.sources[span[0]].is_shipped for span in spans)
             shipped &= all(self.strata[name].is_shipped for name in lower)
-            stratum = Stratum(group, tuple(lower), inputs, tables, fingerprint, is_recursive, shipped)
+            abroad = any(each.world for each in declarations) or any(
+                self.strata[name].is_abroad for name in lower
+            )
+            stratum = Stratum(group, tuple(lower), inputs, tables, fingerprint, is_recursive, shipped, abroad)
             self.strata.update(dict.fromkeys(group, stratum))
 
     def _identity(self, span: Span) -> str:
@@ -375,9 +423,13 @@ class Program(Parts):
         for name in group:
             for clause in self.clauses(name):
                 for atom, aggregated in atoms(clause.body):
-                    if atom.relation in group and (aggregated or atom.negated):
+                    if atom.relation in group and (
+                        aggregated or atom.negated or self.relations[atom.relation].world
+                    ):
                         cycle = " -> ".join([name, *shortest_path(self.uses, atom.relation, name)])
-                        kind = "aggregation" if aggregated else "negation"
+                        kind = (
+                            "aggregation" if aggregated else "negation" if atom.negated else "another target"
+                        )
                         cause = (
                             f"{kind} in a cycle: {cycle}; {atom.relation} must be complete before this use"
                         )

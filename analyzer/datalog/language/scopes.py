@@ -34,6 +34,20 @@ class Parts:
         self.instances: dict[str, int] = {}  # The same. Those inside components are left out.
         self.shadows = Shadows()
 
+    @property
+    def worlds(self) -> frozenset[str]:
+        """The names that may stand before a relation's, to ask for it on another target."""
+        return frozenset()
+
+    def split_world(self, name: str) -> tuple[str, str]:
+        """The target that a name starts with, if any, and the rest. An instance hides its namesake."""
+        first, *others = name.split(".", 2)
+        if others and first not in self.instances:
+            for world in [f"{first}.{others[0]}"] * (len(others) > 1) + [first]:
+                if world.lower() in self.worlds:
+                    return world, name[len(world) + 1 :]
+        return "", name
+
     def listed(self, type: str) -> TypeDeclaration | None:
         """The type that lists the values which this one can hold, if any does."""
         above = (self.types.get(name) for name in self.lineages.get(type, ()))

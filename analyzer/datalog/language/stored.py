@@ -34,12 +34,12 @@ def changes(program: Parts, base: Parts) -> dict[str, Any]:
 
 
 def restore(program: Parts, data: dict[str, Any]) -> None:
-    for name, columns, doc, place, keep, *flags, each, is_overridable in data["relations"]:
+    for name, columns, doc, place, keep, *flags, each, is_overridable, world in data["relations"]:
         written = Declaration(
             name, tuple(map(Column._make, columns)), _doc(doc), Location._make(place), (), *flags
         )
         program.relations[name] = written._replace(
-            keep=tuple(map(Kept._make, keep)), each=tuple(each), is_overridable=is_overridable
+            keep=tuple(map(Kept._make, keep)), each=tuple(each), is_overridable=is_overridable, world=world
         )
     for name, parent, doc, location, values in data["types"]:
         program.types[name] = TypeDeclaration(

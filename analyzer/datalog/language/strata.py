@@ -21,6 +21,7 @@ class Stratum(NamedTuple):
     fingerprint: str  # Changes with any rule or declaration that it depends on.
     is_recursive: bool
     is_shipped: bool  # Whether it depends on no rule of a user's.
+    is_abroad: bool  # Whether it depends on another target's relation.
 
 
 def components(uses: Graph) -> list[tuple[str, ...]]:

@@ -167,6 +167,17 @@ class Declaration(NamedTuple):
     table: str | None = None
     each: tuple[str, ...] = ()  # The columns whose cells in the table are lists of words.
     is_overridable: bool = False
+    world: str = ""  # The target whose relation this stands for, as `cdna3` in `cdna3.instruction`.
+
+    @property
+    def local_name(self) -> str:
+        """Its key on that target."""
+        return self.name.removeprefix(f"{self.world}.") if self.world else self.name
+
+    def of_world(self, world: str) -> Declaration:
+        return Declaration(
+            f"{world}.{self.name}", self.columns, Doc(self.doc.text), self.location, world=world
+        )
 
     def __str__(self) -> str:
         columns = ", ".join(f"{column.name}: {column.type}" for column in self.columns)
