@@ -1,6 +1,6 @@
 """The speed of deriving and querying an instruction set, each figure against its yardstick.
 
-Run from the checkout: python -m benchmarks.isa [engine] [commands] [scaling] [xml]
+Run from the checkout: python -m benchmarks.isa [engine] [commands] [questions] [scaling] [xml]
 Times are CPU seconds, the least of a few runs. Every run uses a cache folder of its own.
 """
 
@@ -28,6 +28,7 @@ from tests.helpers.spec_files import spec_of
 
 TARGETS = ("cdna4", "rdna4")
 QUERY = "writes_scc(I), !reads_scc(I)"
+ACROSS = "cdna3.instruction(I), rdna4.instruction(I), !rdna3.instruction(I)"
 YARDSTICK = 'python -c "import numpy, networkx"'
 
 # A parent's own size counts in the peak memory of its children, so a small process starts them.
@@ -110,6 +111,24 @@ def commands(folder):
         yield f"{target}: repeated query, s", least(*query)[0], YARDSTICK, imports, 1
 
 
+def questions(folder):
+    def least(*arguments):
+        return min(process(*arguments)[0] for _ in range(9))
+
+    imports = least("-c", "import numpy, networkx")
+    find = ("-m", "analyzer", "find")
+    yield "repeated find, s", least(*find, "(a << b) + c"), YARDSTICK, imports, 3
+    fresh = min(process(*find, f"(a << b) + c{number}")[0] for number in range(3))
+    yield "find of a new expression, s", fresh, YARDSTICK, imports, 10
+    yield (
+        "repeated query over three targets, s",
+        least("-m", "analyzer", "query", ACROSS),
+        YARDSTICK,
+        imports,
+        1,
+    )
+
+
 def copies(program, facts, count):
     """The facts `count` times over, each copy with nodes, mnemonics and variants of its own."""
     step = len(facts["node"])
@@ -160,7 +179,7 @@ def xml(folder):
 
 
 def main():
-    parts = {part.__name__: part for part in (engine, commands, scaling, xml)}
+    parts = {part.__name__: part for part in (engine, commands, questions, scaling, xml)}
     rows = []
     with tempfile.TemporaryDirectory() as folder:
         empty_cache(folder)

@@ -112,7 +112,7 @@ class Composition:
             values = self._values(terms, before, during, is_atomic=True)
         self.stores += [self._store(each, values) for each in own]
         for place, value, guard in (write for flat in flats for write in flat.writes):
-            size, result = 32 * len(words[place]), self._assuming(values[guard], values[value])
+            size, result = 32 * len(words[place]), self.assuming(values[guard], values[value])
             olds, spelt, news = (pieces(t.resize(each, size), 32) for each in (place, value, result))
             for word, old, written, new in zip(words[place], olds, spelt, news, strict=True):
                 if written is not old:
@@ -120,7 +120,7 @@ class Composition:
 
     def _store(self, store: Store, values: Mapping[Term, Term]) -> Store:
         guard = values[store.guard]
-        address, value = (self._assuming(guard, values[each]) for each in (store.address, store.value))
+        address, value = (self.assuming(guard, values[each]) for each in (store.address, store.value))
         return Store(store.space, address, value, guard)
 
     def _values(
@@ -136,12 +136,12 @@ class Composition:
                 contents = Contents(term.value, stores, is_shared)
                 values[term] = Term(Op.LOAD, term.type, arguments[:1], contents, term.varying)
             elif term.op is Op.AND and term.args[0].op is Op.LANE_BIT:
-                values[term] = t.both(arguments[0], self._assuming(*arguments))
+                values[term] = t.both(arguments[0], self.assuming(*arguments))
             else:
                 values[term] = t.rebuilt(term, arguments)
         return values
 
-    def _assuming(self, guard: Term, root: Term) -> Term:
+    def assuming(self, guard: Term, root: Term) -> Term:
         """`root` in a lane where `guard` holds. There a masked write is simply its value."""
         if guard.op is Op.CONSTANT:
             return root

@@ -49,7 +49,7 @@ class _Question:
     def __init__(self, left: Expr, right: Expr) -> None:
         self.sides = left, right
         self.parts = list(postorder(left, right))
-        self.inputs = _inputs(self.parts)
+        self.inputs = inputs_of(self.parts)
         if any(part.data_type.kind == "none" for part in self.parts):
             raise Undecided("null and values of type None have no meaning")
         kinds = {left.data_type.kind, right.data_type.kind}
@@ -112,12 +112,12 @@ class _Question:
 
     def _trials(self) -> Iterator[dict[str, int]]:
         chooser = random.Random(0)
-        pools = {type: _plain_values(type) for type in self.inputs.values()}
+        pools = {type: plain_values(type) for type in self.inputs.values()}
         for trial in range(min(_TRIALS, _TRIAL_WORK // len(self.parts) + 1)):
             yield {name: chooser.choice(pools[type][: 3 + trial // 3]) for name, type in self.inputs.items()}
 
 
-def _inputs(parts: list[Expr]) -> dict[str, DataType]:
+def inputs_of(parts: list[Expr]) -> dict[str, DataType]:
     leaves: dict[str, Expr] = {}
     for part in parts:
         if (name := input_name(part)) is not None:
@@ -129,7 +129,7 @@ def _inputs(parts: list[Expr]) -> dict[str, DataType]:
     return {name: leaf.data_type for name, leaf in leaves.items()}
 
 
-def _plain_values(type: DataType) -> list[int]:
+def plain_values(type: DataType) -> list[int]:
     """Bit patterns, the easiest to read first."""
     if type.kind == "float":
         floats = (1.0, 2.0, 3.0, 0.0, -1.0, 0.5, 0.1, -0.0, 1e-3, 1e4, 1e20, -1e20, math.inf, math.nan)

@@ -15,6 +15,7 @@ from analyzer.prove import Verdict
 from analyzer.report import tables
 
 if TYPE_CHECKING:
+    from analyzer.prove.results import ResultVerdict
     from analyzer.prove.sequences import SequenceVerdict
 
 MAX_STEPS = 50
@@ -42,12 +43,32 @@ def of_expressions(comparison: Comparison, complexity: list[int], verdict: Verdi
             "within": difference.within,
         }
     if verdict:
-        inputs = verdict.counterexample
-        report["proved"] = verdict.proved
-        report["counterexample"] = inputs and {name: _for_json(value) for name, value in inputs.items()}
-        report["values"] = verdict.values and [_for_json(value) for value in verdict.values]
-        report["reason"] = verdict.reason or None
+        report.update(_proof(verdict))
     return report
+
+
+def of_result(found: ResultVerdict, complexity: int, is_code_first: bool) -> dict[str, Any]:
+    order, proof = 1 if is_code_first else -1, _proof(found.verdict)
+    return {
+        "identical": False,
+        "equivalent": found.verdict.proved is True,
+        "complexity": [found.length, complexity][::order],
+        **proof,
+        "values": proof["values"] and proof["values"][::order],
+        "result": found.result,
+        "operands": found.operands,
+        "changes": found.changes,
+    }
+
+
+def _proof(verdict: Verdict) -> dict[str, Any]:
+    inputs = verdict.counterexample
+    return {
+        "proved": verdict.proved,
+        "counterexample": inputs and {name: _for_json(value) for name, value in inputs.items()},
+        "values": verdict.values and [_for_json(value) for value in verdict.values],
+        "reason": verdict.reason or None,
+    }
 
 
 def of_sequences(verdict: SequenceVerdict) -> dict[str, Any]:
@@ -72,7 +93,9 @@ def _for_json(value: float) -> float | str:
 def render(report: dict[str, Any], format: str) -> str:
     if format == "json":
         return json.dumps(report, indent=2)
-    lines = _sequence_lines(report) if "places" in report else _lines(report)
+    lines = (_sequence_lines if "places" in report else _result_lines if "result" in report else _lines)(
+        report
+    )
     if format == "table":
         return "\n".join(f"{item:<15} {answer}" for item, answer in lines)
     rows = [{"item": item, "answer": answer} for item, answer in lines]
@@ -93,6 +116,19 @@ def _lines(report: dict[str, Any]) -> Iterator[tuple[str, str]]:
         yield "difference", difference["reason"] + (f", within {path}" if path else "")
         yield "  left", difference["left"]
         yield "  right", difference["right"]
+    yield from _proof_lines(report)
+
+
+def _result_lines(report: dict[str, Any]) -> Iterator[tuple[str, str]]:
+    yield "result", report["result"]
+    if named := [f"{name} = {place}" for name, place in report["operands"].items() if name != place]:
+        yield "with", ", ".join(named)
+    if report["changes"]:
+        yield "also changes", ", ".join(report["changes"])
+    yield from _proof_lines(report)
+
+
+def _proof_lines(report: dict[str, Any]) -> Iterator[tuple[str, str]]:
     if "proved" in report:
         yield "proved", _WORDS[report["proved"]] + (f": {report['reason']}" if report["reason"] else "")
     if report.get("values"):

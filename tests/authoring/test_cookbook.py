@@ -81,6 +81,21 @@ ANSWERS = [
     ),
     (20, "cdna4", "v_smfmac_f32_16x16x32_f16:mfma s_{setpc,swappc,call}_b64:scontrol"),
     (20, "cdna4", "ds_{bpermute_b32,add_rtn_u32}:ldsread !s_load_dword:smem"),
+    (
+        21,
+        "cdna4",
+        "v_{add,mul,fma,max}_f32 s_{and_b32,add_u32,cmp_eq_u32} !v_{sub_f32,lshl_add_u32} !s_min_u32",
+    ),
+    (22, "cdna4", "v_sub_f32:v_subrev_f32 v_cmp_nge_f64:v_cmp_nle_f64 s_cmp_lt_i32:s_cmp_gt_i32 !v_add_f32"),
+    (23, "cdna4", "v_cmp_{lt_f32:v_cmp_nlt_f32,lt_u32:v_cmp_ge_u32} s_cbranch_execz:s_cbranch_execnz"),
+    (23, "cdna4", "v_cmp_eq_f32:v_cmp_neq_f32 !v_cmp_eq_f32:v_cmp_lg_f32 !v_cmp_lt_f32:v_cmp_ge_f32"),
+    (24, "cdna4", "v_{add_f32:2147483648,mul_f32:1065353216,and_b32:4294967295,max_u32:0} !v_add_f32:0"),
+    (25, "cdna4", "v_{add_f32,fma_f64,cvt_f32_i32} !v_{add_u32,mov_b32,cmp_lt_f32,cvt_i32_f32}"),
+    (26, "cdna4", "v_lshlrev_b64:src0:0:6 s_bfe_u32:src1:{0:5,16:7} v_cvt_f32_ubyte2:src0:16:8 !v_add_u32"),
+    (27, "cdna4", "v_{add_f32,cvt_i32_f32} !v_{mov_b32,cmp_class_f32,mfma_f32_16x16x4_f32} !ds_add_f32"),
+    (28, "cdna4", "v_mfma_{f32_32x32x1_2b_f32:32:32:1:2:32,f64_16x16x4_f64:16:16:4:1:8}"),
+    (29, "cdna4", "v_{fmac_f32,mov_b32}:{x,y} v_lshlrev_b32:y !v_lshlrev_b32:x !v_fma_f32"),
+    (30, "cdna4", "s_buffer_load_b32:plain:8:16 !v_add_f32"),
 ]
 
 load = cache(analyzer.load_isa)
@@ -106,7 +121,7 @@ def test_answers(number, targets, rows):
 
 
 def test_every_question_is_asked_and_checked():
-    assert sorted(COMMANDS) == sorted({each[0] for each in ANSWERS}) == list(range(1, 21))
+    assert sorted(COMMANDS) == sorted({each[0] for each in ANSWERS}) == list(range(1, 31))
 
 
 @pytest.mark.parametrize(("target", "scalars", "pair"), [("cdna4", 1, 2), ("rdna4", 2, 1)])

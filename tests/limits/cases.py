@@ -1,6 +1,7 @@
 """For each limit of docs/reference/limits.md, a function that gives the product an input of a chosen size."""
 
 import io
+import math
 import os
 import struct
 import sys
@@ -24,7 +25,9 @@ from analyzer.isa.targets import find_target
 from analyzer.knowledge.folders import Knowledge, open_knowledge
 from analyzer.machine.launching.argument_text import TextArguments
 from analyzer.machine.launching.waves import run_waves
+from analyzer.prove.agreement import Wanted
 from analyzer.prove.expressions import prove
+from analyzer.prove.results import prove_result
 from analyzer.prove.sequences import prove_sequences
 from analyzer.sema.parser import parse
 from tests.fuzz import harnesses
@@ -167,6 +170,13 @@ def costly(words, attempt):
     return Case(words, attempt, is_cheap=False)
 
 
+def sum_of_registers(count):
+    code = "\n".join(f"s_add_u32 s0, s0, s{number}" for number in range(1, count))
+    return prove_result(
+        code, "<A>", expr.parse("+".join("abcdefgh"[:count])), analyzer.load_isa("cdna4"), None, 10
+    )
+
+
 CASES = {
     "support.files.MAX_FILE_BYTES": costly("larger", lambda n: analyzer.load_kernel(sparse("big.s", n))),
     "support.xmlfiles.MAX_XML_BYTES": costly("larger", lambda n: harnesses.read_spec(sparse("big.xml", n))),
@@ -291,6 +301,10 @@ CASES = {
         "whole number", lambda n: expr.parse(f"BitFieldExtract(a, width:1, offset:{n})U32")
     ),
     "expr.printer.MAX_PRINTED_NODES": costly("written out", lambda n: printed(doubled(n.bit_length()))),
+    "prove.agreement.MAX_NODES": Case("at most", lambda n: Wanted(expr.parse("~" * (n - 1) + "a"))),
+    "prove.results.MAX_ORDERS": costly(
+        "ways", lambda n: sum_of_registers(7 if n <= math.factorial(7) else 8)
+    ),
     "prove.sequences.MAX_INSTRUCTIONS": Case(
         "a side",
         lambda n: prove_sequences("s_mov_b32 s0, 1\n" * n, "s_mov_b32 s0, 1", analyzer.load_isa("cdna4")),

@@ -25,6 +25,10 @@ _TYPED = ("<A>", "<B>")  # What errors call the operands that are not files.
 _MAX_BYTES = 4 * MAX_TEXT_LENGTH
 # A name such as s_mov_b32 with an operand straight after it is no expression.
 _INSTRUCTION = re.compile(r"^[ \t]*[A-Za-z]+_\w+[ \t]+[\w\[]", re.MULTILINE)
+_MNEMONIC = re.compile(r"\s*[vs]_\w+\s*", re.IGNORECASE)
+_CODE = re.compile(
+    r"\s*(?:(?:[vs]|ds|buffer|global)_\w+\s*(?:;|$)|[;.#/]\D|;|\w+:\s*$)", re.IGNORECASE | re.MULTILINE
+)
 
 _compat = click.option("--compat", is_flag=True, help="Give rocRoller's exact answers.")
 
@@ -64,7 +68,8 @@ def command(
     """Compare two expressions or instructions, or group a file of expressions.
 
     A and B are infix text, such as 'a + 2 * b', or rocRoller's printed form; @PATH reads one from a file.
-    With --prove they may be instructions instead, several apart by semicolons.
+    With --prove they may be instructions instead, several apart by semicolons. If only one is, or is a
+    mnemonic, its result is compared with the other.
     FILE holds an expression on each line; - is standard input. The status is 1 if A and B are not equivalent.
     """
     if list(operands) == ["-h"]:
@@ -83,7 +88,13 @@ def command(
         click.echo(_classes(operands[0], properties, rules, overlays, format))
         return
     texts = [_text(operand, name) for operand, name in zip(operands, _TYPED, strict=True)]
-    if is_of_instructions or any(_INSTRUCTION.search(text) for text, _ in texts):
+    if (side := _code_beside_expression(texts, source)) is not None:
+        if compat or rules or ignore:
+            raise click.UsageError(
+                "code is compared with an expression without --compat, --rules or --ignore"
+            )
+        report = _result(texts, side, source, wave, timeout)
+    elif is_of_instructions or any(_INSTRUCTION.search(text) for text, _ in texts):
         if compat or rules or not with_proof:
             raise click.UsageError("instructions are compared by --prove alone, without --compat or --rules")
         report = _instructions(texts, source, wave, ignore, timeout)
@@ -95,6 +106,35 @@ def command(
     click.echo(equivalence.render(report, format))
     if not (report["equivalent"] if report.get("proved") is None else report["proved"]):
         context.exit(EXIT_FINDINGS)
+
+
+def _code_beside_expression(texts: Sequence[tuple[str, str]], source: options.IsaOptions) -> int | None:
+    """Which side is instructions or a mnemonic, if the other is an expression."""
+    for side in (0, 1):
+        (code, _), (other, _) = texts[side], texts[1 - side]
+        is_name = _MNEMONIC.fullmatch(code) and code.strip() not in other
+        if (is_name or _INSTRUCTION.search(code)) and _is_expression(other):
+            return (
+                side if not is_name or source._replace(compat=False, rules=()).load().resolve(code) else None
+            )
+    return None
+
+
+def _is_expression(text: str) -> bool:
+    """An empty side is no instructions, and a word such as v_nop is one."""
+    return bool(text.strip()) and not _INSTRUCTION.search(text) and not _CODE.match(text)
+
+
+def _result(
+    texts: Sequence[tuple[str, str]], side: int, source: options.IsaOptions, wave: int | None, seconds: float
+) -> dict[str, Any]:
+    from analyzer.prove.results import prove_result
+    from analyzer.prove.sequences import as_lines
+
+    (code, name), expression = texts[side], parse(*texts[1 - side])
+    isa = _isa_of([texts[side]], source)
+    found = prove_result(as_lines(code, name not in _TYPED), name, expression, isa, wave, seconds)
+    return equivalence.of_result(found, expression.complexity, is_code_first=side == 0)
 
 
 def _instructions(

@@ -93,7 +93,8 @@ class Program(Parts):
         if all(key in self.relations for key in keys):
             return self
         program = self._copy()
-        program._stratify(program._declare_abroad(keys), [])
+        for key in program._declare_abroad(keys):
+            program.strata[key] = program._stratum((key,), program.uses[key], is_recursive=False)
         return program
 
     @property
@@ -382,36 +383,38 @@ class Program(Parts):
                 continue
             changed.update(group)
             lower = sorted(used.difference(group))
-            spans = [span for name in group for span in self.spans[name]]
             if is_recursive := len(lower) < len(used):
                 errors += self._unstratified(group)
-            declarations = [self.relations[name] for name in group]
-            inputs = frozenset(each.name for each in declarations if each.is_input and not each.table)
-            fingerprint = digest(
-                *(
-                    repr((each.name, str(each), each.keep, each.is_input, each.table, each.each))
-                    for each in declarations
-                ),
-                *(
-                    repr(type.values)
-                    for each in declarations
-                    for column in each.columns
-                    if (type := self.listed(column.type))
-                ),
-                *(self.lineages.get(column.type, "?")[0] for each in declarations for column in each.columns),
-                *sorted(set(map(self._identity, spans))),
-                *(self.strata[name].fingerprint for name in lower),
-            )
-            inputs = inputs.union(*(self.strata[name].inputs for name in lower))
-            tables = frozenset(each.table for each in declarations if each.table)
-            tables = tables.union(*(self.strata[name].tables for name in lower))
-            shipped = all(self.sources[span[0]].is_shipped for span in spans)
-            shipped &= all(self.strata[name].is_shipped for name in lower)
-            abroad = any(each.world for each in declarations) or any(
-                self.strata[name].is_abroad for name in lower
-            )
-            stratum = Stratum(group, tuple(lower), inputs, tables, fingerprint, is_recursive, shipped, abroad)
-            self.strata.update(dict.fromkeys(group, stratum))
+            self.strata.update(dict.fromkeys(group, self._stratum(group, lower, is_recursive)))
+
+    def _stratum(self, group: tuple[str, ...], lower: list[str], is_recursive: bool) -> Stratum:
+        spans = [span for name in group for span in self.spans[name]]
+        declarations = [self.relations[name] for name in group]
+        inputs = frozenset(each.name for each in declarations if each.is_input and not each.table)
+        fingerprint = digest(
+            *(
+                repr((each.name, str(each), each.keep, each.is_input, each.table, each.each))
+                for each in declarations
+            ),
+            *(
+                repr(type.values)
+                for each in declarations
+                for column in each.columns
+                if (type := self.listed(column.type))
+            ),
+            *(self.lineages.get(column.type, "?")[0] for each in declarations for column in each.columns),
+            *sorted(set(map(self._identity, spans))),
+            *(self.strata[name].fingerprint for name in lower),
+        )
+        inputs = inputs.union(*(self.strata[name].inputs for name in lower))
+        tables = frozenset(each.table for each in declarations if each.table)
+        tables = tables.union(*(self.strata[name].tables for name in lower))
+        shipped = all(self.sources[span[0]].is_shipped for span in spans)
+        shipped &= all(self.strata[name].is_shipped for name in lower)
+        abroad = any(each.world for each in declarations) or any(
+            self.strata[name].is_abroad for name in lower
+        )
+        return Stratum(group, tuple(lower), inputs, tables, fingerprint, is_recursive, shipped, abroad)
 
     def _identity(self, span: Span) -> str:
         """The same text can mean other relations in a user's file."""
