@@ -9,7 +9,7 @@ from typing import Any
 from analyzer.kernel import Kernel
 
 Launch = Callable[..., Any]
-STATIC = ["wait-missing"]
+STATIC = ["wait-missing", "lds-race"]
 
 
 def launcher(arguments: list[str]) -> Launch:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from bisect import bisect_left
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property, partial
 from typing import Any
 
@@ -182,6 +182,12 @@ class KernelFacts(KernelFlow):
             if isinstance(sides, list) and all(isinstance(side, int) for side in sides):
                 yield block, math.prod(sides)
 
+    def rows_required_block(self) -> Rows:
+        for block, kernel in self._kernels():
+            match kernel.metadata.get(".reqd_workgroup_size"):
+                case [int(x), int(y), int(z)] if min(x, y, z) > 0:
+                    yield block, x, y, z
+
     def rows_start_of(self) -> Rows:
         return enumerate(self.starts)
 
@@ -206,6 +212,20 @@ class KernelFacts(KernelFlow):
             at for (at,) in self._derived("lds_address_wanted") if 0 <= at < len(self.module.instructions)
         ]
         return self.lds_accesses(wanted) if wanted else []
+
+    @cached_property
+    def _rehearsed(self) -> Mapping[str, Rows]:
+        if not any(self._derived("rehearsal_limits")):
+            return {}
+        from analyzer.check.rehearsals import rehearse
+
+        return rehearse(self.module, self._isa.semantics, dict(self._kernels()), self._derived)
+
+    def rows_rehearsed(self) -> Rows:
+        return self._rehearsed.get("rehearsed", [])
+
+    def rows_rehearsed_meeting(self) -> Rows:
+        return self._rehearsed.get("rehearsed_meeting", [])
 
     @cached_property
     def _tallies(self) -> tuple[Rows, Rows]:

@@ -79,7 +79,7 @@ class Sanitizer:
         }
         with collector_paused():
             self.analysis: Analysis = self.checker.analyse(kernel, self._enabled, more=inputs)
-            guidance = RunGuidance(self.analysis.database, len(kernel.module.instructions))
+            guidance = RunGuidance(self.analysis.database.rows, len(kernel.module.instructions))
         regions = [arguments if each is given else each for each in regions]
         self._state = state = State(guidance, setup.shape, (regions, *setup.memory[1:]), self._late_loads)
         state.shadows.planes[arguments] = plane = Plane("arguments", arguments)
@@ -141,7 +141,7 @@ class Sanitizer:
     def outcome(self) -> Outcome:
         state, options = self._state, self._options
         self._seen = {
-            **state.events.rows(),
+            **state.order.rows(),
             "ran": [(position, times) for position, times in enumerate(state.executed) if times],
             "stopped": [(self._position_of(self._error), self._error.cause)] if self._error else [],
         }

@@ -10,6 +10,7 @@ from analyzer.isa.semantics import Semantics
 from analyzer.machine.compile.compiler import Outcome, Step, Template
 from analyzer.machine.compile.program import Program, bodies_of, layout_of
 from analyzer.machine.helpers import FloatMode
+from analyzer.machine.order.results import keys
 from analyzer.machine.runtime.cohort import Cohort
 from analyzer.machine.runtime.memory import Memory
 from analyzer.sanitize.footprint import footprint
@@ -52,6 +53,9 @@ class _WatchedStep:
         }
         self._reads, self._writes = (_by_name(names, bits) for bits in (found.reads, found.writes))
         self._registers = {*self._reads, *self._writes}
+        self._read_keys, self._written_keys = keys(self._reads), keys(self._writes)
+        self._overwritten_keys = keys(name for name, bits in self._writes.items() if bits == 2**32 - 1)
+        self._keys = self._read_keys | self._written_keys
         marks = {MARK[names[word]] for word in found.inputs}
         self._accepted = marks if position in guidance.accepts_wrap else set()
         self._shadows = {UNWRITTEN[names[word]] for word in found.inputs} | marks
@@ -85,6 +89,8 @@ class _WatchedStep:
             state.count(cohort, position, self._is_timed)
         if not state.held.loads.keys().isdisjoint(self._registers):
             self._touch(cohort)
+        if not registers.keys().isdisjoint(self._keys):
+            state.order.results.touch(cohort, self._read_keys, self._overwritten_keys)
         if self._controls_caches:
             state.order.control_caches(cohort, position)
         # The shadows of inactive lanes come back with their values.
@@ -100,6 +106,7 @@ class _WatchedStep:
         outcome = step(cohort, memory)
         if self._writes and self._queues:
             state.held.hold(cohort, position, state.clock.now, self._queues, self._writes, lanes)
+        state.order.results.bring(cohort, self._written_keys, state.clock.now)
         state.account(cohort, position)
         if state.late and self._queues:
             state.late.delay(cohort, state.clock.now, self._queues, before, self._writes, lanes)

@@ -17,10 +17,6 @@ ROWS = list(csv.DictReader((FAULTS / "check.tsv").read_text().splitlines(), deli
 
 # The files that still get a wrong answer. One that is mended fails its test until it is taken out.
 KNOWN_WRONG = {
-    "lds-no-barrier.s",
-    "lds-partial-wait.s",
-    "lds-excused-by-later-wait.s",
-    "lds-load-then-flat.s",
     "undefined-half-of-f64.s",
     "undefined-mask-into-exec.s",
     "undefined-stored.s",

@@ -8,7 +8,6 @@ from enum import IntEnum
 from functools import cached_property
 from typing import Any, NamedTuple
 
-import ml_dtypes
 import numpy as np
 
 from analyzer.machine.helpers.mode import mode_fields
@@ -73,19 +72,46 @@ class Format:
     """Formats of 8 bits or fewer are held as bit patterns, since fp8 differs between targets."""
 
     def __init__(self, layout: floats.FloatFormat) -> None:
-        self.dtype: np.dtype[Any] = np.dtype(layout.dtype)
-        info: Any = ml_dtypes.finfo(self.dtype)  # type: ignore[no-untyped-call]
+        self.dtype_name = layout.dtype
         self.bits, self.exponent_bits, self.fraction_bits = (
             layout.bits,
             layout.exponent_bits,
             layout.fraction_bits,
         )
-        self.least_exponent, self.greatest_exponent = int(info.minexp), int(info.maxexp) - 1
-        self.least_normal = 2.0**self.least_exponent
-        self.largest = float(info.max)
-        self.pattern: np.dtype[Any] = np.dtype(f"u{self.dtype.itemsize}")
+        self.pattern: np.dtype[Any] = np.dtype(f"u{-(-self.bits // 8)}")
         self.infinity = layout.infinity
-        self.held = self.dtype if self.bits > 8 else self.pattern
+
+    @cached_property
+    def _info(self) -> Any:
+        if self.dtype_name in ("float16", "float32", "float64"):
+            return np.finfo(self.dtype_name)
+        import ml_dtypes  # It takes longer to load than most kernels take to run.
+
+        return ml_dtypes.finfo(self.dtype_name)  # type: ignore[no-untyped-call]
+
+    @cached_property
+    def dtype(self) -> np.dtype[Any]:
+        return np.dtype(self._info.dtype)
+
+    @cached_property
+    def held(self) -> np.dtype[Any]:
+        return self.dtype if self.bits > 8 else self.pattern
+
+    @cached_property
+    def least_exponent(self) -> int:
+        return int(self._info.minexp)
+
+    @cached_property
+    def greatest_exponent(self) -> int:
+        return int(self._info.maxexp) - 1
+
+    @cached_property
+    def least_normal(self) -> float:
+        return 2.0**self.least_exponent
+
+    @cached_property
+    def largest(self) -> float:
+        return float(self._info.max)
 
     def bits_of(self, values: Values) -> Values:
         return np.asarray(values, self.held).view(self.pattern)

@@ -8,12 +8,12 @@ from collections.abc import Mapping
 from itertools import pairwise
 from typing import Any
 
-import ml_dtypes
 import numpy as np
 
 from analyzer.asm.abi.address_space import PRIVATE_BASE, SHARED_BASE
 from analyzer.asm.model import Argument, KernelEntry
 from analyzer.errors import InputError, LimitError
+from analyzer.machine.helpers.formats import FORMATS
 from analyzer.machine.launching.doubts import doubt_about, warn
 from analyzer.machine.launching.geometry import Geometry
 from analyzer.machine.launching.matching import Given, declared_kind, matched
@@ -124,7 +124,7 @@ class Arguments:
         try:
             if argument.type_name == "bfloat":
                 struct.pack("<f", value)  # It refuses what is out of range.
-                return np.asarray(value, ml_dtypes.bfloat16).tobytes()
+                return np.asarray(value, FORMATS["bf16"].dtype).tobytes()
             if is_float:
                 return struct.pack({2: "<e", 4: "<f", 8: "<d"}[argument.size], value)
             if isinstance(value, int) and argument.size <= 8:

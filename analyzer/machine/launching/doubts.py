@@ -16,8 +16,8 @@ _ELEMENTS = {
     **{"char": "int8", "short": "int16", "int": "int32", "long": "int64"},
     **{"uchar": "uint8", "ushort": "uint16", "uint": "uint32", "ulong": "uint64"},
     **{"half": "float16", "float": "float32", "double": "float64"},
-    "bfloat": FORMATS["bf16"].dtype.name,
-    **{name: format.dtype.name for name, format in FORMATS.items() if format.bits == 8},
+    "bfloat": FORMATS["bf16"].dtype_name,
+    **{name: format.dtype_name for name, format in FORMATS.items() if format.bits == 8},
 }
 _POINTER = re.compile(rf"({'|'.join(_ELEMENTS)})(?:2|3|4|8|16)?\*")
 
@@ -30,7 +30,7 @@ def doubt_about(value: object, argument: Argument) -> str | None:
     """Why this may not be the value that the kernel expects."""
     if isinstance(value, np.ndarray):
         found = _POINTER.fullmatch(argument.type_name)
-        if found and not _suits(value.dtype, np.dtype(_ELEMENTS[found[1]])):
+        if found and not _suits(value.dtype, _dtype(_ELEMENTS[found[1]])):
             return f"is a {argument.type_name}, but the array holds {value.dtype}, not {_ELEMENTS[found[1]]}"
     if isinstance(value, int | np.integer) and int(value) % argument.multiple_of:
         return f"is {value}, but the kernel was built for a multiple of {argument.multiple_of}"
@@ -40,6 +40,11 @@ def doubt_about(value: object, argument: Argument) -> str | None:
         advice = "name its type, as in f32:2 or np.float32(2)"
         return f"has no type in the metadata, so {value} is passed as {taken}: {advice}"
     return None
+
+
+def _dtype(name: str) -> np.dtype[Any]:
+    formats = [each for each in FORMATS.values() if each.dtype_name == name]
+    return formats[0].dtype if formats else np.dtype(name)
 
 
 def _suits(given: np.dtype[Any], wanted: np.dtype[Any]) -> bool:

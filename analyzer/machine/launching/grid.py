@@ -137,7 +137,7 @@ def launch(
         scheduler.observer = watch if watch and watch.follows(waves) else None
         memory.start_batch(len(groups), shape.waves_in_group, shape.lanes)
         start = first_cohort(groups, shape, registers, descriptor, bytes(arguments.block), scratch_bytes)
-        start.registers.update(hardware_registers(kernel))
+        start.registers.update(hardware_registers(kernel.target, kernel.knowledge))
         if poison:
             start.registers.update(dict.fromkeys(unwritten, ALL_ONES))
             for space in ("LDS", "SCRATCH"):

@@ -9,10 +9,11 @@ import numpy as np
 
 from analyzer.asm.abi.address_space import PRIVATE_BASE, SHARED_BASE
 from analyzer.asm.abi.descriptors import EntryValue
-from analyzer.asm.code import Code
 from analyzer.asm.instruction.syntax_tables import syntax_tables
 from analyzer.asm.model import KernelEntry, Module, Register
 from analyzer.flow.operations import word_names
+from analyzer.isa.targets import Target
+from analyzer.knowledge.folders import Knowledge
 from analyzer.machine.helpers.mode import mode_register
 from analyzer.machine.launching.arguments import ARGUMENTS_ADDRESS, DISPATCH_ADDRESS, QUEUE_ADDRESS
 from analyzer.machine.launching.geometry import Geometry, coordinates
@@ -70,9 +71,9 @@ def first_cohort(
     return cohort if exists.all() else cohort.part(exists)
 
 
-def hardware_registers(kernel: Code) -> dict[str, Value]:
+def hardware_registers(target: Target, knowledge: Knowledge) -> dict[str, Value]:
     """Those that `s_getreg_b32` finds set: the apertures of flat addresses, where the target shows them."""
-    number = syntax_tables(kernel.target, kernel.knowledge).names["hwreg"].get("hw_reg_sh_mem_bases")
+    number = syntax_tables(target, knowledge).names["hwreg"].get("hw_reg_sh_mem_bases")
     bases = SHARED_BASE >> 48 << 16 | PRIVATE_BASE >> 48
     return {} if number is None else {f"hw_registers{number}": np.uint32(bases)}
 

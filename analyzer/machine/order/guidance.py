@@ -3,29 +3,29 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 import numpy as np
-
-from analyzer.datalog import Database
 
 # The caches that stand between a wave and the others of its workgroup, and of the device.
 CACHES = ("workgroup", "device")
 SPACES = ("lds", "global")
 
+Relations = Callable[[str], Iterable[tuple[Any, ...]]]
+
 
 class Guidance:
     """Everything is by position. A queue is known by its index in `queues`, and a cache by that in CACHES."""
 
-    def __init__(self, database: Database, instructions: int) -> None:
-        self._database = database
+    def __init__(self, rows: Relations, instructions: int) -> None:
+        self._rows = rows
         self._positions = defaultdict(list)
-        for position, operation in database.rows("at"):
+        for position, operation in rows("at"):
             self._positions[operation].append(position)
-        self.queues = sorted({str(queue) for _, queue in database.rows("op_joins")})
+        self.queues = sorted({str(queue) for _, queue in rows("op_joins")})
         number = {queue: index for index, queue in enumerate(self.queues)}
-        self.depth = 1 + max([int(highest) for _, highest, _ in database.rows("counter")], default=0)
+        self.depth = 1 + max([int(highest) for _, highest, _ in rows("counter")], default=0)
 
         self.joins: dict[int, list[int]] = defaultdict(list)
         for position, queue in self._placed("op_joins"):
@@ -43,7 +43,7 @@ class Guidance:
             self.queue_of[space][position] = number[queue]
         self.overtaken = {
             (space, number[str(earlier)], number[str(later)])
-            for space, earlier, later in database.rows("overtaken")
+            for space, earlier, later in rows("overtaken")
             if earlier in number and later in number
         }
 
@@ -57,6 +57,6 @@ class Guidance:
 
     def _placed(self, relation: str) -> Iterator[tuple[Any, ...]]:
         """The rows of a relation on operations, at each of their positions."""
-        for operation, *rest in sorted(self._database.rows(relation)):
+        for operation, *rest in sorted(self._rows(relation)):
             for position in self._positions[operation]:
                 yield (position, *rest)

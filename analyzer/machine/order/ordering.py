@@ -11,10 +11,11 @@ from analyzer.machine.launching.geometry import Geometry
 from analyzer.machine.order import stamps
 from analyzer.machine.order.cells import Budget, Cells, Touch
 from analyzer.machine.order.counters import Clock, Counters
-from analyzer.machine.order.events import Events, Witness
+from analyzer.machine.order.events import Events, Fact, Witness
 from analyzer.machine.order.flags import Flags
 from analyzer.machine.order.guidance import Guidance
 from analyzer.machine.order.races import Races, Record
+from analyzer.machine.order.results import Results
 from analyzer.machine.order.sites import WatchedSite
 from analyzer.machine.order.workgroups import Workgroups
 from analyzer.machine.runtime.arrays import Value
@@ -35,7 +36,7 @@ class Ordering:
                 " run fewer (workgroups, --workgroup)"
             )
         self._guidance, self._size = guidance, shape.waves_in_group
-        self.clock, self.events = Clock(), Events(shape.describe)
+        self.clock, self.events, self.results = Clock(), Events(shape.describe), Results()
         self._flags, self._budget = Flags(self._size, guidance.shared_caches), Budget()
         self._races = Races(guidance, self.clock, self._flags, self.events)
         self._lds: Record | None = None
@@ -85,6 +86,9 @@ class Ordering:
             counters.drain(queue, waves, limit)
         for queue in guidance.waits.get(position, ()):
             counters.note_wait(queue, waves, self.clock.now, position)
+
+    def rows(self) -> dict[str, list[Fact]]:
+        return self.events.rows(self.results.used)
 
     def control_caches(self, cohort: Cohort, position: int) -> None:
         if position in self._guidance.writes_back:

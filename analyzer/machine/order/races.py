@@ -239,7 +239,9 @@ class Races:
                 *[("same_value",)] * (has_same and access == "write"),
             ]
             witness = partial(self._witness, record, touch, int(where[at[0]]), int(earlier[at[0]]))
-            self._events.note(facts, len(np.unique(later[at] & stamps.WHO)), witness)
+            loads = np.unique(earlier[at] >> stamps.TIME_SHIFT).tolist() if first == "read" else []
+            loads += [touch.time] * (second == "read")
+            self._events.note(facts, len(np.unique(later[at] & stamps.WHO)), witness, loads)
 
     def _order(
         self, record: Record, positions: Value, cells: Value, earlier: Value, later: Value

@@ -1,10 +1,5 @@
 // isa: cdna4
 limits:
-    ds_read_b32 v1, v0
-    s_barrier                               // expect-miss: wait-missing (the read may come after other waves' writes)
-    ds_write_b32 v0, v0
-    s_waitcnt lgkmcnt(0)
-
     s_lshl_b32 s3, s2, 1
     s_cmp_eq_u32 s2, 0
     s_cbranch_scc1 .Lno_load

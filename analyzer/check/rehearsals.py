@@ -1,0 +1,83 @@
+"""Rehearses each kernel as rules/checks/lib/rehearsal.dl asks, and gives what it saw as rows."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any
+
+from analyzer.asm.model import KernelEntry, Module
+from analyzer.check.kernel_flow import Rows
+from analyzer.isa.semantics import Semantics
+from analyzer.machine.launching.geometry import MAX_WORKGROUP_SIZE
+from analyzer.machine.order.guidance import Guidance
+from analyzer.machine.order.rehearsal import Rehearsal, Script, Trial
+
+Block = tuple[int, ...]
+
+
+def rehearse(
+    module: Module, semantics: Semantics, kernels: Mapping[int, KernelEntry], derived: Callable[[str], Rows]
+) -> dict[str, list[tuple[Any, ...]]]:
+    """`kernels` are by the block at which they start."""
+    runs, watched, ends = (
+        {at for (at,) in derived(f"rehearsal_{name}")} for name in ("runs", "watches", "ends")
+    )
+    script = Script(runs, watched, ends, *(_registers(derived, name) for name in ("op_reads", "op_writes")))
+    rehearsal = Rehearsal(module, semantics, Guidance(derived, len(module.instructions)), script)
+    guesses = [guess for _, guess in sorted(derived("rehearsal_guess"))]
+    wanted = _grouped(derived("rehearsal_wants"))
+    blocks = _grouped(derived("rehearsal_block"))
+    rows: dict[str, list[tuple[Any, ...]]] = defaultdict(list)
+    for entry, lds_bytes, steps in sorted(derived("rehearsal_limits")):
+        lds_bytes = min(lds_bytes, module.target.size(semantics.knowledge, "lds_bytes"))
+        sizes = sorted([each for each in blocks[entry] if _size(each) <= MAX_WORKGROUP_SIZE])
+        trials: list[Trial] = []
+        while sizes and not trials:
+            block, left = sizes.pop(), {at for (at,) in wanted[entry]}
+            for guess in guesses:
+                trial = rehearsal.trial(kernels[entry], block, lds_bytes, guess, steps)
+                if trial.has_overrun and sizes:
+                    trials.clear()
+                    break
+                if not trial.has_overrun:
+                    trials.append(trial)
+                    if not (left := left - trial.seen):
+                        break
+        for trial in trials:
+            rows["rehearsed"] += [(entry, _size(block), position) for position in trial.seen]
+            rows["rehearsed_meeting"] += [(entry, *meeting) for meeting in _meetings(trial)]
+    return rows
+
+
+def _registers(derived: Callable[[str], Rows], relation: str) -> dict[int, list[str]]:
+    """By position."""
+    found = defaultdict(list)
+    for operation, _, register in derived(relation):
+        found[operation].append(register)
+    placed: dict[int, list[str]] = defaultdict(list)
+    for position, operation in derived("at"):
+        placed[position] += found[operation]
+    return placed
+
+
+def _size(block: Block) -> int:
+    return block[0] * block[1] * block[2]
+
+
+def _grouped(rows: Rows) -> dict[int, list[Block]]:
+    grouped = defaultdict(list)
+    for entry, *rest in rows:
+        grouped[entry].append(tuple(rest))
+    return grouped
+
+
+def _meetings(trial: Trial) -> Iterable[tuple[Any, ...]]:
+    order, witness, same, unused = (
+        {event: rest for event, *rest in trial.rows[name]}
+        for name in ("order", "witness", "same_value", "value_unused")
+    )
+    for event, _, first, _, second, _, distance in trial.rows["meeting"]:
+        stage, _, barrier, _ = order[event]
+        values = "same" if event in same else "unused" if event in unused else "other"
+        yield first, second, distance, stage, barrier, values, *witness[event][1:]
