@@ -91,7 +91,8 @@ class Format:
 
     @cached_property
     def dtype(self) -> np.dtype[Any]:
-        return np.dtype(self._info.dtype)
+        dtype: np.dtype[Any] = self._info.dtype
+        return dtype
 
     @cached_property
     def held(self) -> np.dtype[Any]:
