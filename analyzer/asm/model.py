@@ -174,6 +174,12 @@ class Module:
     left_out: int = 0
     # The file declares no kernel or function, so it may be an excerpt.
     is_bare: bool = False
+    # It was read from machine code, or from a listing of it.
+    is_disassembled: bool = False
+    # The first and last line of each statement of inline assembly, as a compiler marked them.
+    inline_statements: tuple[tuple[int, int], ...] = ()
+    # The registers that the user says hold values when a kernel starts.
+    inputs: tuple[Register, ...] = ()
 
     def index_at(self, address: int) -> int | None:
         """The position in `instructions` of the one that starts at this address."""
@@ -202,6 +208,8 @@ class Module:
         names = [kernel.name for kernel in self.kernels]
         if name is None and len(names) == 1:
             return self.kernels[0]
+        if name is None and not names:
+            raise InputError("the file has only functions, and no kernel", Location(self.name))
         if name is None:
             cause = f"the file has {len(names)} kernels; choose one of {', '.join(names[:20])}"
             raise InputError(cause, Location(self.name))

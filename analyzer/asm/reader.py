@@ -5,6 +5,7 @@ from __future__ import annotations
 import itertools
 import mmap
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,6 +17,7 @@ from analyzer.asm.text.includes import Finder, find_on_disk
 from analyzer.asm.text.listing import is_listing, read_listing
 from analyzer.asm.text.pastes import as_assembly
 from analyzer.asm.text.preprocessor import Preprocessor, source_lines, without_block_comments
+from analyzer.asm.text.remarks import inline_statements, named_inputs
 from analyzer.errors import InputError, Location
 from analyzer.isa.targets import DEFAULT_TARGET, Target, find_target
 from analyzer.knowledge.folders import NO_OVERLAYS, Knowledge
@@ -109,6 +111,11 @@ def parse_definitions(options: Sequence[str]) -> dict[str, str]:
 
 
 def _read_text(text: str, name: str, chosen: Target | None, reading: Reading) -> Module:
+    module = _read_code(text, name, chosen, reading)
+    return replace(module, inline_statements=inline_statements(text), inputs=named_inputs(text, name))
+
+
+def _read_code(text: str, name: str, chosen: Target | None, reading: Reading) -> Module:
     knowledge, wave = reading.knowledge, reading.wave
     text = as_assembly(text)
     target = chosen or named_target(text, name, knowledge)

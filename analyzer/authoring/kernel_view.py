@@ -34,6 +34,7 @@ class KernelView(Isa):
             **facts.inputs(),
             "enabled": lambda: [row[:1] for row in self.database.rows("check")],
             "strict": lambda: [()] * project_settings().strict,
+            "notes_wanted": lambda: [()],
         }
         under = checked.database
         limit = MAX_TUPLES + TUPLES_PER_INSTRUCTION * len(kernel.module.instructions)

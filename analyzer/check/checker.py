@@ -88,12 +88,19 @@ class Checker:
         profile: bool = False,
         more: Mapping[str, Callable[[], Rows]] = {},
         strict: bool = False,
+        notes: bool = True,
     ) -> Analysis:
         """`more` are the inputs that are not the kernel's own."""
         facts = KernelFacts(kernel.module, self.isa, lambda name: database.rows(name))
         database: Database = Database(
             self.program,
-            {**facts.inputs(), **more, "enabled": [(name,) for name in enabled], "strict": [()] * strict},
+            {
+                **facts.inputs(),
+                **more,
+                "enabled": [(name,) for name in enabled],
+                "strict": [()] * strict,
+                "notes_wanted": [()] * notes,
+            },
             engine=self.isa.database.engine,
             parent=self.isa.database,
             max_tuples=MAX_TUPLES + TUPLES_PER_INSTRUCTION * len(kernel.module.instructions),

@@ -87,6 +87,9 @@ class KernelFacts(KernelFlow):
     def rows_bare_file(self) -> Rows:
         return [()] * self.module.is_bare
 
+    def rows_disassembled(self) -> Rows:
+        return [()] * self.module.is_disassembled
+
     def rows_open_end(self) -> Rows:
         return [(position,) for position in self.flow.open_ends()]
 
@@ -174,13 +177,55 @@ class KernelFacts(KernelFlow):
     def rows_entry_register(self) -> Rows:
         return self.entry_registers()
 
+    def rows_inputs_named(self) -> Rows:
+        return [()] * bool(self.module.inputs)
+
     def rows_workgroup_size(self) -> Rows:
-        for block, kernel in self._kernels():
-            sides = kernel.metadata.get(".reqd_workgroup_size") or [
-                kernel.metadata.get(".max_flat_workgroup_size")
-            ]
-            if isinstance(sides, list) and all(isinstance(side, int) for side in sides):
-                yield block, math.prod(sides)
+        sides = [(block, self.workgroup_sides(kernel)) for block, kernel in self._kernels()]
+        return [(block, math.prod(each)) for block, each in sides if each]
+
+    def rows_metadata(self) -> Rows:
+        return [
+            (block, key.removeprefix("."), value)
+            for block, kernel in self._kernels()
+            for key, value in kernel.metadata.items()
+            if type(value) is int
+        ]
+
+    def rows_argument(self) -> Rows:
+        return [
+            (block, each.offset, each.size, each.kind)
+            for block, kernel in self._kernels()
+            for each in kernel.arguments or ()
+        ]
+
+    def rows_inline_statement(self) -> Rows:
+        module = self.module
+        if not module.inline_statements:
+            return
+        own = (each for each in enumerate(module.instructions) if each[1].location.file == module.name)
+        lines = sorted((instruction.location.line, position) for position, instruction in own)
+        for first, last in module.inline_statements:
+            start, end = bisect_left(lines, (first, 0)), bisect_left(lines, (last, 0))
+            if start < len(lines):
+                yield first, lines[start][1], lines[start][1] + end - start
+
+    def rows_op_word_ignored(self) -> Rows:
+        wanted = {number for (number,) in self._derived("word_flow_wanted")}
+        if not wanted:
+            return
+        from analyzer.flow.word_flow import ignored_words
+
+        for operation, number in self.numbers.items():
+            if number in wanted:
+                yield from ((number, *pair) for pair in ignored_words(self._isa.semantics, operation))
+
+    def rows_wave_goes(self) -> Rows:
+        def positions(relation: str) -> list[int]:
+            return [at for (at,) in self._derived(relation) if 0 <= at < len(self.module.instructions)]
+
+        wanted = positions("wave_goes_wanted")
+        return self.branch_outcomes(wanted, positions("exec_as_at_start")) if wanted else []
 
     def rows_required_block(self) -> Rows:
         for block, kernel in self._kernels():

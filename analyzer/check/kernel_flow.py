@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+import math
+from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import cached_property
 from typing import Any
 
@@ -82,9 +83,44 @@ class KernelFlow:
         return [
             (block, name, holds)
             for block, kernel in self._kernels()
-            for register, holds in entry_registers(kernel, self.module.target, self.knowledge)
-            for name in register_names(register)
+            for name, holds in self._held_at_entry(kernel).items()
         ]
+
+    def _held_at_entry(self, kernel: KernelEntry) -> dict[str, str]:
+        """Inputs that the user names add to a descriptor's, and take the place of assumed ones."""
+        given = entry_registers(kernel, self.module.target, self.knowledge)
+        held = {name: holds for register, holds in given for name in register_names(register)}
+        named = {
+            name: held.get(name, "input") for each in self.module.inputs for name in register_names(each)
+        }
+        return named if named and not kernel.has_descriptor else held | named
+
+    def workgroup_sides(self, kernel: KernelEntry) -> list[int]:
+        """The three that its metadata requires, or else the most work-items that it allows, or nothing."""
+        metadata = kernel.metadata
+        sides = metadata.get(".reqd_workgroup_size") or [metadata.get(".max_flat_workgroup_size")]
+        return sides if isinstance(sides, list) and all(isinstance(side, int) for side in sides) else []
+
+    def branch_outcomes(self, branches: Collection[int], restores: Collection[int]) -> Rows:
+        from analyzer.flow.waves import Workgroup, branch_outcomes
+
+        most, blocks = self.module.target.size(self.knowledge, "workgroup_size"), self.flow.block_of
+        workgroups = {}
+        for block, kernel in self._kernels():
+            if any(blocks[branch] in self.flow.functions[block] for branch in branches):
+                sides = self.workgroup_sides(kernel) or [most]
+                size = max(1, min(math.prod(sides), most))
+                axes = range(kernel.descriptor["system_vgpr_workitem_id"] + 1 if kernel.has_descriptor else 1)
+                lines = [[size if axis == along else 1 for axis in range(3)] for along in axes]
+                is_required = len(sides) == 3 and min(sides) > 0 and math.prod(sides) == size
+                own = [each for each in restores if blocks[each] in self.flow.functions[block]]
+                workgroups[block] = Workgroup(
+                    [sides] if is_required else lines, self._held_at_entry(kernel), own
+                )
+        found = branch_outcomes(
+            self.flow, self._isa.semantics, self._lasting_writes(self.flow), workgroups, branches
+        )
+        return [(branch, wave, "taken" if jumps else "next") for branch, wave, jumps in found]
 
     @cached_property
     def definitions(self) -> ValueFlow:

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from analyzer.asm.code import Code
 from analyzer.asm.model import Module
 from analyzer.asm.reader import Reading, read_data, read_modules
 from analyzer.asm.text.includes import Finder, find_on_disk
+from analyzer.asm.text.remarks import parse_registers
 from analyzer.check.checker import Analysis, Checker, load_checker
 from analyzer.check.findings import Collector, Finding
 from analyzer.check.help_pages import documented_ids
@@ -40,6 +42,10 @@ class CheckOptions(NamedTuple):
     engine: str = "native"
     semantics: PathLike | None = None
     strict: bool = False
+    inputs: Sequence[str] = ()
+
+    def with_inputs(self, module: Module) -> Module:
+        return replace(module, inputs=tuple(map(parse_registers, self.inputs))) if self.inputs else module
 
     def reading(self) -> Reading:
         return Reading(self.isa, self.include, self.define, open_knowledge(self.overlays), True, self.wave)
@@ -98,7 +104,7 @@ def check_file(
     result = empty_result(name)
     for module in _modules(path, data, reading, result["errors"]):
         on_module()
-        kernel = Code(module, reading.knowledge)
+        kernel = Code(options.with_inputs(module), reading.knowledge)
         checker = options.checker(kernel)
         enabled = checker.enabled(options.select, options.ignore, options.notes)
         try:
@@ -149,7 +155,9 @@ def examine(kernel: Code, options: CheckOptions) -> Outcome:
     checker = options.checker(kernel)
     enabled = checker.enabled(options.select, options.ignore, options.notes)
     with collector_paused():
-        analysis = checker.analyse(kernel, enabled, strict=options.strict)
+        analysis = checker.analyse(
+            kernel, enabled, strict=options.strict, notes=options.notes or bool(options.select)
+        )
         collector = Collector(analysis)
         try:
             findings = collector.findings(options.select, options.ignore, options.notes)

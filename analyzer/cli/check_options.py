@@ -5,9 +5,15 @@ from __future__ import annotations
 import click
 
 from analyzer.asm.reader import parse_definitions
+from analyzer.asm.text.remarks import parse_registers
 from analyzer.check import CheckOptions
 from analyzer.cli import finding_options, options
 from analyzer.knowledge.overlays import project_settings
+
+
+def _inputs(_context: click.Context, _parameter: click.Parameter, given: tuple[str, ...]) -> list[str]:
+    return [str(parse_registers(word)) for word in " ".join(given).replace(",", " ").split()]
+
 
 check_options = options.gathered(
     "settings",
@@ -35,6 +41,13 @@ check_options = options.gathered(
         help="Define an assembler symbol.",
     ),
     options.wave,
+    click.option(
+        "--inputs",
+        multiple=True,
+        metavar="REGISTERS",
+        callback=_inputs,
+        help="The registers that hold values when a shader starts, such as 'v[0:3],s4'.",
+    ),
     options.semantics,
     options.engine,
 )

@@ -156,7 +156,7 @@ class ControlFlow:
         starts = {
             position: entry for address, entry in named if (position := module.index_at(address)) is not None
         }
-        return starts or ({0: Entry("kernel", self.labels.get(0, ""))} if module.instructions else {})
+        return starts or ({0: Entry("function", self.labels.get(0, ""))} if module.instructions else {})
 
     def _split(self, starts: Iterable[int]) -> list[Block]:
         count = len(self.module.instructions)

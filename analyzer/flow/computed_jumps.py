@@ -44,6 +44,7 @@ class _Explorer:
         self.jumps = Jumps(direct.kinds, targets, unresolved=dict(direct.unresolved))
         self.reached: set[int] = set()
         self.starts: set[int] = set()
+        self.declared: set[int] = set()  # Kernels and functions. No code runs on into one.
         self.edges: set[tuple[int, int]] = set()
         self.unwalked: list[int] = []
         self.met: list[int] = []  # The indirect jumps that are reached.
@@ -55,6 +56,7 @@ class _Explorer:
         called = self._called_with(self.convention.return_address)
         for address in sorted(kernels | functions):
             if (start := module.index_at(address)) is not None:
+                self.declared.add(start)
                 self._enter(start, called if address in functions else _FULL_WAVE)
         for kernel in module.kernels:
             for start in module.starts(kernel)[1:]:
@@ -99,7 +101,7 @@ class _Explorer:
                     self.met.append(position)
                 for target in self.jumps.targets.get(position, ()):
                     self._go(position, target)
-                if kind in STOPS:
+                if kind in STOPS or position + 1 in self.declared:
                     break
                 if position + 1 in self.starts:
                     self.values.connect(position, position + 1)
@@ -121,7 +123,8 @@ class _Explorer:
         if position not in self.starts:
             self.starts.add(position)
             self.unwalked.append(position)
-            if position - 1 in self.reached and self.jumps.kinds.get(position - 1) not in STOPS:
+            is_run_into = position not in self.declared and self.jumps.kinds.get(position - 1) not in STOPS
+            if position - 1 in self.reached and is_run_into:
                 self.values.connect(position - 1, position)
 
     def _word(self, position: int, index: int) -> Term:

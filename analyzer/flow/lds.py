@@ -18,11 +18,7 @@ def first_work_item(
 ) -> Values:
     """`ids` names the register that holds the work-item's id, by the block at which a kernel starts."""
     values = Values(flow.module, semantics, writes, pinned=_ALL_ACTIVE)
-    for block in flow.entries:
-        values.enter(flow.blocks[block].first, {(ids[block], 0): number(0)} if block in ids else {})
-    for source, target, _ in flow.edges:
-        if source in flow.reached:
-            values.connect(flow.blocks[source].last, flow.blocks[target].first)
+    values.follow(flow, {block: {(name, 0): number(0)} for block, name in ids.items()})
     return values
 
 

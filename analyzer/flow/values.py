@@ -15,6 +15,7 @@ from typing import NamedTuple
 
 from analyzer.asm.model import Module, Operation
 from analyzer.flow.bodies import PC, BoundBody, bound_body, by_words
+from analyzer.flow.cfg import ControlFlow
 from analyzer.isa.semantics import Semantics
 from analyzer.support.graphs import children_first
 from analyzer.terms import term as t
@@ -87,6 +88,7 @@ class Values:
         self._starts = [0]
         self._arrivals: dict[int, list[int]] = defaultdict(list)
         self._entries: dict[int, list[Given]] = defaultdict(list)
+        self._assumed: dict[int, Given] = {}
         # Dictionaries stand for ordered sets, so that every run of the analysis takes the same course.
         self._answers: dict[_Question, Possible] = {}
         self._growths: dict[_Question, int] = defaultdict(int)
@@ -106,6 +108,18 @@ class Values:
         """`target` can follow `source`. Falling through needs saying only if there is another way to it."""
         self._arrivals[target].append(source)
         self._start_run(target)
+
+    def assume(self, position: int, given: Given) -> None:
+        """What `position` leaves in registers that it writes. Say so before any question."""
+        self._assumed[position] = given
+
+    def follow(self, flow: ControlFlow, given: Mapping[int, Given]) -> None:
+        """Takes all the entries and edges of a graph. `given` is by the block of an entry."""
+        for block in flow.entries:
+            self.enter(flow.blocks[block].first, given.get(block, {}))
+        for source, target, _ in flow.edges:
+            if source in flow.reached:
+                self.connect(flow.blocks[source].last, flow.blocks[target].first)
 
     def body(self, position: int) -> BoundBody:
         operation = self._module.instructions[position].operation
@@ -184,6 +198,8 @@ class Values:
             return frozenset(given).union(*arriving)
         if isinstance(subject, int):
             return self._stored(position, subject, lane)
+        if assumed := self._assumed.get(position, {}).get((subject, lane)):
+            return [assumed]
         bound = self.body(position)
         # What a call leaves is up to the function.
         if bound.body.next_address or not (term := bound.left_in(subject)):

@@ -79,7 +79,7 @@ def test_the_tables_of_the_checks_need_no_kernel(run):
 def test_queries_reach_a_kernel(run, write):
     assert "name one with --asm" in run("query", "at(P, _)", status=2).stderr
     write({"chain.s": CHAIN.replace("s_mul_i32", "s_and_b32")})
-    script = "kernel chain.s\nat_fault(L) :- finding(_, _, P, _, _, _), line(P, L).\nat_fault(L)"
+    script = 'kernel chain.s\nat_fault(L) :- finding(_, "error", P, _, _, _), line(P, L).\nat_fault(L)'
     assert run("repl", "--format", "csv", stdin=script).stdout == "L\n4\n"
 
 

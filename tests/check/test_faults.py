@@ -15,31 +15,8 @@ from tests.batch.support import check
 FAULTS = Path(__file__).parent / "faults"
 ROWS = list(csv.DictReader((FAULTS / "check.tsv").read_text().splitlines(), delimiter="\t"))
 
-# The files that still get a wrong answer. One that is mended fails its test until it is taken out.
-KNOWN_WRONG = {
-    "undefined-half-of-f64.s",
-    "undefined-mask-into-exec.s",
-    "undefined-stored.s",
-    "descriptor-vgpr.s",
-    "descriptor-sgpr.s",
-    "descriptor-agpr.s",
-    "descriptor-accum-offset.s",
-    "descriptor-lds.s",
-    "descriptor-kernarg.s",
-    "ping-pong.s",
-    "functions-only.s",
-    "wide-bfe.s",
-    "true16-halves.s",
-    "barrier-isfirst.s",
-}
 
-
-def case(row):
-    marks = [pytest.mark.xfail(reason=row["why"], strict=True)] if row["file"] in KNOWN_WRONG else []
-    return pytest.param(row, id=row["file"], marks=marks)
-
-
-@pytest.mark.parametrize("row", [case(row) for row in ROWS])
+@pytest.mark.parametrize("row", ROWS, ids=lambda row: row["file"])
 def test_the_answer(row):
     options = [] if row["options"] == "-" else row["options"].split()
     result = check(FAULTS / "check" / row["file"], *options, "--format", "json")
@@ -58,4 +35,4 @@ def test_the_answer(row):
 
 def test_every_file_has_a_row():
     files = {path.name for path in (FAULTS / "check").iterdir() if path.suffix != ".inc"}
-    assert files == {row["file"] for row in ROWS} | KNOWN_WRONG
+    assert files == {row["file"] for row in ROWS}

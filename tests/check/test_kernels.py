@@ -22,7 +22,7 @@ def test_a_case_gets_exactly_its_finding(case):
     marked = [(number, mark[1]) for number, line in lines if (mark := re.search(r"expect: (\S+)", line))]
     (finding,) = load_kernel(bad).check()
     assert [(finding.line, finding.rule)] == marked
-    assert finding.related
+    assert finding.related or ".amdhsa_kernel" in bad.read_text()  # A descriptor is no instruction.
     assert finding.fix
     assert load_kernel(good).check() == []
 
@@ -52,7 +52,7 @@ def test_both_engines_find_the_same():
     isa = load_checker("cdna3", faulty.knowledge).isa
     program = load_checker("cdna3", faulty.knowledge).program
     inputs = KernelFacts(faulty.module, isa, lambda name: stepped.rows(name)).inputs()
-    inputs |= {"enabled": [(rule,) for rule in rules], "strict": []}
+    inputs |= {"enabled": [(rule,) for rule in rules], "strict": [], "notes_wanted": []}
     stepped = Database(program, inputs, engine="pydatalog", parent=isa.database)
     assert [(row[0], row[2]) for row in stepped.rows("finding")] == [
         (each.rule, each.position) for each in faulty.check(select=rules)

@@ -57,6 +57,8 @@ def test_clingo_derives_the_same(path):
         "trail",
         "tallied",
         "lds_address_wanted",
+        "word_flow_wanted",
+        "wave_goes_wanted",
         "op_reads",
         "op_writes",
     ]

@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.batch.support import check
 from tests.check.support import kernel, lines_found, random_program, reached, successors
 
 RULES = ("undefined-register", "maybe-undefined")
@@ -98,3 +99,37 @@ def test_an_unreadable_line_may_have_written_its_registers():
         (1, "unknown-instruction"),
         (3, "undefined-register"),
     ]
+
+
+SHADER = "// isa: rdna3\n{}\nv_add_f32 v4, v1, s20\ns_endpgm\n"
+
+
+@pytest.mark.parametrize(
+    ("comment", "options", "status"),
+    [
+        ("", [], 1),
+        ("", ["--inputs", "v[0:1],s20"], 0),
+        ("", ["--inputs", "v1", "--inputs", "S20"], 0),
+        ("", ["--inputs", "v1"], 1),
+        ("", ["--inputs", "v[3:1]"], 2),
+        ("", ["--inputs", "x1"], 2),
+        ("; INPUTS: v1, s[20]\r", [], 0),
+        ("// inputs: v1 s20", ["--inputs", "v1"], 1),
+        ("// inputs: v1 and s20 hold the sums", [], 1),
+        ("// inputs: v[3:1]", [], 2),
+    ],
+)
+def test_a_user_names_a_shaders_inputs(comment, options, status, tmp_path):
+    (tmp_path / "k.s").write_text(SHADER.format(comment))
+    assert check(tmp_path / "k.s", *options).exit_code == status
+
+
+@pytest.mark.parametrize(("comment", "lines"), [("", []), ("// inputs: v1", [3])])
+def test_a_compiled_shader_may_start_with_anything(comment, lines):
+    assert lines_found(SHADER.format(comment) + ".Lfunc_end0:", RULES, "rdna3") == lines
+
+
+@pytest.mark.parametrize(("label", "rule"), [("k", "undefined-register"), (".LBB0_0", "maybe-undefined")])
+def test_only_a_compiler_stores_padding(label, rule):
+    found = kernel(f"{label}: global_store_dwordx2 v0, v[0:1], s[0:1]").check(select=RULES)
+    assert [each.rule for each in found] == [rule]

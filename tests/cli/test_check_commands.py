@@ -59,7 +59,7 @@ def test_the_result_of_a_file_is_plain_data():
 def test_rules_are_chosen(write):
     name = write(FAULTY.format("", ""))
     assert found(name) == [(3, "wait-missing")]
-    assert found(name, "--notes") == [(3, "wait-missing"), (4, "wait-redundant")]
+    assert found(name, "--notes") == [(3, "value-clobbered"), (3, "wait-missing"), (4, "wait-redundant")]
     assert found(name, "--select", "wait-redundant,hazard") == [(4, "wait-redundant")]
     assert found(name, "--ignore", "wait-missing") == []
     assert run("check", name, "--notes", "--ignore", "wait-missing").exit_code == 0

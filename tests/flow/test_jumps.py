@@ -54,7 +54,7 @@ def test_a_long_branch_back_subtracts_a_magnitude():
     ],
 )
 def test_a_jump_that_cannot_be_followed_is_reported(steps, cause):
-    (finding,) = kernel(FAR.format(steps)).check(notes=True)
+    (finding,) = kernel(FAR.format(steps)).check(notes=True, ignore="value-clobbered")
     assert (finding.rule, finding.severity) == ("unresolved-jump", "warning")
     assert cause in finding.message
 

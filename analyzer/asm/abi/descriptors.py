@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from analyzer.asm.model import KernelEntry, Register
 from analyzer.errors import InputError
@@ -13,6 +13,7 @@ from analyzer.isa.targets import Target
 from analyzer.knowledge.folders import NO_OVERLAYS, Knowledge, Row
 
 DESCRIPTOR_BYTES = 64
+ITEM_BITS = 10  # For each axis, in the register that holds a work-item's number.
 
 
 class EntryValue(NamedTuple):
@@ -38,6 +39,16 @@ def entry_registers(
             raise row.error(f"expected user, system or a register, found {place}")
         values.append(EntryValue(register, row["holds"]))
     return values
+
+
+def wave_values(number: Any, count: Any, has_rows: bool) -> dict[str, Any]:
+    """The entry values that place a wave among the `count` of its workgroup. Arrays give arrays."""
+    return {
+        "workgroup_info": (number == 0) << 31 | number << 20 | count,
+        "waves_in_workgroup": count,
+        "wave_number": number,
+        "wave_in_workgroup": number << 25 | has_rows << 30,
+    }
 
 
 def complete_descriptor(

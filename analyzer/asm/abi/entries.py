@@ -76,7 +76,11 @@ def undeclared_entries(
         kinds = {boundaries.get(instruction.mnemonic) for instruction in instructions[start:end]}
         if "end" in kinds or "return" not in kinds:
             kernels[starts[start]] = addresses[start]
-    return kernels or {starts[start]: addresses[start] for start in order}, symbols.keys() & starts.values()
+    if not (
+        kernels or functions or boundaries.get(_mnemonic_before(instructions, len(addresses))) == "return"
+    ):
+        kernels = {starts[start]: addresses[start] for start in order}  # An excerpt with a long jump.
+    return kernels, symbols.keys() & starts.values()
 
 
 def _mnemonic_before(instructions: Sequence[Instruction], index: int) -> str:

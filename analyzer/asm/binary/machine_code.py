@@ -244,6 +244,7 @@ class _Object:
             features=self._target.features,
             left_out=len(left_out),
             is_bare=is_bare,
+            is_disassembled=True,
         )
         for kernel in kernels:
             if module.index_at(kernel.entry) is None:

@@ -200,6 +200,7 @@ class _Listing:
             unread=tuple(self._unread),
             left_out=len(left_out),
             is_bare=not symbols,
+            is_disassembled=True,
         )
 
     def _address(self, position: int) -> int:

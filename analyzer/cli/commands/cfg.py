@@ -40,7 +40,7 @@ def command(
     if output and Path(output).exists() and Path(file).exists() and Path(output).samefile(file):
         raise InputError("the drawing would overwrite the input", Location(output))
     reading = settings.reading()
-    kernel = Code(read_module(file, reading, name), reading.knowledge, name)
+    kernel = Code(settings.with_inputs(read_module(file, reading, name)), reading.knowledge, name)
     outcome = examine(kernel, settings)
     flow = outcome.analysis.facts.flow
     blocks = range(len(flow.blocks)) if name is None else sorted(flow.run_by(kernel.entry.entry))

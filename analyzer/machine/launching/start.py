@@ -8,7 +8,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from analyzer.asm.abi.address_space import PRIVATE_BASE, SHARED_BASE
-from analyzer.asm.abi.descriptors import EntryValue
+from analyzer.asm.abi.descriptors import ITEM_BITS, EntryValue, wave_values
 from analyzer.asm.instruction.syntax_tables import syntax_tables
 from analyzer.asm.model import KernelEntry, Module, Register
 from analyzer.flow.operations import word_names
@@ -41,7 +41,7 @@ def first_cohort(
     if np.ndim(size):
         item, repeats = np.tile(item, repeats), (1, 1)
     axes = coordinates(item, block)[: descriptor["system_vgpr_workitem_id"] + 1]
-    packed: Value = sum(at << 10 * axis for axis, at in enumerate(axes))
+    packed: Value = sum(at << ITEM_BITS * axis for axis, at in enumerate(axes))
     values: dict[str, Value] = {
         "dispatch_ptr": DISPATCH_ADDRESS,
         "queue_ptr": QUEUE_ADDRESS,
@@ -54,10 +54,7 @@ def first_cohort(
         "workgroup_id_y": y,
         "workgroup_id_z": z,
         "workgroup_id_yz": y & 0xFFFF | z << 16,
-        "workgroup_info": (number == 0) << 31 | number << 20 | wave_count,
-        "waves_in_workgroup": wave_count,
-        "wave_number": number,
-        "wave_in_workgroup": number << 25 | (shape.dimensions > 1) << 30,
+        **wave_values(number, wave_count, shape.dimensions > 1),
         "workitem_id": np.tile(np.where(item < size, packed, 0).astype(np.uint32), repeats),
     }
     registers = Registers(mode=np.uint32(mode_register(descriptor)))

@@ -2,7 +2,7 @@
 undefined:
     // Saving, copying and merging are no use, but a copy is undefined too.
     v_mov_b32 v2, v9
-    ds_write_b32 v0, v9
+    scratch_store_dword off, v9, s2
     v_bfi_b32 v3, s2, v0, v3
     v_add_u32 v4, v2, v0                    // expect: undefined-register
     s_addc_u32 s16, s2, s3                  // expect: undefined-register

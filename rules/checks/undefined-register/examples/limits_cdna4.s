@@ -1,6 +1,7 @@
 // isa: cdna4
 limits:
-    global_store_dword v0, v1, s[0:1]       // expect-miss: undefined-register (storing counts as saving)
+    v_cndmask_b32 v1, v1, v0, s[2:3]        // expect-miss: undefined-register (one of the choices is written)
+    global_store_dword v0, v1, s[0:1]
 
     v_mov_b32 v2, 0
     v_mad_u64_u32 v[4:5], vcc, v0, v0, v[2:3]

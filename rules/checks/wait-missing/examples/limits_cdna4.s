@@ -1,5 +1,6 @@
 // isa: cdna4
 limits:
+    v_mov_b32 v1, 0
     s_lshl_b32 s3, s2, 1
     s_cmp_eq_u32 s2, 0
     s_cbranch_scc1 .Lno_load
