@@ -107,6 +107,17 @@ BUILDS = [
         {"tile": 128, "depth": 64},
         {"num_warps": 8},
     ),
+    # On CDNA these three get ping-pong schedules, with barriers that only half of the waves take.
+    *[
+        (
+            f"matmul_pingpong_{tile}_{stages}",
+            matmul,
+            "*fp16 *fp16 *fp16 i32 i32 i32",
+            {"tile": tile, "depth": 64},
+            {"num_warps": 8, "num_stages": stages},
+        )
+        for tile, stages in [(128, 3), (256, 2), (256, 3)]
+    ],
     ("matmul_i8", matmul, "*i8 *i8 *fp32 i32 i32 i32", {"tile": 64, "depth": 64}, {"num_stages": 3}),
     ("matmul_f32", matmul, "*fp32 *fp32 *fp32 i32 i32 i32", {"tile": 32, "depth": 16}, {"num_stages": 1}),
     ("attention", attention, "*fp16 *fp16 *fp16 *fp16 i32", {"tile": 64}, {}),
