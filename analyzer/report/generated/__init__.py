@@ -1,0 +1,1 @@
+"""The answers of the rules as source code, for `analyze tables`."""
