@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -10,7 +10,7 @@ from analyzer.errors import AnalyzerError, InputError, first_few
 from analyzer.isa.opcodes.catalog import load_catalog
 from analyzer.isa.opcodes.variants import Variant, formless_name
 from analyzer.isa.origin import GROUPS, Origin
-from analyzer.sema.nodes import Node
+from analyzer.sema.nodes import Block, Node
 from analyzer.sema.tree_facts import TreeFacts
 
 if TYPE_CHECKING:
@@ -24,10 +24,11 @@ _SHIPPED = ("facts/", "<AMD")
 
 
 class Exporter:
-    """Has a method for each of `GROUPS`."""
+    """Has a method for each of `GROUPS`. `blocks` stand in for a semantics file."""
 
-    def __init__(self, origin: Origin) -> None:
+    def __init__(self, origin: Origin, blocks: Mapping[str, Block] | None = None) -> None:
         self.origin = origin
+        self._blocks = blocks
         self.catalog = load_catalog(origin.target, origin.knowledge)
 
     @cached_property
@@ -36,12 +37,14 @@ class Exporter:
 
         if not self._file:
             return load_semantics(self.origin.target, self.origin.knowledge)
-        given = {mnemonic: self._file.blocks[name] for mnemonic, name in self._given_names.items()}
+        given = {mnemonic: self._file.blocks[name] for mnemonic, name in self.given_names.items()}
+        if self._blocks is not None:
+            return load_semantics(self.origin.target, self.origin.knowledge).giving(given)
         return Semantics(self.origin.target, self.origin.knowledge, given)
 
     @cached_property
     def mnemonics(self) -> Sequence[str]:
-        return sorted(self._given_names) if self._file else self.catalog.mnemonics
+        return sorted(self.given_names) if self._file else self.catalog.mnemonics
 
     def variants(self, mnemonic: str) -> Sequence[Variant]:
         return self.catalog.variants(mnemonic) if self.origin.has_forms and mnemonic in self.catalog else ()
@@ -144,14 +147,15 @@ class Exporter:
 
     @cached_property
     def _file(self) -> SemanticsFile | None:
-        if self.origin.semantics is None:
+        if self.origin.semantics is None and self._blocks is None:
             return None
-        from analyzer.sema.xml_reader import read_semantics
+        from analyzer.sema.xml_reader import SemanticsFile, read_semantics
 
-        return read_semantics(self.origin.semantics)
+        path = self.origin.semantics
+        return read_semantics(path) if path else SemanticsFile(dict(self._blocks or {}))
 
     @cached_property
-    def _given_names(self) -> dict[str, str]:
+    def given_names(self) -> dict[str, str]:
         """The file's name for each mnemonic, which may be an alias."""
         assert self._file
         aliases = self.catalog.aliases if self.origin.has_forms and not self.origin.compat else {}

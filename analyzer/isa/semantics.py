@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -18,8 +19,9 @@ from analyzer.isa.patterns import matcher
 from analyzer.isa.sources.pseudocode_files import Entry, read_entries
 from analyzer.isa.targets import Target
 from analyzer.knowledge.folders import NO_OVERLAYS, Knowledge
+from analyzer.sema.blocks import assigns_pc
 from analyzer.sema.desugar import desugar
-from analyzer.sema.nodes import ASSIGNMENTS, Block, Node, allow_deep_trees
+from analyzer.sema.nodes import Block, Node, allow_deep_trees
 from analyzer.sema.parser import Source, parse
 from analyzer.sema.printer import to_text
 from analyzer.sema.typer import MAX_CALL_DEPTH, type_body
@@ -79,6 +81,13 @@ class Semantics:
         """The same, for a target with other features."""
         return self if target == self.target else Semantics(target, self.knowledge, self._given)
 
+    def giving(self, given: Mapping[str, Block]) -> Semantics:
+        """The same with these trees given, sharing the work on functions. So they cannot call each other."""
+        other = copy.copy(self)
+        other.vocabulary, other._given = self.vocabulary, given
+        other._texts, other._desugared, other._typed, other._bound = {}, {}, {}, {}
+        return other
+
     def text(self, mnemonic: str, flavour: str = "") -> Text:
         if (mnemonic, flavour) not in self._texts:
             self._texts[mnemonic, flavour] = self._find_text(mnemonic, flavour, 0)
@@ -91,7 +100,7 @@ class Semantics:
             return None
         body = self._parse(source)
         model = self._models.get(self.catalog.variants(mnemonic)[0].encoding, "unknown")
-        return Block(mnemonic, "branch" if model == "scalar" and _assigns_pc(body) else model, body)
+        return Block(mnemonic, "branch" if model == "scalar" and assigns_pc(body) else model, body)
 
     def bound(self, variant: Variant) -> Bound:
         if variant not in self._bound:
@@ -171,7 +180,7 @@ class Semantics:
         body, names = self._desugared[raw], self.vocabulary.names
         try:
             if variant:
-                body = Enricher(body, variant, names, self._unmodified(mnemonic)).enrich(self._wrappers)
+                body = Enricher(body, variant, names, self.unmodified(mnemonic)).enrich(self._wrappers)
             else:
                 body = Binder(names, None).bind_body(body)
             if (body, is_foreign) not in self._typed:
@@ -193,15 +202,10 @@ class Semantics:
         rows = self.target.rows(self.knowledge, "unmodified", ("mnemonics", "modifiers"))
         return [(matcher(row, "mnemonics"), row.words("modifiers")) for row in rows]
 
-    def _unmodified(self, mnemonic: str) -> frozenset[str]:
+    def unmodified(self, mnemonic: str) -> frozenset[str]:
         return frozenset(name for matches, names in self._exceptions if matches(mnemonic) for name in names)
 
 
 @lru_cache(maxsize=8)
 def load_semantics(target: Target, knowledge: Knowledge = NO_OVERLAYS) -> Semantics:
     return Semantics(target, knowledge)
-
-
-def _assigns_pc(body: Node) -> bool:
-    targets = (node.children[0] for node in body.walk() if node.kind in ASSIGNMENTS)
-    return any(part.uncast.value == "PC" for target in targets for part in (target, *target.children))

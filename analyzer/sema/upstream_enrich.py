@@ -16,13 +16,17 @@ def enrich_as_upstream(block: Block, fields: frozenset[str], knowledge: Knowledg
     """`fields` names the encoding's fields, of which neg, abs, omod and clamp have an effect."""
     allow_deep_trees()
     name, body = block.name.upper(), block.body
-    if _is_listed(name, "returns_nothing", knowledge) and not _is_listed(name, "returns", knowledge):
+    if is_named_to_return_nothing(name, knowledge):
         body = _without_returned_data(body)
     if "neg" in fields or "abs" in fields:
         body = body.rewrite(lambda node: _modified_source(node, fields))
     if not _is_listed(name, "unmodified_result", knowledge):
         body = body.rewrite(lambda node: _modified_result(node, fields))
     return replace(block, body=body)
+
+
+def is_named_to_return_nothing(name: str, knowledge: Knowledge) -> bool:
+    return _is_listed(name, "returns_nothing", knowledge) and not _is_listed(name, "returns", knowledge)
 
 
 def _is_listed(name: str, group: str, knowledge: Knowledge) -> bool:

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import sys
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
 from analyzer.errors import InputError, InputErrors, LimitError, Location, did_you_mean
-from analyzer.sema import dialect
 from analyzer.sema.nodes import ASSIGNMENTS, MAX_DEPTH, Block, Kind, Node, Type, allow_deep_trees, sequence
+from analyzer.sema.shapes import wrong_shape
 from analyzer.sema.xml_types import read_type
 from analyzer.support.files import PathLike
 from analyzer.support.xmlfiles import Element, XmlFile
@@ -20,30 +19,6 @@ _MODELS = ("scalar", "vector", "branch", "unknown")
 _LEAVES = {"lit": Kind.LIT, "id": Kind.ID}
 _OPERATORS = {kind.value: kind for kind in Kind if kind not in _LEAVES.values()}
 _STATEMENTS = ASSIGNMENTS | {kind for kind in Kind if kind.startswith(":") and kind is not Kind.EVAL}
-_ANY = sys.maxsize
-
-# The least and greatest number of operands. An operator that is not here takes any number.
-_ARITIES: dict[str, tuple[int, int]] = {
-    **dict.fromkeys([*dialect.PRECEDENCE, *ASSIGNMENTS], (2, 2)),
-    **dict.fromkeys(dialect.PREFIX_OPERATORS.values(), (1, 1)),
-    **{kind: (min(counts), max(counts)) for kind, counts in dialect.FUNCTION_ARITIES.items()},
-    **dict.fromkeys([Kind.BREAK, Kind.CONTINUE], (0, 0)),
-    **dict.fromkeys([Kind.CAST, Kind.EVAL, Kind.RETURN, Kind.DECLARE], (1, 1)),
-    **dict.fromkeys([Kind.ARRAYDEREF, Kind.INSTOPERAND, Kind.FIELDDEREF, Kind.WHILE, Kind.PRAGMA], (2, 2)),
-    **dict.fromkeys([Kind.TERNARY, Kind.ARRAYSLICE, Kind.ARRAYSLICESIZE], (3, 3)),
-    **dict.fromkeys([Kind.CALL, Kind.LAMBDA, Kind.COMMENT], (1, _ANY)),
-    **dict.fromkeys([Kind.BITCAT, Kind.IF], (2, _ANY)),
-    Kind.FOR: (4, 4),
-}
-# The operands that must be leaves, by position.
-_LEAF_OPERANDS = {
-    Kind.INSTOPERAND: {0: Kind.ID, 1: Kind.LIT},
-    Kind.FIELDDEREF: {1: Kind.ID},
-    Kind.CALL: {0: Kind.ID},
-    Kind.DECLARE: {0: Kind.ID},
-    Kind.COMMENT: {0: Kind.LIT},
-    Kind.PRAGMA: {0: Kind.LIT},
-}
 
 
 @dataclass(frozen=True)
@@ -150,21 +125,11 @@ class _Reader:
             return Node(Kind.SEQ, operands, spelling, type)
         if kind is Kind.INSTOPERAND and not operands and (role := element.get("role")):
             return Node(kind, (), role, type)
-        self.check_operands(element, kind, operands)
+        if cause := wrong_shape(kind, operands):
+            raise self.file.error(element, cause)
         if kind is Kind.CAST and not (type := self.type(element, "type") or type):
             raise self.file.error(element, ".cast has no <type> to name its target")
         return Node(kind, operands, operands[0].value if kind is Kind.CALL else "", type)
-
-    def check_operands(self, element: Element, kind: Kind, operands: tuple[Node, ...]) -> None:
-        least, most = _ARITIES.get(kind, (0, _ANY))
-        if not least <= len(operands) <= most:
-            wanted = f"{least}" if least == most else f"{least} or {'more' if most == _ANY else most}"
-            noun = "operand" if most == 1 else "operands"
-            raise self.file.error(element, f"{kind} takes {wanted} {noun}, not {len(operands)}")
-        for index, leaf in _LEAF_OPERANDS.get(kind, {}).items():
-            if operands[index].kind is not leaf:
-                cause = f"operand {index + 1} of {kind} must be <{leaf}>, not {operands[index].kind}"
-                raise self.file.error(element, cause)
 
     def type(self, element: Element, tag: str) -> Type | None:
         holder = next(element.iterchildren(tag), None)

@@ -11,8 +11,9 @@ from functools import cache
 
 import pytest
 
-from analyzer import load_isa
+from analyzer import load_isa, sema
 from analyzer.knowledge.folders import Knowledge
+from analyzer.sema.blocks import inner_block, outer_node
 from analyzer.sema.nodes import F32, U32, Block, Kind, Node, assign, call, cast, identifier, literal, sequence
 from analyzer.sema.upstream_enrich import enrich_as_upstream
 from analyzer.sema.xml_writer import semantics_to_xml
@@ -183,3 +184,22 @@ def test_classify_equals_rocroller_on_every_row():
     assert len(rows) == 1980
     assert found == expected
     assert result.returncode == 2
+
+
+def test_the_public_functions_give_amdisas_answers(amdisa):
+    raw = random.Random(0).sample(raw_blocks(load_isa("rdna4", compat=True)), 60)
+    blocks = {
+        each.name: sema.SemaBlock(each.name.upper(), sema.ExecModel(each.model), outer_node(each.body))
+        for each in raw
+    }
+    theirs = {each.name: their_block(each) for each in raw}
+    fields = frozenset(FIELD_SETS[-1])
+    for name, block in blocks.items():
+        assert (
+            sema.derive_properties(block, compat=True).value == amdisa.derive_properties(theirs[name]).value
+        )
+        built = sema.build_sema_block(name, block, fields, compat=True)
+        assert (built and their_block(inner_block(built)).body) == getattr(
+            amdisa.build_sema_block(name, theirs[name], fields), "body", None
+        )
+    assert vars(sema.summarize_properties(blocks, compat=True)) == vars(amdisa.summarize_properties(theirs))
