@@ -137,6 +137,8 @@ def test_the_target(head, isa, target):
     [
         ("s_endpgm", 32),
         ("// wave: 64\ns_endpgm", 64),
+        ("v_wmma_f32_16x16x16_f16 v[4:7], v[0:1], v[2:3], v[4:7]", 64),
+        ("v_wmma_f32_16x16x16_f16 v[8:15], v[0:3], v[4:7], v[8:15]", 32),
         ("v_cmp_eq_u32 vcc, 0, v0", 64),
         ("v_cmp_eq_u32 vcc_lo, 0, v0", 32),
         ("w = 0\nk: s_endpgm\n.rodata\n.amdhsa_kernel k\n.amdhsa_wavefront_size32 w\n.end_amdhsa_kernel", 64),

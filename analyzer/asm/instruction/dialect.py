@@ -32,6 +32,7 @@ _WAVE32_CODE = re.compile(r"saveexec_b32|v_dual_|v_(?:cmp|cndmask)\w{1,30}\s[^\n
 _WAVE64_CODE = re.compile(
     r"saveexec_b64|v_cmp_\w{1,30}\s+s\[(\d+):(?!\1\])|v_(?:cmp|cndmask)\w{1,30}\s[^\n;/]{0,120}\bvcc\b"
 )
+_MATRIX_RESULT = re.compile(r"v_s?wmmac?_[fi]32_16x16\w{1,30}[ \t]+v\[(\d{1,3}):(\d{1,3})\]")
 
 
 class Dialect(NamedTuple):
@@ -79,13 +80,15 @@ def named_target(text: str, name: str, knowledge: Knowledge) -> Target | None:
 
 
 def likely_wave(text: str, target: Target) -> int:
-    """The wave size that the text declares or, failing that, the one that its lane masks have."""
+    """The wave size that the text declares or, failing that, the one that its lane masks or matrices have."""
     if len(target.waves) == 1:
         return target.default_wave
     for found in (_clue(text, *clue) for clue in _WAVE_CLUES):
         if found:
             return 32 if found[1] in ("1", "32") else 64
     if not _WAVE32_CODE.search(text) and _WAVE64_CODE.search(text):
+        return 64
+    if (found := _MATRIX_RESULT.search(text)) and int(found[2]) - int(found[1]) + 1 == 16 * 16 // 64:
         return 64
     return target.default_wave
 
