@@ -23,12 +23,15 @@ def _clang(*arguments, language=_OPENCL):
     return result.stdout
 
 
-@cache
-def gpu_module(source, processor, *flags):
-    text = _clang(
+def gpu_text(source, processor, *flags):
+    return _clang(
         "-target", "amdgcn-amd-amdhsa", f"-mcpu={processor}", "-nogpulib", *flags, "-S", source, "-o", "-"
     )
-    return read_assembly(text, f"{source.stem}.{processor}.s")
+
+
+@cache
+def gpu_module(source, processor, *flags):
+    return read_assembly(gpu_text(source, processor, *flags), f"{source.stem}.{processor}.s")
 
 
 @cache
