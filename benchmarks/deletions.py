@@ -1,9 +1,9 @@
 """Delete each barrier of correct kernels, and delete or weaken each wait, and ask the sanitizer and `check`.
 
-    python -m benchmarks.deletions barriers|waits [--triton FOLDER/triton-cache] [--processor gfx950] [--every N]
+    python -m benchmarks.deletions barriers|waits [--triton FOLDER/triton-cache] [--processor gfx950]
 
-The kernels are those of examples/kernels and examples/races, and Triton's if they are given. A mutant that the
-sanitizer passes is needless, and must still give right results in shuffled orders with late loads.
+The kernels are those of examples/kernels and examples/races, and Triton's if they are given. A mutant that
+the sanitizer passes is needless, and must still give right results in shuffled orders with late loads.
 Exits 1 if one does not, or if `check` passes a wait's mutant that the sanitizer finds.
 """
 

@@ -120,7 +120,8 @@ BODIES = {
     ),
     "an option that is on": (f"s_bitcmp0_b32 s6, 0; s_cbranch_scc1 .Lend; {EXCHANGE}; .Lend:", RACE),
     "an address that one path leaves unwritten": (
-        "s_cmp_eq_u32 s6, 0; s_cbranch_scc1 .Lon; v_mov_b32 v9, v2; .Lon:; ds_write_b32 v1, v0; ds_read_b32 v3, v9",
+        "s_cmp_eq_u32 s6, 0; s_cbranch_scc1 .Lon; v_mov_b32 v9, v2; .Lon:;"
+        " ds_write_b32 v1, v0; ds_read_b32 v3, v9",
         RACE,
     ),
     "atomics": ("v_mov_b32 v3, 0; ds_add_u32 v3, v0; ds_max_u32 v3, v0", []),
