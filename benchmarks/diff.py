@@ -17,6 +17,7 @@ from collections.abc import Callable
 
 from analyzer import Isa, load_isa
 from analyzer.diff.isa_diff import diff_isas
+from analyzer.isa.origin import GROUPS
 
 
 def timed(label: str, work: Callable[[], object]) -> float:
@@ -29,8 +30,8 @@ def timed(label: str, work: Callable[[], object]) -> float:
 
 
 def load_facts(isa: Isa) -> None:
-    for rows in isa.inputs.values():
-        rows()
+    for name in isa.inputs.keys() - GROUPS["behaviours"]:
+        isa.inputs[name]()
 
 
 def main(names: list[str]) -> int:

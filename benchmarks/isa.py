@@ -22,6 +22,7 @@ from tabulate import tabulate
 from analyzer import load_isa
 from analyzer.datalog import Database
 from analyzer.isa.facts import RELATIONS, SPEC_RELATIONS
+from analyzer.isa.origin import GROUPS
 from analyzer.isa.targets import find_target
 from tests.helpers.clingo_oracle import Callbacks, translate
 from tests.helpers.spec_files import spec_of
@@ -71,7 +72,9 @@ def empty_cache(folder):
 
 def program_and_facts(target):
     isa = load_isa(target)
-    return isa.database.program, {name: list(isa.inputs[name]()) for name in RELATIONS}
+    return isa.database.program, {
+        name: list(isa.inputs[name]()) for name in RELATIONS if name not in GROUPS["behaviours"]
+    }
 
 
 def derive(program, facts, target):

@@ -35,7 +35,8 @@ class Entry(NamedTuple):
 class Diff:
     """What became of each instruction between two sets; `diff_isas` makes one."""
 
-    def __init__(self, left: Isa, right: Isa, database: Database) -> None:
+    def __init__(self, left: Isa, right: Isa, database: Database, key: str = "") -> None:
+        self.key = key  # A digest of the two sets.
         self.left, self.right = left, right
         self.database = database
 
@@ -58,14 +59,14 @@ class Diff:
             each for each in self.entries if (left and each.left == left) or (right and each.right == right)
         ]
 
-    def changes(self, entry: Entry) -> list[Change]:
-        """Where a changed instruction differs, in the first of its variants that does."""
+    def changes(self, entry: Entry, whole: bool = False) -> list[Change]:
+        """Where a changed instruction differs, in the first variant that does. `whole` elides nothing."""
         if entry.verdict != "changed":
             return []
         variants = min(row[2:] for row in self._lookup("differs", entry.left, entry.right))
         behaviours = self._lookup("behave", "core", *variants)[0][3:]
         left, right = (int(self._lookup("behaviour_term", each)[0][1]) for each in behaviours)
-        return describe(self._graph, self._explainer, left, right, str(variants[0]))
+        return describe(self._graph, self._explainer, left, right, str(variants[0]), whole)
 
     def note(self, entry: Entry) -> str:
         """Why the verdict is unknown, or what it leaves out; often empty."""
@@ -134,10 +135,12 @@ def diff_isas(
 
     names = [name for name, each in program.relations.items() if each.location.file in _EXPORTED]
     inputs = {name: partial(rows, name) for name in names}
-    return Diff(left, right, Database(program, inputs, engine=engine, cache_keys=dict.fromkeys(inputs, key)))
+    return Diff(
+        left, right, Database(program, inputs, engine=engine, cache_keys=dict.fromkeys(inputs, key)), key
+    )
 
 
 def rule_files(knowledge: Knowledge) -> Iterator[PathLike]:
-    yield from (SHIPPED / name for name in _EXPORTED)
+    yield from (SHIPPED / name for name in (*_EXPORTED, "facts/diff/trials.dl"))
     yield from (*EQUIVALENCE_FILES, SHIPPED / "rules/expr/classes.dl")
     yield from knowledge.files("rules/diff/*.dl")

@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Mapping
 from typing import NamedTuple
 
+from analyzer.support.graphs import children_first
 from analyzer.terms.equivalence_graph import Term, TermGraph
 from analyzer.terms.equivalence_reasons import Explainer
 from analyzer.terms.floats import ARITHMETIC
 
 _WIDTH = 110
 _MAX_DEPTH = 12
+_NAMED_HEIGHT = 3
 _ARITHMETIC = {"add": "+", "sub": "-", "mul": "*", "eq": "=="}
 _FLOAT_ONLY = {"div": "/", "ne": "!=", "unord_ne": "<>", "lt": "<", "le": "<=", "gt": ">", "ge": ">="}
 _INFIX = {
@@ -34,17 +37,20 @@ class Change(NamedTuple):
         return f"{self.place}: only on the {'left' if self.left else 'right'}"
 
 
-def describe(graph: TermGraph, explainer: Explainer, left: int, right: int, variant: str) -> list[Change]:
+def describe(
+    graph: TermGraph, explainer: Explainer, left: int, right: int, variant: str, whole: bool = False
+) -> list[Change]:
     """A change for each register, store or effect that differs, those that one side lacks first."""
     ours, theirs = _actions(graph, left), _actions(graph, right)
-    changes = [Change(variant, place, _line(graph, ours[place]), "") for place in ours if place not in theirs]
+    spell = _whole if whole else _line
+    changes = [Change(variant, place, spell(graph, ours[place]), "") for place in ours if place not in theirs]
     changes += [
-        Change(variant, place, "", _line(graph, theirs[place])) for place in theirs if place not in ours
+        Change(variant, place, "", spell(graph, theirs[place])) for place in theirs if place not in ours
     ]
     for place in ours:
         if place in theirs and not explainer.same((ours[place], theirs[place])):
             found = explainer.difference(ours[place], theirs[place])
-            lines = [_line(graph, part) for part in (found.left, found.right)]
+            lines = [spell(graph, part) for part in (found.left, found.right)]
             if lines[0] == lines[1]:
                 terms = [graph.terms[part] for part in (found.left, found.right)]
                 lines = [f"{line} ({_qualities(term)})" for line, term in zip(lines, terms, strict=True)]
@@ -93,16 +99,35 @@ def _line(graph: TermGraph, term: int) -> str:
     return best if len(best) <= 2 * _WIDTH else best[: 2 * _WIDTH] + "..."
 
 
-def _text(graph: TermGraph, number: int, depth: int, is_inner: bool = False) -> str:
+def _whole(graph: TermGraph, root: int) -> str:
+    """A part that is used twice, or that lies deep, gets a name and a line of its own."""
+    terms = list(children_first([root], lambda term: graph.terms[term].operands))
+    uses = Counter(operand for term in terms for operand in graph.terms[term].operands)
+    heights: dict[int, int] = {}
+    names: dict[int, str] = {}
+    lines: list[str] = []
+    for term in terms:
+        heights[term] = max((heights[each] + 1 for each in graph.terms[term].operands), default=0)
+        if term != root and (heights[term] > _NAMED_HEIGHT or (heights[term] > 1 and uses[term] > 1)):
+            lines.append(f"t{len(lines) + 1} = {_text(graph, term, _MAX_DEPTH, names=names)}")
+            names[term], heights[term] = f"t{len(lines)}", 0
+    return "\n".join([*lines, _text(graph, root, _MAX_DEPTH, names=names)])
+
+
+def _text(
+    graph: TermGraph, number: int, depth: int, is_inner: bool = False, names: Mapping[int, str] = {}
+) -> str:
     operator, attributes, type, operands = term = graph.terms[number]
+    if number in names:
+        return names[number]
     if not operands:
         return _leaf(term)
     if operator == "bitcast":
-        return _text(graph, operands[0], depth, True) + f".{type}"
+        return _text(graph, operands[0], depth, True, names) + f".{type}"
     if not depth:
         return "..."
     binds = operator in _INFIX or operator in ("select", "not", "extract", "lane_bit")
-    parts = [_text(graph, operand, depth - 1, binds) for operand in operands]
+    parts = [_text(graph, operand, depth - 1, binds, names) for operand in operands]
     if operator in _INFIX or operator == "select":
         text = "{} ? {} : {}".format(*parts) if operator == "select" else f" {_INFIX[operator]} ".join(parts)
         return f"({text})" if is_inner else text

@@ -37,7 +37,10 @@ def test_the_shipped_rules_draw_no_warning(run):
 
 
 def test_the_reference_is_current(run):
-    pages = [(ROOT / "docs/reference" / f"{name}.md").read_text() for name in ("relations", "checks")]
+    pages = [
+        (ROOT / "docs/reference" / f"{name}.md").read_text()
+        for name in ("relations", "checks", "sanitizer-checks")
+    ]
     assert run("rules", "doc").stdout == "\n".join(pages), "run `make docs`"
 
 

@@ -80,6 +80,9 @@ def test_what_cdna4_gained_and_lost():
 def test_a_change_is_shown():
     assert analyze("diff", "cdna4", "gfx1201", "V_ADD_F16_E32", "ds_load_b32").stdout == (
         "v_add_f16: changed\n"
+        "  the left clears the upper half of a 16-bit result, and the right keeps it\n"
+        "    with dst = 0x12345678, src0 = 0xbc00, src1 = 0x4200: dst becomes 0x4000 on the left, and "
+        "0x12344000 on the\n      right\n"
         "  $dst[31:16], in v_add_f16.e32.w64\n"
         "    left   0\n"
         "    right  $dst[31:16]\n"

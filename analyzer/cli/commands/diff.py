@@ -6,16 +6,15 @@ import json
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 import click
 
 from analyzer.cli import EXIT_FINDINGS, options
 from analyzer.diff.isa_diff import VERDICTS, Diff, Entry, diff_isas
 from analyzer.errors import did_you_mean
-from analyzer.report import proofs, tables
-
-_DETAIL_WIDTH = 100
+from analyzer.prove.causes import Causes
+from analyzer.report import isa_diff, proofs, tables
+from analyzer.report.port import Use, uses_in
 
 
 def _verdicts(_context: click.Context, _parameter: click.Parameter, given: Sequence[str]) -> list[str]:
@@ -32,6 +31,8 @@ def _verdicts(_context: click.Context, _parameter: click.Parameter, given: Seque
 @click.argument("right")
 @click.argument("mnemonics", nargs=-1, metavar="[MNEMONIC]...")
 @click.option("--only", multiple=True, metavar="VERDICT,...", callback=_verdicts, help="List only these.")
+@click.option("--asm", "kernel", metavar="FILE", help="List only what bears on this code for LEFT.")
+@click.option("--full", is_flag=True, help="Write each difference out, with nothing left out.")
 @click.option("--query", metavar="BODY", help="List what satisfies a query, such as 'renamed(Old, New)'.")
 @click.option("--why", metavar="ATOM", help="Prove an atom, or say where each rule for it fails.")
 @click.option(
@@ -50,6 +51,8 @@ def command(
     right: str,
     mnemonics: Sequence[str],
     only: Sequence[str],
+    kernel: str | None,
+    full: bool,
     query: str | None,
     why: str | None,
     semantics: Sequence[str],
@@ -62,10 +65,10 @@ def command(
     """Compare two instruction sets by behaviour.
 
     LEFT and RIGHT are targets, or semantics XML files. Each instruction is same, renamed, changed, removed,
-    added or unknown. Name instructions to see their differences in full.
+    added or unknown. Changes are grouped by cause; name instructions to see their pseudocode too.
     """
-    if sum(map(bool, (mnemonics or only, query is not None, why is not None))) > 1:
-        raise click.UsageError("--query and --why go without each other, --only and mnemonics")
+    if sum(map(bool, (mnemonics or only or kernel, query is not None, why is not None))) > 1:
+        raise click.UsageError("--query and --why go without each other, --only, --asm and mnemonics")
     old, new = _sources(left, right, semantics)
     diff = diff_isas(
         old._replace(overlays=overlays).load(),
@@ -74,17 +77,17 @@ def command(
         engine,
     )
     if query is not None:
-        rows = diff.query(query)
+        rows = Causes(diff).database.query(query)
         click.echo(tables.render(rows, rows.columns, format))
     elif why is not None:
-        answer = diff.why(why)
+        answer = Causes(diff).database.why(why)
         click.echo(
             json.dumps(proofs.as_data(answer), indent=2) if format == "json" else proofs.render(answer)
         )
         if not answer.holds:
             click.get_current_context().exit(EXIT_FINDINGS)
     else:
-        click.echo(_listing(diff, mnemonics, only, format))
+        click.echo(_listing(diff, mnemonics, only, kernel, full, format))
 
 
 def _sources(left: str, right: str, semantics: Sequence[str]) -> list[options.IsaOptions]:
@@ -106,34 +109,36 @@ def _sources(left: str, right: str, semantics: Sequence[str]) -> list[options.Is
     ]
 
 
-def _listing(diff: Diff, mnemonics: Sequence[str], only: Sequence[str], format: str) -> str:
+def _listing(
+    diff: Diff, mnemonics: Sequence[str], only: Sequence[str], kernel: str | None, full: bool, format: str
+) -> str:
     named = list(dict.fromkeys(entry for name in mnemonics for entry in diff.find(name)))
-    hidden = "same" if format == "table" and not (mnemonics or only) else None
-    entries = [each for each in named or diff.entries if each.verdict in (only or VERDICTS)]
-    if mnemonics and format == "table":
-        return "\n".join(_in_full(diff, entry) for entry in entries)
-    rows = [_row(diff, entry, format) for entry in entries if entry.verdict != hidden]
-    table = tables.render(rows, ["left", "right", "verdict", "detail"], format)
+    uses = None if kernel is None else _uses(kernel, diff)
+    relevant = [each for each in diff.entries if uses is None or each in uses]
+    hidden = "same" if format == "table" and not (mnemonics or only or kernel) else None
+    entries = [
+        each for each in named or relevant if each.verdict in (only or VERDICTS) and each.verdict != hidden
+    ]
+    rows = isa_diff.rows_of(diff, [each for each in entries if uses is None or each in uses], uses, full)
+    if format == "json":
+        return json.dumps(rows, indent=2)
     if format != "table":
-        return table
-    counts = Counter(entry.verdict for entry in diff.entries)
-    totals = ", ".join(f"{counts[each]} {each}" + " (not listed)" * (each == hidden) for each in VERDICTS)
-    return f"{table}\n\n{totals}" if rows else totals
+        flat = [{**row, "cause": "; ".join(each["cause"] for each in row["causes"])} for row in rows]
+        return tables.render(
+            flat, ["left", "right", "verdict", "detail", "cause", *["lines"] * bool(kernel)], format
+        )
+    if mnemonics:
+        return isa_diff.in_full(rows)
+    counts = Counter(entry.verdict for entry in relevant)
+    shown = [each for each in VERDICTS if counts[each] or not kernel]
+    totals = ", ".join(f"{counts[each]} {each}" + " (not listed)" * (each == hidden) for each in shown)
+    text = (isa_diff.in_full if full else isa_diff.grouped)(rows)
+    return "\n\n".join(filter(None, [text, totals or "each instruction of the kernel is the same"]))
 
 
-def _row(diff: Diff, entry: Entry, format: str) -> dict[str, Any]:
-    changes = diff.changes(entry)
-    detail = diff.note(entry) or "; ".join(map(str, changes))
-    if format == "table" and len(detail) > _DETAIL_WIDTH:
-        detail = detail[: _DETAIL_WIDTH - 3] + "..."
-    return {**entry._asdict(), "detail": detail, "changes": [change._asdict() for change in changes]}
+def _uses(path: str, diff: Diff) -> dict[Entry, Use]:
+    from analyzer.asm.reader import Reading, read_module
 
-
-def _in_full(diff: Diff, entry: Entry) -> str:
-    lines = [" -> ".join(dict.fromkeys(filter(None, entry[:2]))) + f": {entry.verdict}"]
-    if note := diff.note(entry):
-        lines.append(f"  {note}")
-    for change in diff.changes(entry):
-        lines.append(f"  {change.place}, in {change.variant}")
-        lines += [f"    left   {change.left or 'nothing'}", f"    right  {change.right or 'nothing'}"]
-    return "\n".join(lines)
+    if not diff.left.has_forms:
+        raise click.UsageError("--asm needs a target on one side, to read the kernel for")
+    return uses_in(read_module(path, Reading(diff.left.target.id, knowledge=diff.left.knowledge)), diff)

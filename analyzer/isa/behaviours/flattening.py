@@ -108,8 +108,11 @@ class Flattener:
         shared = subject.open_bits(name) & (against.open_bits(name) if against else 0)
         if shared or not subject.variant:
             return t.both(t.state(f"INST.{name}", 32), t.constant(shared or _ALL_BITS, 32))
-        defaults = self._defaults.get(name, ())
-        return next((value for matches, value in defaults if matches(subject.mnemonic)), 0)
+        return self.default(name, subject.mnemonic)
+
+    def default(self, modifier: str, mnemonic: str) -> int:
+        """What the field holds when the modifier is not written."""
+        return next((value for matches, value in self._defaults.get(modifier, ()) if matches(mnemonic)), 0)
 
     @cached_property
     def _defaults(self) -> dict[str, list[tuple[Matcher, int]]]:
