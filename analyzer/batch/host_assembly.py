@@ -17,6 +17,13 @@ _HOST = re.compile(
     rb"(?im)^[ \t]*(?:%b|%b|%b|\w+[ \t][^;/#\n]{0,80}?(?:%b))\b"
     % (_HOST_DIRECTIVE, _HOST_SECTION, _HOST_RETURN, _HOST_REGISTER)
 )
+_DIRECTIVE = re.compile(rb"(?m)^[ \t]*[.#%][a-z]")
+_INCLUDE = re.compile(rb"(?i)\.include\b")
+
+
+def shows_no_gpu(text: bytes | mmap.mmap) -> bool:
+    """As a CPU's macros or data do. Code may also come from an included file."""
+    return bool(_DIRECTIVE.search(text)) and not _GPU.search(text) and not _INCLUDE.search(text)
 
 
 def is_host_assembly(text: bytes | mmap.mmap) -> bool:

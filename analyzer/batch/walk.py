@@ -10,7 +10,7 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 
 from analyzer.asm.binary.file_kinds import BITCODE, ELF, OFFLOAD_BINARY, foreign_kind, is_machine_code
-from analyzer.batch.host_assembly import is_host_assembly
+from analyzer.batch.host_assembly import is_host_assembly, shows_no_gpu
 from analyzer.errors import InputError, LimitError, Location
 
 MAX_ENTRIES = 2_000_000
@@ -46,7 +46,7 @@ class Walk:
                 self._descend(Path(path))
             elif self._is_excluded(Path(path)):
                 self.passed_over[path] = "excluded"
-            elif skip_host and _why_not_code(Path(path)) == _HOST_ASSEMBLY:
+            elif skip_host and _why_not_code(Path(path), skip_host=True) == _HOST_ASSEMBLY:
                 self.passed_over[path] = _HOST_ASSEMBLY
             elif self._is_first_visit(path):
                 self.files.append(path)
@@ -102,7 +102,7 @@ class Walk:
         return any(fnmatchcase(text, f"*/{pattern.lstrip('/')}/*") for pattern in self._exclude)
 
 
-def _why_not_code(path: Path, is_compiled: bool = False) -> str | None:
+def _why_not_code(path: Path, is_compiled: bool = False, skip_host: bool = False) -> str | None:
     """In doubt a file counts as code: checking it then gives the cause."""
     suffix = path.suffix.lower()
     try:
@@ -112,7 +112,8 @@ def _why_not_code(path: Path, is_compiled: bool = False) -> str | None:
             head = stream.read(1024)
             if suffix in _TEXT_SUFFIXES and head and not (is_machine_code(head) or foreign_kind(head)):
                 with mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ) as data:
-                    return _HOST_ASSEMBLY if is_host_assembly(data) else None
+                    is_host = is_host_assembly(data) or (skip_host and shows_no_gpu(data))
+                    return _HOST_ASSEMBLY if is_host else None
             if suffix in _GPU_SUFFIXES:
                 return None
             if is_compiled and _is_bitcode(head):

@@ -11,8 +11,10 @@ from analyzer.errors import Location, did_you_mean
 _NAMES = r"([\w-]+(?:\s*,\s*[\w-]+)*)"
 # It starts the comment or a clause of it. After a word, as in "do not waive: hazard", it is prose.
 _WAIVER = re.compile(rf"(?:^|[^\w\s:'\"`])\s*waive:\s*{_NAMES}", re.IGNORECASE)
-_MENTION = re.compile(rf"\bwaive[drs]?\b\s*+[:=]?\s*+{_NAMES}", re.IGNORECASE)
-_ALONE = re.compile(rb"(?im)^[ \t]*(?:[\w.$]+:[ \t]*)?(?://|;|#)+[ \t]*waive:")
+# Also with letters swapped, missing or doubled: "wavie", "waiv", "waived".
+_KEYWORD = re.compile(r"\b(?!waves?\b)w[aive]{3,5}[drs]?\b", re.IGNORECASE)
+_MENTION = re.compile(rf"{_KEYWORD.pattern}\s*+[:=]?\s*+{_NAMES}", re.IGNORECASE)
+_ALONE = re.compile(rb"(?im)^[ \t]*(?:[\w.$]+:[ \t]*)?(?://|;|#|/\*)+[ \t]*waive:")
 
 
 def waived_rules(comment: str) -> set[str]:
@@ -41,7 +43,7 @@ class Waivers:
         """To be asked once all findings have been collected."""
         known, enabled = ({name.lower() for name in names} for names in (known, enabled))
         lines: list[Instruction | Line] = [*module.instructions, *(each.line for each in module.unread)]
-        suspects = (line for line in lines if line.comment and "waive" in line.comment.lower())
+        suspects = (line for line in lines if line.comment and _KEYWORD.search(line.comment))
         found = (
             f"{line.location}: {text}" for line in suspects for text in self._faults(line, known, enabled)
         )

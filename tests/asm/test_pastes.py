@@ -62,3 +62,13 @@ def test_ordinary_text_is_left_alone():
     ]
     texts += [f"/*\n{GDB}*/\ns_endpgm\n", "s_add_u32 s0, s0, max(1, 2)+k@rel32@lo ; f(x):\n"]
     assert [as_assembly(text) for text in texts] == texts
+
+
+def test_rga_s_statistics_are_no_code():
+    text = "Chip = t\nshader main\n asic(GFX9)\n s_endpgm\nend\nRSRC2 = 8\nRSRC2:SGPR = 4\n s_nop 0\n"
+    assert [each.mnemonic for each in read(text).instructions] == ["s_endpgm", "s_nop"]
+
+
+def test_a_branch_may_name_its_target_after_the_distance():
+    module = read("k(float*):\n s_cbranch_execz 1 <k(float*)+0x8>\n s_nop 0\n s_endpgm\n")
+    assert module.instructions[0].text.strip() == "s_cbranch_execz 1"

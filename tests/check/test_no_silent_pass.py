@@ -98,6 +98,8 @@ def test_code_of_the_newer_offload_driver_is_checked():
         ("do not waive: wait-missing", 1, "waives nothing"),
         ("TODO: waive: wait-missing", 1, "waives nothing"),
         ("waive wait-missing", 1, "waives nothing"),
+        ("wavie: wait-missing", 1, "waives nothing"),
+        ("a wave hazard", 1, None),
         ("waived: wait-missing", 1, "waives nothing"),
         ("waive: wait-missing, hazard", 0, "the waiver of hazard is unused"),
         ("\n// waive: wait-missing", 1, "k.s:4: this waiver is unused"),
@@ -116,3 +118,9 @@ def test_a_waiver_is_not_unused_if_its_rule_did_not_run_or_one_call_needs_it():
     for options in ((), ("--select", "hazard")):
         status, data = report(name, *options)
         assert (status, data["warnings"]) == (0, [])
+
+
+def test_a_block_comment_can_waive():
+    assert check(source(f"{LOAD}{USE} /* waive: wait-missing */\ns_endpgm\n")).exit_code == 0
+    result = check(source(f"{LOAD}/* waive: wait-missing */ {USE}\ns_endpgm\n"))
+    assert (result.exit_code, "this waiver is unused" in result.stderr) == (1, True)

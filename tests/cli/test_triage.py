@@ -24,6 +24,8 @@ HOSTS = {
     "att.s": "f:\n\tmovq %rdi, %rax\n\tjmp g\n",
     "nasm.asm": "section .text\nglobal_init:\n  mov eax, 1\n",
     "arm.S": "#include <asm.h>\nf:\n\tadd x0, x1, x2\n\tb g\n",
+    "macros.S": "#define SAVE 1\n.macro enter\n.endm\n",
+    "blob.s": '.section .rodata\nblob: .incbin "built.bin"\n',
     "riscv.s": "f:\n\taddi a0, a0, 1\n\tret\n",
 }
 HIP = """struct dim3 { unsigned x, y, z; };

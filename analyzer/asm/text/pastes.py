@@ -20,6 +20,7 @@ _GDB_PROSE = re.compile(
 # RGA: `shader NAME`, lines such as `asic(GFX11)`, the code, and `end`.
 _RGA_START = re.compile(r"^[ \t]*shader[ \t]+(\w+)[ \t]*$", re.MULTILINE)
 _RGA_END = re.compile(r"^[ \t]*(?:asic\(|end[ \t]*$)", re.MULTILINE)
+_RGA_SETTING = re.compile(r"[ \t]*[\w:\[\]][\w:\[\]. \t]{0,200}=")
 _RGA_PROSE = re.compile(
     r"^[ \t]*(?:wave_size\((32|64)\)|(?![sv]_)\w+\([^()\n]*\)|end)[ \t]*(?://.*)?$", re.MULTILINE
 )
@@ -30,6 +31,8 @@ _CXX_LABEL = re.compile(rf"^({_CXX_NAME}):[ \t]*(?:(?:;|//|#).*)?$", re.MULTILIN
 _CXX_OPERAND = re.compile(
     rf", ((?![sva]\d+,|[sva]\[){_CXX_NAME}(?:[)\]>]|const|::\w+))@(?:rel|abs|gotpcrel)32"
 )
+# Its disassembly names a branch's target after the distance.
+_BRANCH_TARGET = re.compile(r"^([ \t]*s_c?branch\w*[ \t]+\d+)[ \t]+<.*>[ \t]*$", re.MULTILINE)
 _CXX_SIGN = re.compile(r"[(<]|::|operator")
 _CXX_MARKS = re.compile(r"^[^/#]*(?:\w[>\]+*=-]*\(.*\)|\w::\w|\w<.*>|operator)")
 
@@ -40,8 +43,8 @@ def as_assembly(text: str) -> str:
     if "0x" in code and _GDB_CODE.search(code):
         return _from_gdb(text)
     if "shader" in code and _RGA_START.search(code) and _RGA_END.search(code):
-        text = _RGA_PROSE.sub(lambda found: f"// wave: {found[1]}" if found[1] else "", text)
-        return _RGA_START.sub(r"\1:", text)
+        return _from_rga(text)
+    text = _BRANCH_TARGET.sub(r"\1", text) if " <" in code else text
     may_have_names = any(sign in code for sign in ("):", ") const:", "]:", ")@", "::"))
     return _with_plain_names(text) if may_have_names else text
 
@@ -49,6 +52,18 @@ def as_assembly(text: str) -> str:
 def _outside_comments(text: str) -> str:
     first, *others = text.split("/*")
     return "".join([first, *(part.partition("*/")[2] if "*/" in part else part for part in others)])
+
+
+def _from_rga(text: str) -> str:
+    """Settings and statistics stand around each shader."""
+    lines, is_code = [], False
+    for line in text.split("\n"):
+        is_code = is_code or bool(_RGA_START.match(line))
+        is_setting = not is_code and _RGA_SETTING.match(line)
+        lines.append("" if is_setting else line)
+        is_code = is_code and line.strip() != "end"
+    text = _RGA_PROSE.sub(lambda found: f"// wave: {found[1]}" if found[1] else "", "\n".join(lines))
+    return _RGA_START.sub(r"\1:", text)
 
 
 def _from_gdb(text: str) -> str:

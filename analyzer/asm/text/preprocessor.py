@@ -25,6 +25,7 @@ MAX_EXPANDED_CHARACTERS = 64 * 2**20
 _STRING = r'"(?:[^"\\\n]|\\.)*"'
 # A quote that is never closed takes in the rest of its line, so that no line is searched twice.
 _BLOCK_COMMENT = re.compile(rf"//.*|;.*|'\"'|{_STRING}?|/\*(?s:.*?)(?:\*/|\Z)")
+_LINE_END = re.compile(r"[ \t]*(?:\n|\Z|//|;)")
 _CODE = re.compile(rf"""(?:[^;/"']+|{_STRING}?|'\\?.'|/(?!/)|')*+""")
 _HEAD = re.compile(rf"\s*({NAME}|\d+|{_STRING})\s*(:(?!:)|=(?!=))?\s*")
 _DIRECTIVE = re.compile(rf"\s*(?:(?:{NAME}|\d+)\s*:\s*)*(\.\w+)(?![\w.$])\s*")
@@ -112,6 +113,8 @@ def source_lines(text: str, name: str) -> list[Line]:
 
 
 def without_block_comments(text: str, name: str) -> str:
+    """A waiver at the end of a line stays, as a line comment."""
+
     def blank(found: re.Match[str]) -> str:
         if not found[0].startswith("/*"):
             return found[0]
@@ -119,6 +122,8 @@ def without_block_comments(text: str, name: str) -> str:
             raise InputError(
                 "this /* is never closed", Location(name, text.count("\n", 0, found.start()) + 1)
             )
+        if "\n" not in found[0] and "waiv" in found[0].lower() and _LINE_END.match(text, found.end()):
+            return f" // {found[0][2:-2]}"
         return " " + "\n" * found[0].count("\n")
 
     return _BLOCK_COMMENT.sub(blank, text) if "/*" in text else text
