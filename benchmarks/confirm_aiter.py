@@ -2,9 +2,9 @@
 
     python -m benchmarks.confirm_aiter FOLDER/aiter [--first 12] [--every 25] [--only TEXT]
 
-A missing wait is confirmed if the sanitizer reports the same instruction. A hazard is confirmed if a wave
-runs the instruction as soon after its cause as the finding says. The arguments have the shapes that the
-package's own launchers give them, and the data is zero: only the path matters.
+A missing wait is confirmed if the sanitizer reports that instruction. In LDS, it must report a race of that
+load, and the instruction must run. A hazard is confirmed if a wave runs the instruction as soon after its
+cause as the finding says. The arguments have the shapes that the package's own launchers give them.
 """
 
 from __future__ import annotations
@@ -27,8 +27,9 @@ Launch = tuple[tuple[int, ...], int, list[Any]]  # The grid, the block and the a
 RULES = ("wait-missing", "hazard")
 
 
-def zeros(megabytes: int = 1) -> Any:
-    return np.zeros(megabytes << 20, np.uint8)
+def data(megabytes: int = 1) -> Any:
+    """Small numbers in any format. They differ, since writes of equal values are no race."""
+    return np.resize(np.arange(0x21, 0x3E, dtype=np.uint8), megabytes << 20)
 
 
 def integers(*values: int) -> Any:
@@ -45,12 +46,12 @@ def experts(name: str) -> Iterator[Launch]:
         rows = [size, tile, tokens, 1, size * width, size * width]
         if "stage1" in name:
             buffers = [
-                zeros(),
-                zeros(),
-                zeros(4),
+                data(),
+                data(),
+                data(4),
                 integers(tokens),
-                zeros(),
-                zeros(),
+                data(),
+                data(),
                 None,
                 order,
                 integers(0),
@@ -58,39 +59,39 @@ def experts(name: str) -> Iterator[Launch]:
             yield (
                 (1, 1),
                 256,
-                [*buffers, *rows, 4 * tile, 2 * size * tile, 8 * tile, 4 * tile, 1, split, 0, zeros()],
+                [*buffers, *rows, 4 * tile, 2 * size * tile, 8 * tile, 4 * tile, 1, split, 0, data()],
             )
         elif not split and size % 256 == 0:
             buffers = [
-                zeros(),
-                zeros(),
-                zeros(4),
+                data(),
+                data(),
+                data(4),
                 integers(tokens, tokens),
-                zeros(4),
-                *(zeros() for _ in "xgds"),
+                data(4),
+                *(data() for _ in "xgds"),
             ]
             strides = [tile * width, 2 * size, *[size * tile * width] * 2, 8 * tile, 4 * size, 4 * tile]
-            yield (1, 1), 256, [*buffers, order, zeros(), integers(0, 0), *rows, *strides, 1, 1, 1]
+            yield (1, 1), 256, [*buffers, order, data(), integers(0, 0), *rows, *strides, 1, 1, 1]
 
 
 def paged_attention(name: str) -> Iterator[Launch]:
     group, page = int(re.findall(r"gqa(\d+)", name)[0]), 16 * 128 * (2 if "noquant" in name else 1)
     for length in (1100, 520, 40):
-        buffers = [zeros(), zeros(), zeros(), zeros(), np.arange(128, dtype=np.int32), integers(length)]
+        buffers = [data(), data(), data(), data(), np.arange(128, dtype=np.int32), integers(length)]
         numbers = [np.float32(0.1), 128, 1, group * 256, page, page, group]
-        yield (1, 1), 256, [*buffers, zeros(), zeros(), *numbers, integers(0, 2)]
+        yield (1, 1), 256, [*buffers, data(), data(), *numbers, integers(0, 2)]
 
 
 def top_k_softmax(name: str) -> Iterator[Launch]:
     rows, width, k = map(int, re.findall(r"\d+", name))
-    yield (1,), 256, [zeros(), zeros(), zeros(), rows, width, k, 1, 4 * k]
+    yield (1,), 256, [data(), data(), data(), rows, width, k, 1, 4 * k]
 
 
 def attention(name: str) -> Iterator[Launch]:
     size = 192 if "hd192" in name else 128
     for length in (1024, 600):
         strides, bounds = [2 * size, 2 * size * length, 2 * size * length], integers(0, length)
-        buffers = [*(zeros() for _ in "rqkvl"), np.float32(0.1)]
+        buffers = [*(data() for _ in "rqkvl"), np.float32(0.1)]
         numbers = [length, 2 * size, 512 * size, *strides[1:], 1, *strides, 3, 1, length, size, 128, 1]
         block = 256 if "hd192" in name else 512
         yield (2, 1, 1), block, [*buffers, *numbers, *strides * 2, bounds, bounds, 4 * length, bounds, bounds]
@@ -108,24 +109,23 @@ def met(kernel: analyzer.Kernel, findings: list[Finding], launch: Launch) -> set
     grid, block, values = launch
     size = max(each.offset + each.size for each in kernel.entry.arguments)
     args = {16 * n: np.uint32(v) if isinstance(v, int) else v for n, v in enumerate(values) if 16 * n < size}
-    paths = Paths()
-    options: Any = {
-        "watch": paths,
-        "select": "wait-missing",
-        "allow_lds_overrun": True,
-        "fast_matrices": True,
-    }
-    late = {each.position for each in kernel.launch(grid, block, args, sanitize=True, **options).findings}
+    paths, rules = Paths(), ("wait-missing", "lds-race")
+    options: Any = {"watch": paths, "select": rules, "allow_lds_overrun": True, "fast_matrices": True}
+    seen = kernel.launch(grid, block, args, sanitize=True, **options).findings
+    late = {each.position for each in seen if each.rule == "wait-missing"}
+    raced = {place.position for each in seen if "LDS" in each.message for place in (each, *each.related[:1])}
     waves = [np.array([each.address for each in wave]) for wave in paths.instructions]
 
-    def runs_as_soon(finding: Finding) -> bool:
+    def is_met(finding: Finding) -> bool:
         cause, use = (kernel.module.addresses[each.position] for each in (finding.related[0], finding))
-        apart = finding.distance
-        return any(((wave[:-apart] == cause) & (wave[apart:] == use)).any() for wave in waves)
+        if finding.rule == "hazard":
+            apart = finding.distance
+            return any(((wave[:-apart] == cause) & (wave[apart:] == use)).any() for wave in waves)
+        return finding.position in late or (
+            finding.related[0].position in raced and any(use in wave for wave in waves)
+        )
 
-    return {
-        each for each in findings if (runs_as_soon(each) if each.rule == "hazard" else each.position in late)
-    }
+    return set(filter(is_met, findings))
 
 
 def trace(path: Path) -> str:
