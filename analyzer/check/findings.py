@@ -190,7 +190,10 @@ class Collector:
         }
         inserted = " and ".join(f"`{text}`" for text in repair if text not in changes)
         return ", and ".join(
-            [*changes.values(), *[f"insert {inserted} before this instruction"] * bool(inserted)]
+            [
+                *dict.fromkeys(changes.values()),
+                *[f"insert {inserted} before this instruction"] * bool(inserted),
+            ]
         )
 
     def _distance(self, cause: int, position: int, path: list[int]) -> int:

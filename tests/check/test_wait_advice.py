@@ -131,3 +131,11 @@ def test_results_that_stay_outstanding_far_are_found_as_by_the_definition(seed):
 
 def test_of_very_many_outstanding_results_each_register_is_reported():
     assert len(kernel(SHAPES["unwaited"](260)).check(select="wait-missing")) == 200
+
+
+@pytest.mark.parametrize(("counts", "old"), [("0x100", "0x100"), ("257", "0x101")])
+def test_a_wait_for_two_counters_is_changed_as_a_whole(counts, old):
+    lines = ["global_load_b32 v1, v0, s[0:1]", "ds_load_b32 v2, v0", f"s_wait_loadcnt_dscnt {counts}"]
+    (finding,) = kernel([*lines, "v_add_f32 v3, v1, v2", "s_endpgm"], "rdna4").check()
+    wait = "s_wait_loadcnt_dscnt"
+    assert finding.fix == f"change `{wait} {old}` to `{wait} 0x0` in the wait at line 3"

@@ -1,6 +1,8 @@
 // isa: rdna4
 caller:
-    v_mov_b32 v1, s2
+    v_add_nc_u32 v1, s2, v0
+    s_mov_b32 s30, 0
+    v_mov_b32 v1, s30                       // The call's own write needs no wait.
     s_mov_b32 s2, 0
     s_call_b64 s[30:31], callee
     s_mov_b32 s5, 0                         // The function has read its pair.

@@ -25,8 +25,10 @@ expert:
 
     s_wait_alu depctr_va_vdst(0) depctr_vm_vsrc(0)
     v_add_f32 v6, v5, v5
-    ds_load_b32 v5, v0                      // expect: hazard-disputed
-    s_wait_dscnt 0
+    ds_load_b32 v5, v0                      // expect: hazard
+    v_add_f32 v6, v6, v2
+    global_load_b32 v2, v0, s[0:1]          // expect: hazard-disputed
+    s_wait_loadcnt_dscnt 0
     s_setreg_imm32_b32 hwreg(HW_REG_WAVE_SCHED_MODE, 0, 2), 0
     v_add_f32 v7, v5, v6
     global_store_b32 v0, v7, s[0:1]
