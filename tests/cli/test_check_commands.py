@@ -53,7 +53,7 @@ def test_the_result_of_a_file_is_plain_data():
     assert json.loads(json.dumps(result)) == result
     (finding,) = result["findings"]
     assert (result["instructions"], finding["line"], finding["repair"]) == (12, 15, ["s_waitcnt vmcnt(0)"])
-    assert [each["line"] for each in (*finding["related"], *finding["path"])] == [9, 11]
+    assert [each["line"] for each in (*finding["related"], *finding["path"])] == [9, 14, 11]
 
 
 def test_rules_are_chosen(write):
