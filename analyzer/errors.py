@@ -42,7 +42,7 @@ class InputError(AnalyzerError):
 
     def at(self, location: Location) -> InputError:
         """The same error, placed at `location` unless it has a place already."""
-        kind = LimitError if isinstance(self, LimitError) else InputError
+        kind = type(self) if isinstance(self, LimitError | ProcessorError) else InputError
         return self if self.location else kind(self.cause, location)
 
     def with_detail(self, detail: str) -> InputError:
@@ -63,6 +63,10 @@ class InputErrors(InputError):
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self.errors,)
+
+
+class ProcessorError(InputError):
+    """The code is for a real GPU, but none of the targets."""
 
 
 class LimitError(InputError):

@@ -16,6 +16,7 @@ from analyzer.authoring.examples import Outcome
 from analyzer.authoring.workspace import Workspace
 from analyzer.check.places import Places
 from analyzer.check.run import CheckOptions, examine
+from analyzer.check.selection import UNREVIEWED_TARGET
 from analyzer.datalog import Value
 from analyzer.datalog.language.syntax import TOOL_QUERY, Constant, quote
 from analyzer.errors import InputError, Location, did_you_mean
@@ -44,6 +45,7 @@ def run_expectations(workspace: Workspace) -> Iterator[Outcome]:
 def lacking_expectations(workspace: Workspace) -> Iterator[tuple[Location, str]]:
     """The checks that no line expects."""
     seen = {rule for path in workspace.assembly for (_, rule), kind in _marks(path).items() if not kind}
+    seen.add(UNREVIEWED_TARGET)  # No assembly for a shipped target can show it.
     for rule_set in (each for each in workspace.rule_sets if each.kind in ("checks", "sanitizer")):
         for rule in rule_set.rules():
             first = rule.head.arguments[0] if rule.head.relation in ("check", "finding") else None

@@ -11,6 +11,7 @@ from analyzer.authoring.workspace import RuleSet, Workspace
 from analyzer.datalog import Declaration, Rule
 from analyzer.datalog.language.syntax import Atom, Variable, as_written, quote, walk
 from analyzer.errors import InputError, did_you_mean
+from analyzer.isa.reviews import complaints
 from analyzer.isa.spelling import Home, strings_in, unquoted_values
 from analyzer.isa.targets import Target
 
@@ -25,6 +26,7 @@ def warnings(workspace: Workspace) -> list[InputError]:
     vocabulary = _Vocabulary(workspace)
     used = {name for each in workspace.rule_sets for name in _used(each)}
     found = [*misspelt_words(workspace), *_without_pseudocode(workspace)]
+    found += [each for target in workspace.targets for each in complaints(target, workspace.knowledge)]
     for rule_set in workspace.rule_sets:
         for rule in rule_set.rules():
             is_of_isa = rule_set.kind not in ("expr", "diff")

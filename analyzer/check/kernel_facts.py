@@ -15,6 +15,7 @@ from analyzer.flow.cfg import OUTSIDE, Dominators
 from analyzer.flow.definitions import block_starts
 from analyzer.flow.registers import register_names
 from analyzer.isa.instruction_set import Isa
+from analyzer.isa.reviews import unreviewed
 
 # Public relations that give a block's start as a negative position: the rules' own form, and its points.
 _PUBLIC_FORMS: dict[str, tuple[Any, ...]] = {
@@ -54,6 +55,11 @@ class KernelFacts(KernelFlow):
 
     def rows_target_feature(self) -> Rows:
         return [(name, "on" if is_on else "off") for name, is_on in self.module.features.items()]
+
+    def rows_unreviewed_table(self) -> Rows:
+        # Tests hold the shipped targets to this.
+        tables = unreviewed(self.module.target, self.knowledge) if self.knowledge.overlays else []
+        return [(self.module.target.name, *table.split(".", 1)) for table in tables]
 
     def rows_at(self) -> Rows:
         numbers = self.numbers

@@ -18,7 +18,7 @@ from analyzer.check.help_pages import documented_ids
 from analyzer.check.identity import Identities
 from analyzer.check.waivers import Waivers, stray_waivers
 from analyzer.datalog import Database
-from analyzer.errors import InputError, LimitError, Location
+from analyzer.errors import InputError, LimitError, Location, ProcessorError
 from analyzer.isa.rule_files import check_rule_files
 from analyzer.knowledge.folders import display_path, is_shipped, open_knowledge
 from analyzer.knowledge.overlays import project_settings
@@ -196,7 +196,8 @@ def _error(error: InputError, file: str) -> dict[str, Any]:
     """A fault in a rule file is still this file's result, since it was not checked."""
     is_own = error.location is not None and error.location.file.startswith(file)
     line = error.location.line if error.location and is_own else 0
-    return {"file": file, "line": line, "message": str(error) if is_own else f"{file}: {error}"}
+    place = {"file": file, "line": line, "message": str(error) if is_own else f"{file}: {error}"}
+    return place | ({"unsupported": True} if isinstance(error, ProcessorError) else {})
 
 
 def _other_problems(kernel: Code) -> list[InputError]:

@@ -8,9 +8,10 @@ from functools import lru_cache
 from analyzer.knowledge.folders import Knowledge
 
 UNKNOWN_INSTRUCTION = "unknown-instruction"
+UNREVIEWED_TARGET = "unreviewed-target"
 # Code that was not understood was not checked. So these are reported whatever is selected, no baseline
 # accepts them, and the first cannot be ignored.
-UNREAD = frozenset({UNKNOWN_INSTRUCTION, "unread-code", "not-sanitized"})
+UNREAD = frozenset({UNKNOWN_INSTRUCTION, "unread-code", "not-sanitized", UNREVIEWED_TARGET})
 
 
 def is_reported(

@@ -26,6 +26,12 @@ def check_rule_files(knowledge: Knowledge) -> list[Path]:
 
 def sanitizer_rule_files(knowledge: Knowledge) -> list[Path]:
     """The declarations of a kernel's and a run's relations, and the rules that judge a run."""
-    patterns = ("checks/lib/*", "checks/unread-code/*", "sanitizer/[!.]*/*", "sanitizer/*")
+    patterns = (
+        "checks/lib/*",
+        "checks/unread-code/*",
+        "checks/unreviewed-target/*",
+        "sanitizer/[!.]*/*",
+        "sanitizer/*",
+    )
     found = [path for pattern in patterns for path in knowledge.files(f"rules/{pattern}.dl")]
     return [SHIPPED / "facts" / "kernel.dl", SHIPPED / "facts" / "run.dl", *found]

@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
-from analyzer.errors import InputError, did_you_mean
+from analyzer.errors import InputError, ProcessorError, did_you_mean
 from analyzer.knowledge.folders import NO_OVERLAYS, Knowledge, Row
 
 DEFAULT_TARGET = "cdna4"
@@ -15,6 +15,7 @@ DEFAULT_TARGET = "cdna4"
 _COLUMNS = ("name", "aliases", "base", "tinygrad", "family", "waves", "processor")
 _FEATURES = "target_id_features", ("feature", "changes_instructions", "on_chips")
 _TRIPLE = re.compile(r"^amdg[\w.]+-amd-\w+-\w*-")
+_CHIP = re.compile(r"gfx[\w-]+|[cr]dna[\d.]+")
 
 
 @dataclass(frozen=True)
@@ -92,7 +93,13 @@ def find_target(name: str, knowledge: Knowledge = NO_OVERLAYS) -> Target:
     wanted, *settings = _TRIPLE.sub("", name.strip().lower()).split(":")
     if wanted not in by_name:
         names = ", ".join(target.name for target in all_targets(knowledge))
-        raise InputError(f"unknown ISA {name!r} (known: {names}){did_you_mean(wanted, by_name)}")
+        if wanted in processors(knowledge).values():
+            raise ProcessorError(
+                f"unknown ISA {name!r}: the processor {wanted} is not supported (known: {names})"
+            )
+        # A chip with a similar name has other hazards.
+        hint = "" if names_a_chip(wanted) else did_you_mean(wanted, by_name)
+        raise InputError(f"unknown ISA {name!r} (known: {names}){hint}")
     target, features = by_name[wanted], dict[str, bool]()
     if _is_generic(wanted):
         target = replace(target, labels=(wanted, *target.labels))
@@ -127,6 +134,17 @@ def all_targets(knowledge: Knowledge = NO_OVERLAYS) -> tuple[Target, ...]:
                 raise row.error(f"{name} is already a target, at {owners[name].location}")
         targets[target.name] = target
     return tuple(targets.values())
+
+
+@lru_cache(maxsize=4)
+def processors(knowledge: Knowledge) -> dict[int, str]:
+    """All of LLVM's, by their code in an ELF header."""
+    rows = knowledge.table("elf_processors", ("code", "processor"))
+    return {row.number("code"): row["processor"] for row in rows}
+
+
+def names_a_chip(name: str) -> bool:
+    return bool(_CHIP.fullmatch(name))
 
 
 def _is_generic(name: str) -> bool:

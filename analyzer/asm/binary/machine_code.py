@@ -5,7 +5,6 @@ from __future__ import annotations
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import lru_cache
 from typing import Any, NamedTuple
 
 from analyzer.asm.abi.descriptors import DESCRIPTOR_BYTES, decode_descriptor
@@ -18,8 +17,8 @@ from analyzer.asm.binary.file_kinds import ELF, foreign_kind
 from analyzer.asm.instruction.dialect import Dialect, likely_wave, target_of
 from analyzer.asm.model import Instruction, Module, Section, record
 from analyzer.asm.problems import Problems
-from analyzer.errors import InputError, Location
-from analyzer.isa.targets import Target, all_targets
+from analyzer.errors import InputError, Location, ProcessorError
+from analyzer.isa.targets import Target, all_targets, processors
 from analyzer.knowledge.folders import Knowledge
 
 # A larger object whose kernels call nothing is read a few kernels at a time, to bound memory.
@@ -48,7 +47,7 @@ def read_binary(data: Any, name: str, request: Request) -> Iterator[Module]:
         processor = _processor(data, request.knowledge)
         target = request.target or _supported(processor, request.knowledge)
         if target is None:
-            raise InputError(
+            raise ProcessorError(
                 f"the code is for {processor}, which is not supported ({_known(request.knowledge)})"
             )
         yield from _Object(data[:], name, target, processor, request).modules()
@@ -86,7 +85,11 @@ def read_binary(data: Any, name: str, request: Request) -> Iterator[Module]:
         wanted = (
             request.target.name if request.target else f"a supported target ({_known(request.knowledge)})"
         )
-        raise InputError(f"the file has no machine code for {wanted}; it has {', '.join(skipped) or 'none'}")
+        are_unsupported = (
+            skipped and not request.target and {*skipped} <= {*processors(request.knowledge).values()}
+        )
+        kind = ProcessorError if are_unsupported else InputError
+        raise kind(f"the file has no machine code for {wanted}; it has {', '.join(skipped) or 'none'}")
     elif request.kernel is None:
         raise InputError("the file holds no instructions")
 
@@ -96,21 +99,13 @@ def _is_code_object(data: Any) -> bool:
 
 
 def _processor(data: Any, knowledge: Knowledge) -> str:
-    return _processors(knowledge).get(data[48], f"processor {data[48]:#x}")
+    return processors(knowledge).get(data[48], f"processor {data[48]:#x}")
 
 
 def _features(data: bytes) -> dict[str, bool]:
     """From code object version 4 on, each has two bits of e_flags: 2 is off, and 3 is on."""
     settings = {"xnack": data[49] & 3, "sramecc": data[49] >> 2 & 3}
     return {name: bits == 3 for name, bits in settings.items() if bits > 1 and data[8] >= 2}
-
-
-@lru_cache(maxsize=4)
-def _processors(knowledge: Knowledge) -> dict[int, str]:
-    return {
-        row.number("code"): row["processor"]
-        for row in knowledge.table("elf_processors", ("code", "processor"))
-    }
 
 
 def _supported(processor: str, knowledge: Knowledge) -> Target | None:

@@ -19,10 +19,13 @@ from analyzer.check import CheckOptions
 from analyzer.cli import finding_options, finding_output, options
 from analyzer.cli.check_options import check_options
 from analyzer.cli.check_progress import Progress
+from analyzer.errors import counted
 from analyzer.report import batch_summary, findings
 
 MAX_JOBS = 1024
 MAX_SECONDS = 10**6
+
+_UNSUPPORTED = "for a processor that is not supported"
 
 
 @click.command()
@@ -91,10 +94,14 @@ def command(
         reuse=not recheck,
         on_done=progress.advance,
     )
-    results = []
+    results: list[Result] = []
+    unsupported: list[Result] = []
     with contextlib.closing(checked):
         try:
             for result in itertools.chain(itertools.starmap(failed_result, walk.unreadable.items()), checked):
+                if result["file"] not in paths and any("unsupported" in each for each in result["errors"]):
+                    unsupported.append(result)
+                    continue
                 if baseline:
                     baseline.compare(result)
                 repeats.drop(result)
@@ -102,6 +109,12 @@ def command(
                     results.append(finding_output.announce(result, format, group))
         finally:
             progress.close(always_log=walk.has_folders)
+    if results:
+        for result in unsupported:
+            walk.passed_over[result["file"]] = _UNSUPPORTED
+            options.warn(f"not checked: {result['errors'][0]['message']}")
+    else:
+        results = [finding_output.announce(result, format, group) for result in unsupported]
     if baseline and update_baseline:
         click.echo(f"findings in {baseline.path}: {baseline.write():,}", err=True)
     _conclude(results, walk, baseline, format, settings, repeats.dropped)
@@ -129,4 +142,6 @@ def _conclude(
             click.echo(batch_summary.render(summary))
         line = findings.summary(results)
         line += f"; {repeated:,} more in copies of the same kernels" * bool(repeated)
+        if count := list(walk.passed_over.values()).count(_UNSUPPORTED):
+            line += f"; {counted(count, 'file')} not checked, for processors that are not supported"
         click.echo(finding_output.with_baseline(line, baseline))
