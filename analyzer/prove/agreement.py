@@ -109,7 +109,7 @@ class Wanted:
 
     def prove(self, code: Computation, result: Slot, binding: Binding, deadline: Deadline) -> Verdict:
         """No name is negated here; `code` does that."""
-        from analyzer.prove.formulas import Formulas
+        from analyzer.prove.formulas import Formulas, holds_roughly
 
         names = {name: t.state(f"input {name}", lane_bits(type)) for name, type in self.inputs.items()}
         firsts: dict[str, Slot] = {}
@@ -133,6 +133,11 @@ class Wanted:
         test = t.both(
             code.active(result), differ(self.expression, self.expression, [ours, terms[self.expression]])
         )
+        uses_floats = code.composition.uses_floats
+        if uses_floats and holds_roughly(
+            lambda rough: rough.holds_with_plain_nans(test), code.wave, deadline
+        ):
+            return Verdict(True)
         try:
             formulas = Formulas(code.wave, deadline)
             if (value_of := find_model(formulas.holds_with_plain_nans(test), deadline)) is None:

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
 
-from analyzer.asm.model import Instruction, Module
+from analyzer.asm.model import Instruction, Module, Operation, Register
 from analyzer.errors import InputError
-from analyzer.flow.operations import flatten_operation
+from analyzer.flow.operations import flatten_operation, word_names
 from analyzer.isa.semantics import NoSemanticsError, Semantics
 from analyzer.machine.compile.compiler import state_words
 from analyzer.machine.faults import Fault
@@ -16,11 +17,14 @@ from analyzer.machine.launching.waves import is_vector_register
 from analyzer.prove.solver import Undecided
 from analyzer.terms import term as t
 from analyzer.terms.flatten import Flat, Store
+from analyzer.terms.floats import ARITHMETIC, FloatFormat
 from analyzer.terms.normal import roots
 from analyzer.terms.operators import FlattenError, pieces
-from analyzer.terms.term import Op, Term
+from analyzer.terms.term import Op, Signature, Term
 
 _PC = t.state("PC", 64)
+_MATRIX = "matrix"
+_FLOATS = re.compile(r"(pk2_)?(\w+)")
 
 
 class Contents(NamedTuple):
@@ -31,6 +35,22 @@ class Contents(NamedTuple):
     is_shared: bool
 
 
+class WholeWave(NamedTuple):
+    """A matrix product, which reads every lane. It equals only another on the very same terms."""
+
+    name: str
+    signature: Signature
+    arguments: tuple[Term, ...]
+
+
+class Floats(NamedTuple):
+    """Some floats of `bits` bits each, from the start of these registers."""
+
+    bits: int
+    elements: int
+    words: tuple[str, ...]
+
+
 def initial(word: str) -> Term:
     if word == "mode":
         return t.constant(DEFAULT_MODE, 32)
@@ -38,10 +58,16 @@ def initial(word: str) -> Term:
 
 
 class Composition:
-    """`words` holds the registers that were written. With a `doubt`, the terms are incomplete."""
+    """`words` holds the registers that were written, and `floats` those last written as floats.
 
-    def __init__(self, module: Module, semantics: Semantics) -> None:
-        self._semantics = semantics
+    Each of `nan_tests` says that a float operand or result is a NaN. With a `doubt`, terms are incomplete.
+    """
+
+    def __init__(self, module: Module, semantics: Semantics, mode: int = DEFAULT_MODE) -> None:
+        self._semantics, self._wave = semantics, module.wave
+        self._mode = t.constant(mode, 32)
+        self.floats: dict[str, Floats] = {}
+        self.nan_tests: list[Term] = []
         self.words: dict[str, Term] = {}
         self.stores: list[Store] = []
         self.touched: dict[str, None] = {}
@@ -55,7 +81,7 @@ class Composition:
                 self.doubt = self.doubt or f"{instruction.mnemonic}: {error}"
 
     def __getitem__(self, word: str) -> Term:
-        return self.words.get(word) or initial(word)
+        return self.words.get(word) or (self._mode if word == "mode" else initial(word))
 
     def _run(self, instruction: Instruction) -> None:
         assert instruction.operation
@@ -83,18 +109,42 @@ class Composition:
         if instruction.operation.modifiers.get("gds"):
             raise Undecided("GDS is not modelled")
         self._check(flats, terms, effects)
+        operands = list(_float_operands(instruction.operation))
+        is_vector = any(each.varying for each in terms)
+        guard = (
+            t.lane_bit(t.concat(map(self.__getitem__, ("exec_lo", "exec_hi")[: self._wave // 32])))
+            if is_vector
+            else t.TRUE
+        )
+        self._note_nans(guard, (each for direction, *each in operands if direction != "out"))
         self._apply(flats, terms, words, instruction.address)
+        self._note_nans(guard, (each for direction, *each in operands if direction != "in"))
+        self.floats.update(
+            (word, floats) for direction, _, floats in operands if direction != "in" for word in floats.words
+        )
+
+    def _note_nans(self, guard: Term, operands: Iterable[Sequence[Any]]) -> None:
+        for format, (bits, count, words) in operands:
+            whole = self.assuming(guard, t.concat(map(self.__getitem__, words)))
+            for number in range(count):
+                size = t.extract(whole, bits * number, bits - 1)
+                self.nan_tests.append(
+                    t.both(guard, t.binary(Op.ULT, t.constant(format.infinity, bits - 1), size))
+                )
 
     def _check(self, flats: Sequence[Flat], terms: Sequence[Term], effects: Sequence[str]) -> None:
         helpers = self._semantics.vocabulary.helpers
         effects = [*effects, *(helpers[each.value.name].effect for each in terms if each.op is Op.CALL)]
         for effect in effects:
-            if effect and self._semantics.vocabulary.idle_effects.get(effect) != "timing":
+            if (
+                effect not in ("", _MATRIX)
+                and self._semantics.vocabulary.idle_effects.get(effect) != "timing"
+            ):
                 raise Undecided(f"its effect ({effect}) is only described, so it cannot be compared")
         spaces = {store.space for flat in flats for store in flat.stores}
         if spaces & {"VGPR", "SGPR"} or any(each.op in (Op.REGISTER, Op.NUMBER) for each in terms):
             raise Undecided("it picks registers by number")
-        if self["mode"] is not initial("mode") and terms:
+        if self["mode"] is not self._mode and terms:
             raise Undecided("it runs after MODE has changed")
 
     def _apply(
@@ -117,6 +167,7 @@ class Composition:
             for word, old, written, new in zip(words[place], olds, spelt, news, strict=True):
                 if written is not old:
                     self.words[word] = t.select(values[guard], new, self[word])
+                    self.floats.pop(word, None)
 
     def _store(self, store: Store, values: Mapping[Term, Term]) -> Store:
         guard = values[store.guard]
@@ -135,6 +186,10 @@ class Composition:
                 is_shared = not term.varying or not (is_atomic or term.value in ("SCRATCH", "FLAT"))
                 contents = Contents(term.value, stores, is_shared)
                 values[term] = Term(Op.LOAD, term.type, arguments[:1], contents, term.varying)
+            elif term.op is Op.CALL and self._semantics.vocabulary.helpers[term.value.name].effect == _MATRIX:
+                values[term] = Term(
+                    Op.CALL, term.type, (), WholeWave(term.value.name, term.value, arguments), True
+                )
             elif term.op is Op.AND and term.args[0].op is Op.LANE_BIT:
                 values[term] = t.both(arguments[0], self.assuming(*arguments))
             else:
@@ -146,9 +201,25 @@ class Composition:
         if guard.op is Op.CONSTANT:
             return root
         done = self._assumed.setdefault(guard, {guard: t.TRUE})
-        # No call reads other lanes here: a helper that does has an effect, and so is not compared.
+        # No call reads other lanes here: a matrix product is a leaf, and the others are not compared.
         for term in t.in_order([root], lambda each: each in done or each.op in t.ACROSS_LANES):
             if term not in done:
                 is_kept = term.op in t.ACROSS_LANES
                 done[term] = term if is_kept else t.rebuilt(term, tuple([done[each] for each in term.args]))
         return done[root]
+
+
+def _float_operands(operation: Operation) -> Iterator[tuple[str, FloatFormat, Floats]]:
+    """With its direction, each register operand whose low bits are plainly floats."""
+    variant, modifiers = operation.variant, operation.modifiers
+    for operand in () if variant.flavour or modifiers.get("op_sel") else variant.operands:
+        value, found = operation.operands[operand.name], _FLOATS.fullmatch(operand.format)
+        format = ARITHMETIC.get(found[2]) if found else None
+        if not found or not format or not isinstance(value, Register) or value.file not in ("v", "s", "a"):
+            continue
+        floats = Floats(format.bits, 2 if found[1] else 1, tuple(word_names(value)))
+        is_mixed = modifiers.get("op_sel_hi", 0) != (7 if found[1] else 0) and "op_sel_hi" in modifiers
+        if operand.bits == floats.bits * floats.elements and not is_mixed:
+            yield operand.direction, format, floats
+    if operation.partner:
+        yield from _float_operands(operation.partner)

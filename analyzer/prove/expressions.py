@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import random
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
 from analyzer.errors import InputError
 from analyzer.expr.datatypes import DataType, mismatch
@@ -13,8 +13,10 @@ from analyzer.expr.lowering import differ, from_bits, lowered
 from analyzer.expr.nodes import Expr, Operand, as_expr, postorder
 from analyzer.expr.numbers import decode, encode, lane_bits
 from analyzer.expr.printer import input_name
+from analyzer.prove.assumptions import all_of, read_assumptions
 from analyzer.prove.solver import (
     DEFAULT_SECONDS,
+    TERM_UNITS,
     Deadline,
     Formula,
     Undecided,
@@ -33,12 +35,21 @@ _ANY_WAVE = 64  # An expression's terms are those of one lane.
 _COMPARABLE = ({"integer", "pointer", "boolean"}, {"boolean", "mask"}, {"float"})
 
 
-def prove(left: Operand, right: Operand, seconds: float = DEFAULT_SECONDS) -> Verdict:
+def prove(
+    left: Operand, right: Operand, seconds: float = DEFAULT_SECONDS, *, assume: Iterable[str] = ()
+) -> Verdict:
     """Integers are compared as numbers. Floats are too, but the two zeros differ and all NaNs are alike."""
     require_z3()
     deadline = Deadline(seconds)
+    assumptions = read_assumptions(assume)
+    sides = assumptions.on_expressions(as_expr(left), as_expr(right))
     try:
-        return _Question(as_expr(left), as_expr(right)).answer(deadline)
+        if (
+            assumptions.conditions
+            and _Question(all_of(assumptions.conditions), as_expr(False)).answer(deadline).proved
+        ):
+            raise InputError("the assumptions hold for no inputs")
+        return _Question(*sides).answer(deadline)
     except Undecided as undecided:
         return Verdict(None, reason=str(undecided))
     except NoMeaning as error:
@@ -60,7 +71,7 @@ class _Question:
         # Plain inputs give counterexamples that are easy to read, and find many that take Z3 minutes.
         if all(input_name(part) is not None or has_meaning(part) for part in self.parts):
             for trial in self._trials():
-                deadline.remaining()
+                deadline.spend(TERM_UNITS * len(self.parts))
                 if refutation := self._replay(trial):
                     return refutation
         # Z3 takes a formula that Python still holds to be shared, and then flattens long sums in quadratic
@@ -83,7 +94,7 @@ class _Question:
         unknowns: dict[tuple[object, ...], Term] = {}
         kept = []  # Z3 reuses the ids of formulas that are freed.
         for part in self.parts:
-            deadline.remaining()
+            deadline.spend(TERM_UNITS)
             type, operands = part.data_type, [terms[operand] for operand in part.operands]
             if (name := input_name(part)) is not None:
                 terms[part] = from_bits(inputs[name], type)

@@ -2,14 +2,22 @@
 
 from __future__ import annotations
 
+import contextlib
 import operator
 from collections.abc import Callable, Sequence
 from typing import Any
 
 import z3
 
-from analyzer.prove.helper_formulas import as_bit, chosen_float, exact_formula, nan_payload
-from analyzer.prove.solver import Deadline, Formula
+from analyzer.prove.helper_formulas import (
+    DEFAULT_MODEL,
+    Model,
+    as_bit,
+    chosen_float,
+    exact_formula,
+    nan_payload,
+)
+from analyzer.prove.solver import TERM_UNITS, Deadline, Formula, Undecided, find_model
 from analyzer.terms import term as t
 from analyzer.terms.floats import ARITHMETIC
 from analyzer.terms.term import Op, Term
@@ -49,10 +57,12 @@ _PLAIN: dict[Op, Callable[..., Formula]] = {
 class Formulas:
     """`lane` is any lane, so one formula speaks for them all. `guessed` names what has no exact model."""
 
-    def __init__(self, wave: int, deadline: Deadline) -> None:
+    def __init__(self, wave: int, deadline: Deadline, model: Model = DEFAULT_MODEL) -> None:
+        self._model = model
         self._wave, self._deadline = wave, deadline
         self._lane_bits = wave.bit_length() - 1
         self.lane = z3.BitVec("lane", self._lane_bits)
+        self.other_lane = z3.BitVec("other lane", self._lane_bits)
         self.lanes = [z3.BitVecVal(number, self._lane_bits) for number in range(wave)]
         self.guessed: set[str] = set()
         self._uniform: dict[Term, Formula] = {}
@@ -87,7 +97,7 @@ class Formulas:
 
         for term in t.in_order([root], lambda each: each in made(each) or each.op in t.ACROSS_LANES):
             if term not in made(term):
-                self._deadline.remaining()
+                self._deadline.spend(TERM_UNITS)
                 arguments = [] if term.op in t.ACROSS_LANES else [made(each)[each] for each in term.args]
                 made(term)[term] = self._translate(term, arguments, lane)
         return made(root)[root]
@@ -123,7 +133,7 @@ class Formulas:
                 data = [self._unknown(term.value, 8, each) for each in reversed(addresses)]
                 return z3.Concat(*data) if len(data) > 1 else data[0]
             case Op.FLOAT | Op.CALL:
-                if arguments and (exact := exact_formula(term.value, arguments)) is not None:
+                if arguments and (exact := exact_formula(term.value, arguments, self._model)) is not None:
                     return exact
                 self.guessed.add(term.value.name)
                 # A helper without arguments may still differ by lane.
@@ -149,3 +159,15 @@ class Formulas:
             sorts = [*(each.sort() for each in arguments), z3.BitVecSort(bits)]
             self._functions[key] = z3.Function(f"unknown {len(self._functions)}", *sorts)
         return self._functions[key](*arguments)
+
+
+def holds_roughly(
+    never: Callable[[Formulas], Formula], wave: int, deadline: Deadline, model: Model = DEFAULT_MODEL
+) -> bool:
+    """Whether a claim is soon seen to be impossible without the bits of costly float arithmetic."""
+    with contextlib.suppress(Undecided):
+        return (
+            find_model(never(Formulas(wave, deadline, model._replace(is_rough=True))), deadline, 1 / 2)
+            is None
+        )
+    return False

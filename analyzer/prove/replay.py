@@ -6,6 +6,7 @@ import contextlib
 import dataclasses
 import random
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -13,8 +14,10 @@ import numpy as np
 from analyzer.asm.model import Module
 from analyzer.isa.semantics import Semantics
 from analyzer.machine.faults import RunError
-from analyzer.machine.launching.waves import is_vector_register, run_waves
+from analyzer.machine.launching.waves import Waves, is_vector_register, run_waves
 from analyzer.machine.runtime.arrays import Value
+from analyzer.terms import term as t
+from analyzer.terms.term import Term
 
 MEMORY = "memory"
 # Global memory starts at address 0. In it and in LDS, each dword starts as this plus its address.
@@ -37,6 +40,7 @@ _FLOATS = (
 )
 
 State = Mapping[str, int | list[int]]
+Seen = Callable[[str, Callable[[str], Term]], Term]
 
 
 class Mismatch(NamedTuple):
@@ -48,7 +52,12 @@ class Mismatch(NamedTuple):
 
 
 class Replayer:
-    def __init__(self, modules: Sequence[Module], semantics: Semantics, uses_memory: bool) -> None:
+    """`seen` gives a register as it is compared, from the values of all."""
+
+    def __init__(
+        self, modules: Sequence[Module], semantics: Semantics, uses_memory: bool, mode: int, seen: Seen
+    ) -> None:
+        self._mode, self._seen = mode, seen
         # The code's own section would lie in the way of the buffer.
         self._modules = [dataclasses.replace(module, sections=()) for module in modules]
         self._semantics = semantics
@@ -56,7 +65,9 @@ class Replayer:
 
     def mismatches(self, state: State) -> dict[str, Mismatch]:
         """By register, and for `MEMORY`. Raises `RunError` if either side cannot run from this state."""
-        registers = {name: np.asarray(value, np.uint32) for name, value in state.items()}
+        registers = {
+            name: np.asarray(value, np.uint32) for name, value in {**state, "mode": self._mode}.items()
+        }
         ends, memories = [], []
         for module in self._modules:
             data = self._fill.copy()
@@ -67,15 +78,20 @@ class Replayer:
             memories.append({"global": data, "LDS": end.lds, "scratch": end.scratch})
         found = {}
         for name in {*ends[0].registers, *ends[1].registers}:
-            if apart := _first_apart(ends[0][name], ends[1][name]):
-                found[name] = Mismatch(f"lane {apart[0]}" if is_vector_register(name) else "", *apart[1:])
+            lanes = map(int, np.flatnonzero(ends[0][name] != ends[1][name]))
+            for lane in lanes:
+                ours, theirs = (self._seen(name, partial(_value, end, lane)) for end in ends)
+                if ours is not theirs:
+                    where = f"lane {lane}" if is_vector_register(name) else ""
+                    found[name] = Mismatch(where, *(int(end[name].flat[lane]) for end in ends))
+                    break
         for space in memories[0]:
             if apart := _first_apart(*(each[space].reshape(-1).view(np.uint32) for each in memories)):
                 address = 4 * apart[0] % memories[0][space].shape[-1] if space == "scratch" else 4 * apart[0]
                 found.setdefault(MEMORY, Mismatch(f"{space} address {address:#x}", *apart[1:]))
         return found
 
-    def simplest(self, state: State, place: str, may_go_on: Callable[[], bool]) -> tuple[State, Mismatch]:
+    def simplest(self, state: State, place: str, admits: Callable[[State], bool]) -> tuple[State, Mismatch]:
         """A state from which `place` still differs, naming as few registers and lanes as come easily.
 
         A register that is left out starts at 0, or full if it is EXEC.
@@ -90,10 +106,14 @@ class Replayer:
                 options += [{**state, word: each} for each in (value[lane], alone, list(range(len(value))))]
             for simpler in options:
                 with contextlib.suppress(RunError):
-                    if may_go_on() and (found := self.mismatches(simpler).get(place)):
+                    if admits(simpler) and (found := self.mismatches(simpler).get(place)):
                         state, mismatch = simpler, found
                         break
         return state, mismatch
+
+
+def _value(end: Waves, lane: int, word: str) -> Term:
+    return t.constant(int(end[word].flat[lane]), 32)
 
 
 def _first_apart(left: Value, right: Value) -> tuple[int, int, int] | None:

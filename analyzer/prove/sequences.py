@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 import contextlib
+import itertools
 import re
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
+from typing import TYPE_CHECKING
 
 from analyzer.asm.instruction.dialect import likely_wave, named_target
 from analyzer.asm.model import Module, Operation
@@ -18,13 +21,25 @@ from analyzer.isa.semantics import Semantics
 from analyzer.isa.targets import DEFAULT_TARGET, Target
 from analyzer.knowledge.folders import Knowledge
 from analyzer.machine.faults import RunError
+from analyzer.machine.helpers.formats import FloatMode
+from analyzer.machine.helpers.mode import DEFAULT_MODE, mode_fields, mode_register
 from analyzer.machine.launching.waves import is_vector_register
+from analyzer.prove.assumptions import Assumptions, read_assumptions
 from analyzer.prove.composition import Composition, initial
 from analyzer.prove.replay import MEMORY, Replayer, State, trials
-from analyzer.prove.solver import DEFAULT_SECONDS, Deadline, Undecided, find_model, require_z3
-from analyzer.terms import term as t
-from analyzer.terms.flatten import Store
+from analyzer.prove.solver import (
+    DEFAULT_SECONDS,
+    RUN_UNITS,
+    Deadline,
+    Formula,
+    Undecided,
+    find_model,
+    require_z3,
+)
 from analyzer.terms.term import Term
+
+if TYPE_CHECKING:
+    from analyzer.prove.formulas import Formulas
 
 MAX_INSTRUCTIONS = 1000
 
@@ -77,6 +92,7 @@ def prove_sequences(
     seconds: float = DEFAULT_SECONDS,
     names: tuple[str, str] = ("<A>", "<B>"),
     from_files: tuple[bool, bool] = (False, False),
+    assume: Iterable[str] = (),
 ) -> SequenceVerdict:
     """Compare two texts of assembly on all that they change but the registers in `ignore`.
 
@@ -87,7 +103,7 @@ def prove_sequences(
     if not isinstance(isa, Isa):
         isa = load_isa(isa or target_named(*texts, knowledge=Knowledge()))
     modules, semantics = read_sequences(texts, names, isa, wave)
-    return _Question(modules, semantics, ignore, Deadline(seconds)).answer()
+    return _Question(modules, semantics, ignore, read_assumptions(assume), Deadline(seconds)).answer()
 
 
 def as_lines(text: str, is_from_file: bool) -> str:
@@ -141,30 +157,42 @@ def _in_order(name: str) -> tuple[bool, str, int]:
 
 class _Question:
     def __init__(
-        self, modules: list[Module], semantics: Semantics, ignore: Iterable[str], deadline: Deadline
+        self,
+        modules: list[Module],
+        semantics: Semantics,
+        ignore: Iterable[str],
+        assumptions: Assumptions,
+        deadline: Deadline,
     ) -> None:
+        from analyzer.prove.helper_formulas import Model
+        from analyzer.prove.premises import Premises
+
+        mode = mode_register({**mode_fields(DEFAULT_MODE), **assumptions.fields})
+        self.model = Model(FloatMode.of(mode))
         self.modules, self.deadline, self.wave = modules, deadline, modules[0].wave
-        self.sides = left, right = [Composition(module, semantics) for module in modules]
+        self.sides = left, right = [Composition(module, semantics, mode) for module in modules]
         self.inputs = sorted({*left.touched, *right.touched} - {"mode"}, key=_in_order)
         self.ignored = _ignored(ignore, {*left.touched, *right.touched})
         self.uses_memory = left.uses_memory or right.uses_memory
-        self.replayer = Replayer(modules, semantics, self.uses_memory)
+        self.uses_floats = left.uses_floats or right.uses_floats
+        self.premises = Premises(assumptions, self.sides, self.wave, self.model, deadline)
+        self.replayer = Replayer(modules, semantics, self.uses_memory, mode, self.premises.seen)
+        self._run_units = RUN_UNITS * (2 + sum(len(module.instructions) for module in modules))
         changed = {*left.words, *right.words, *[MEMORY] * bool(left.stores or right.stores)}
         self.places = {name: Place(name, None) for name in changed - self.ignored}
 
     def answer(self) -> SequenceVerdict:
         left, right = self.sides
         doubt = left.doubt or right.doubt
+        self.premises.refuse_impossible()
         if not doubt:
             alike = [name for name in self.places if self._terms(left, name) == self._terms(right, name)]
             self.places.update({name: Place(name, True) for name in alike})
         # Plain states give counterexamples that are easy to read, and find many that take Z3 minutes.
         with contextlib.suppress(Undecided):
-            for state in trials(
-                self.inputs, self.wave, self.uses_memory, left.uses_floats or right.uses_floats
-            ):
-                if doubt or self._open():
-                    self.deadline.remaining()
+            for state in trials(self.inputs, self.wave, self.uses_memory, self.uses_floats):
+                if (doubt or self._open()) and self.premises.admits(state):
+                    self.deadline.spend(self._run_units)
                     with contextlib.suppress(RunError):
                         self._replay(state)
         for name in self._open():
@@ -195,19 +223,42 @@ class _Question:
         if place.counterexample is None:
             return place
         state, (where, left, right) = self.replayer.simplest(
-            place.counterexample, place.name, self.deadline.is_ahead
+            place.counterexample,
+            place.name,
+            lambda each: self.deadline.allows(self._run_units) and self.premises.admits(each),
         )
         return Place(place.name, False, state, (left, right), where)
 
-    def _solve(self, name: str) -> None:
-        from analyzer.prove.formulas import Formulas
+    def _claim(self, name: str, formulas: Formulas) -> Formula:
+        """That the assumptions hold, and the sides differ in this place."""
+        import z3
 
-        formulas = Formulas(self.wave, self.deadline)
-        differ = formulas.any_apart(self._pairs(name))
+        from analyzer.prove.stores import memory_apart
+
+        left, right = self.sides
+        if name == MEMORY:
+            differ = memory_apart(left.stores, right.stores, formulas)
+        else:
+            differ = formulas.any_apart([(self._seen(left, name), self._seen(right, name))])
+        return z3.And(self.premises.hold(formulas), differ)
+
+    def _seen(self, side: Composition, name: str) -> Term:
+        return self.premises.seen(name, side.__getitem__)
+
+    def _solve(self, name: str) -> None:
+        from analyzer.prove.formulas import Formulas, holds_roughly
+
+        if self.uses_floats and holds_roughly(
+            partial(self._claim, name), self.wave, self.deadline, self.model
+        ):
+            self.places[name] = Place(name, True)
+            return
+        formulas = Formulas(self.wave, self.deadline, self.model)
+        differ = self._claim(name, formulas)
         inputs = {
             word: [
                 formulas.at(initial(word), lane)
-                for lane in (formulas.lanes if is_vector_register(word) else [formulas.lane])
+                for lane in [formulas.lane, *formulas.lanes * is_vector_register(word)]
             ]
             for word in self.inputs
         }
@@ -217,8 +268,12 @@ class _Question:
             self.places[name] = Place(name, True)
             return
         lanes = {word: list(map(value_of, each)) for word, each in inputs.items()}
+        state: State = {word: each[1:] if len(set(each)) > 1 else each[0] for word, each in lanes.items()}
+        # Z3 is free to put NaNs in the lanes that it was not asked about.
+        uniform: State = {word: each[0] for word, each in lanes.items()}
         try:
-            self._replay({word: each if len(set(each)) > 1 else each[0] for word, each in lanes.items()})
+            for each in itertools.islice(filter(self.premises.admits, (state, uniform)), 1):
+                self._replay(each)
         except RunError as error:
             raise Undecided(
                 f"Z3 found a possible difference, which cannot be replayed: {error.cause}"
@@ -226,24 +281,6 @@ class _Question:
         if self.places[name].proved is None:
             cause = f"; it has no exact model of {guessed}" if guessed else ""
             raise Undecided(f"Z3 found a possible difference, which the interpreter does not confirm{cause}")
-
-    def _pairs(self, name: str) -> list[tuple[Term, Term]]:
-        """Terms that must be equal in every lane."""
-        left, right = self.sides
-        if name != MEMORY:
-            return [(left[name], right[name])]
-        shapes = [[(each.space, each.value.bits) for each in side.stores] for side in self.sides]
-        if shapes[0] != shapes[1]:
-            raise Undecided("stores are compared one by one, and these differ in number, width or space")
-        return [
-            pair
-            for ours, theirs in zip(left.stores, right.stores, strict=True)
-            for pair in zip(_when_done(ours), _when_done(theirs), strict=True)
-        ]
-
-
-def _when_done(store: Store) -> list[Term]:
-    return [store.guard, *(t.select(store.guard, each, t.constant(0, each.bits)) for each in store[1:3])]
 
 
 def _spelling(operation: Operation | None) -> object:

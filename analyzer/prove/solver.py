@@ -1,9 +1,8 @@
-"""What every proof shares: finding Z3, the time limit, the search for a difference, and the verdict."""
+"""What every proof shares: finding Z3, the limit on work, the search for a difference, and the verdict."""
 
 from __future__ import annotations
 
 import math
-import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, TypeAlias
@@ -13,6 +12,12 @@ from analyzer.errors import AnalyzerError, InputError
 DEFAULT_SECONDS = 10.0
 MAX_SECONDS = 1_000_000
 MAX_MEGABYTES = 2048
+
+# Work is in the units of Z3's resource limit. These are about what each step takes on a 2.6 GHz core.
+UNITS_PER_SECOND = 2_500_000
+TERM_UNITS = 100  # To translate one term, or to evaluate one node.
+RUN_UNITS = 1000  # To run one instruction on the interpreter.
+_MAX_UNITS = 2**32 - 1
 
 # Z3's classes carry no types.
 Formula: TypeAlias = Any
@@ -36,25 +41,25 @@ class Undecided(AnalyzerError):
 
 
 class Deadline:
-    """One limit for all the stages of a proof."""
+    """One limit for all stages of a proof. It counts work, so a busy machine gives the same answer."""
 
     def __init__(self, seconds: float) -> None:
         if not 0 < seconds <= MAX_SECONDS:
             raise InputError(
                 f"the time limit must be above 0 and at most {MAX_SECONDS:,} seconds, not {seconds}"
             )
-        self._end = time.monotonic() + seconds
-        self.reason = f"the time limit of {seconds:g} s was reached"
+        self.units = int(seconds * UNITS_PER_SECOND)
+        self.reason = f"the work that a time limit of {seconds:g} s allows is used up"
 
-    def is_ahead(self) -> bool:
-        return time.monotonic() < self._end
+    def allows(self, units: int) -> bool:
+        """Count some work, and say whether there was room for it."""
+        self.units -= units
+        return self.units > 0
 
-    def remaining(self) -> float:
-        """The seconds that are left. Raises `Undecided` if none are."""
-        seconds = self._end - time.monotonic()
-        if seconds <= 0:
+    def spend(self, units: int) -> None:
+        """The same, but raises `Undecided` if there was not."""
+        if not self.allows(units):
             raise Undecided(self.reason)
-        return seconds
 
 
 def require_z3() -> None:
@@ -67,17 +72,20 @@ def require_z3() -> None:
         ) from None
 
 
-def find_model(claim: Formula, deadline: Deadline) -> Callable[[Formula], int] | None:
+def find_model(claim: Formula, deadline: Deadline, share: float = 1) -> Callable[[Formula], int] | None:
     """What gives each bit-vector's value in one case where `claim` holds, or None if it never does.
 
-    Raises `Undecided` if time runs out.
+    Raises `Undecided` if that takes more than this share of the work that is left.
     """
     import z3
 
+    deadline.spend(0)
     solver = z3.Tactic("qffpbv" if z3.Probe("is-qfbv")(claim) == 0 else "qfbv").solver()
-    solver.set(timeout=math.ceil(deadline.remaining() * 1000), max_memory=MAX_MEGABYTES)
+    solver.set(rlimit=min(math.ceil(deadline.units * share), _MAX_UNITS), max_memory=MAX_MEGABYTES)
+    before = _units_so_far(z3.SimpleSolver())
     solver.add(claim)
     outcome = solver.check()
+    deadline.allows(_units_so_far(solver) - before)
     if outcome == z3.unsat:
         return None
     if outcome == z3.unknown:
@@ -85,7 +93,13 @@ def find_model(claim: Formula, deadline: Deadline) -> Callable[[Formula], int] |
         if "keyboard" in reason:
             raise KeyboardInterrupt
         raise Undecided(
-            deadline.reason if "timeout" in reason or "canceled" in reason else f"Z3 gave up: {reason}"
+            deadline.reason if "resource" in reason or "canceled" in reason else f"Z3 gave up: {reason}"
         )
     model = solver.model()
     return lambda bits: int(model.eval(bits, model_completion=True).as_long())
+
+
+def _units_so_far(solver: Any) -> int:
+    """Z3 counts for the whole process."""
+    counts = solver.statistics()
+    return int(counts.get_key_value("rlimit count")) if "rlimit count" in counts.keys() else 0  # noqa: SIM118

@@ -67,6 +67,10 @@ def test_what_is_found(target, expression, expected, monkeypatch):
     assert set(map(spelt, find(parse(expression), load(target)))) == set(expected.split())
 
 
+def test_a_negated_factor_is_proved():
+    assert equiv("v_fma_f32 v0, v1, -v2, v3", "MultiplyAdd(-v2:f32, v1:f32, v3:f32)", status=0)["proved"]
+
+
 def test_the_command_names_the_operands_and_the_other_changes():
     found = {row["mnemonic"]: row for row in json.loads(run("find", "x - y", "--format", "json").stdout)}
     assert found["v_subrev_u32"]["operands"] == {"x": "src1", "y": "src0"}

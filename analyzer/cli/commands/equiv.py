@@ -47,11 +47,21 @@ _compat = click.option("--compat", is_flag=True, help="Give rocRoller's exact an
     "--prove", "with_proof", is_flag=True, help="Also ask Z3 whether A and B always have one value."
 )
 @click.option(
-    "--timeout", default=DEFAULT_SECONDS, show_default=True, metavar="SECONDS", help="The limit for --prove."
+    "--timeout",
+    default=DEFAULT_SECONDS,
+    show_default=True,
+    metavar="SECONDS",
+    help="The limit for --prove, counted as work.",
 )
 @options.source(_compat, options.rules, options.overlays, options.isa, options.semantics)
 @options.wave
 @click.option("--ignore", multiple=True, metavar="REGISTER,...", help="Registers that may end up different.")
+@click.option(
+    "--assume",
+    multiple=True,
+    metavar="FACT",
+    help="For --prove: no-nans, no-signed-zeros, a field of MODE as in ieee=0, or a test: 'v1 < 16'.",
+)
 @options.format()
 @click.pass_context
 def command(
@@ -63,6 +73,7 @@ def command(
     source: options.IsaOptions,
     wave: int | None,
     ignore: Sequence[str],
+    assume: Sequence[str],
     format: str,
 ) -> None:
     """Compare two expressions or instructions, or group a file of expressions.
@@ -78,6 +89,8 @@ def command(
     _check_usage(context, operands)
     compat, rules, overlays = source.compat, source.rules, source.overlays
     is_of_instructions = source.isa or source.semantics or wave or ignore
+    if assume and not with_proof:
+        raise click.UsageError("--assume needs --prove")
     if len(operands) == 1:
         if with_proof or is_of_instructions:
             raise click.UsageError("--prove needs two expressions or instructions")
@@ -89,19 +102,19 @@ def command(
         return
     texts = [_text(operand, name) for operand, name in zip(operands, _TYPED, strict=True)]
     if (side := _code_beside_expression(texts, source)) is not None:
-        if compat or rules or ignore:
+        if compat or rules or ignore or assume:
             raise click.UsageError(
-                "code is compared with an expression without --compat, --rules or --ignore"
+                "code is compared with an expression without --compat, --rules, --ignore or --assume"
             )
         report = _result(texts, side, source, wave, timeout)
     elif is_of_instructions or any(_INSTRUCTION.search(text) for text, _ in texts):
         if compat or rules or not with_proof:
             raise click.UsageError("instructions are compared by --prove alone, without --compat or --rules")
-        report = _instructions(texts, source, wave, ignore, timeout)
+        report = _instructions(texts, source, wave, ignore, assume, timeout)
     else:
         left, right = (parse(*each) for each in texts)
         comparison = compare(left, right, properties, compat=compat, rules=rules, overlays=overlays)
-        verdict = prove(left, right, timeout) if with_proof else None
+        verdict = prove(left, right, timeout, assume=assume) if with_proof else None
         report = equivalence.of_expressions(comparison, [left.complexity, right.complexity], verdict)
     click.echo(equivalence.render(report, format))
     if not (report["equivalent"] if report.get("proved") is None else report["proved"]):
@@ -142,6 +155,7 @@ def _instructions(
     source: options.IsaOptions,
     wave: int | None,
     ignore: Sequence[str],
+    assume: Sequence[str],
     seconds: float,
 ) -> dict[str, Any]:
     from analyzer.prove.sequences import prove_sequences
@@ -154,6 +168,7 @@ def _instructions(
         wave=wave,
         ignore=[name for each in ignore for name in each.split(",")],
         seconds=seconds,
+        assume=assume,
         names=(left_name, right_name),
         from_files=(left_name not in _TYPED, right_name not in _TYPED),
     )
