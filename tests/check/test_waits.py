@@ -260,3 +260,9 @@ def test_only_paths_that_no_count_takes_are_ruled_out(seed):
 
     is_faulty = any(runs(count) == [True, False, True] for count in range(-3, 6))
     assert lines_found([*lines, "s_endpgm"], WAITS) == [11] * is_faulty
+
+
+def test_a_choice_by_parity_excuses_only_a_wait_that_serves_one_exit():
+    text = (ROOT / "rules/checks/wait-missing/examples/parity_cdna3.s").read_text()
+    findings = kernel(text, "cdna3").check(select="wait-missing")
+    assert [finding.severity for finding in findings] == ["note", "error"]
