@@ -100,6 +100,8 @@ def locked_scatter(rng: Any) -> Case:
 CASES: dict[str, Callable[[Any], Case]] = {
     "matmul_f16": lambda rng: matmul(rng, np.float16, np.float16, 64),
     "matmul_bf16_large": lambda rng: matmul(rng, bfloat16, bfloat16, 128),
+    "matmul_pingpong_128_3": lambda rng: matmul(rng, np.float16, np.float16, 128),
+    "matmul_pingpong_256_2": lambda rng: matmul(rng, np.float16, np.float16, 256),
     "matmul_i8": lambda rng: matmul(rng, np.int8, np.float32, 64),
     "matmul_f32": lambda rng: matmul(rng, np.float32, np.float32, 32),
     **{make.__name__: make for make in (attention, softmax, rms_norm, scan, sort, dropout, locked_scatter)},

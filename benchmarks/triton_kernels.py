@@ -107,7 +107,7 @@ BUILDS = [
         {"tile": 128, "depth": 64},
         {"num_warps": 8},
     ),
-    # On CDNA these three get ping-pong schedules, with barriers that only half of the waves take.
+    # Ping-pong schedules, on gfx950 and on gfx942, have barriers that only half of the waves take.
     *[
         (
             f"matmul_pingpong_{tile}_{stages}",
@@ -116,7 +116,7 @@ BUILDS = [
             {"tile": tile, "depth": 64},
             {"num_warps": 8, "num_stages": stages},
         )
-        for tile, stages in [(128, 3), (256, 2), (256, 3)]
+        for tile, stages in [(128, 3), (256, 2)]
     ],
     ("matmul_i8", matmul, "*i8 *i8 *fp32 i32 i32 i32", {"tile": 64, "depth": 64}, {"num_stages": 3}),
     ("matmul_f32", matmul, "*fp32 *fp32 *fp32 i32 i32 i32", {"tile": 32, "depth": 16}, {"num_stages": 1}),
