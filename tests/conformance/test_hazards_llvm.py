@@ -23,7 +23,7 @@ def our_wait_states(name, pairs):
         index, place = divmod(finding.position, 3)
         assert place == 1, finding
         count = sum(int(line.split()[1]) + 1 for line in finding.repair)
-        results[index] = count, bool(re.search("LLVM 22 puts|llvm-project", finding.message))
+        results[index] = count, bool(re.search("LLVM 22 put|llvm-project", finding.message))
     return results
 
 

@@ -14,5 +14,5 @@ passes:
     v_mfma_f32_16x16x16_f16 v[0:3], v[16:17], v[16:17], v[0:3]
     s_nop 3
     v_mfma_f32_16x16x4_f32 v[0:3], v16, v16, v[0:3]             // expect: hazard
-    v_mfma_f32_16x16x16_f16 v[0:3], v[16:17], v[16:17], v[0:3]  // expect: hazard
+    v_mfma_f32_16x16x16_f16 v[0:3], v[16:17], v[16:17], v[0:3]  // expect: hazard-disputed
     s_endpgm
