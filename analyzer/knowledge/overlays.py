@@ -25,6 +25,7 @@ LATER_TABLES = (
     *("harmless_directives", "related_checks", "source_limits", "target_id_features", "quiet_opcodes"),
     *("expert_mode", "expert_queues", "export_kinds", "replay_hazards", "wait_severities"),
     *("cache_controls", "memory_order", "memory_scopes", "wave_placement", "target_reviews", "flag_order"),
+    "rehearsal_guesses",
 )
 # These are read without overlays: the first two once for the whole process.
 _FIXED_TABLES = ("float_formats", "mode_fields", "step_instructions")

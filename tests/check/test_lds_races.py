@@ -17,11 +17,12 @@ BUILDS = [
 ]
 
 
-def kernel(body, size=128, lds=0, required=False):
+def kernel(body, size=128, lds=0, required=False, axes=1):
     stated = f".reqd_workgroup_size: [{size}, 1, 1]" if required else f".max_flat_workgroup_size: {size}"
     return from_text(
         f"k:\n{body}\ns_endpgm\n.amdhsa_kernel k\n.amdhsa_next_free_vgpr 32\n.amdhsa_next_free_sgpr 32\n"
         f".amdhsa_accum_offset 32\n.amdhsa_group_segment_fixed_size {lds}\n.amdhsa_kernarg_size 32\n"
+        f".amdhsa_system_vgpr_workitem_id {axes - 1}\n"
         ".amdhsa_user_sgpr_kernarg_segment_ptr 1\n.end_amdhsa_kernel\n.amdgpu_metadata\n---\n"
         f"amdhsa.version: [1, 2]\namdhsa.kernels:\n  - .name: k\n    .symbol: k.kd\n    {stated}\n"
         "...\n.end_amdgpu_metadata\n",
@@ -29,8 +30,8 @@ def kernel(body, size=128, lds=0, required=False):
     )
 
 
-def verdicts(body, **options):
-    prologue = "s_load_dwordx4 s[4:7], s[0:1], 0; v_lshlrev_b32 v1, 2, v0; v_xor_b32 v2, 256, v1"
+def verdicts(body, start="s_nop 0", **options):
+    prologue = f"{start}; s_load_dwordx4 s[4:7], s[0:1], 0; v_lshlrev_b32 v1, 2, v0; v_xor_b32 v2, 256, v1"
     epilogue = "s_waitcnt vmcnt(0) lgkmcnt(0); global_store_dword v1, v3, s[4:5]"
     lines = f"{prologue}; s_waitcnt lgkmcnt(0); {body}; {epilogue}".replace("; ", "\n")
     return [(each.rule, each.severity) for each in kernel(lines, **options).check(select=LDS_RULES)]
@@ -158,6 +159,26 @@ def test_a_size_that_is_not_stated_is_the_largest_that_fits():
     wrapped = "v_and_b32 v1, 255, v1; ds_write_b32 v1, v0; ds_read_b32 v3, v1"
     assert verdicts(wrapped, size=1024, lds=256) == []
     assert verdicts(wrapped, size=128, lds=256) == RACE * 2
+
+
+def test_ids_along_y_and_z_do_not_count_if_they_are_masked_away():
+    assert verdicts(EXCHANGE, "v_and_b32 v0, 0x3ff, v0", axes=3) == RACE
+    assert verdicts(EXCHANGE, "v_and_b32 v0, 0x7ff, v0", axes=3) == []
+    assert verdicts(EXCHANGE, axes=3) == []
+
+
+def test_the_zeros_of_a_masked_load_cross_a_barrier_with_it():
+    body = (
+        "v_mov_b32 v4, 0; ds_write_b32 v1, v0; s_waitcnt lgkmcnt(0); v_readfirstlane_b32 s9, v1;"
+        " v_cmp_gt_u32 vcc, s6, v0; s_and_saveexec_b64 s[10:11], vcc; s_add_u32 m0, s9, 512; s_nop 0; {load};"
+        " s_xor_b64 exec, exec, s[10:11]; ds_write_b32 v1, {data} offset:512; s_mov_b64 exec, s[10:11];"
+        " s_barrier; ds_read_b32 v3, v2 offset:{read}"
+    )
+    right = {"load": "global_load_lds_dword v1, s[4:5]", "data": "v4", "read": 0}
+    assert verdicts(body.format(**right)) == []
+    for change in ({"load": "s_nop 0"}, {"data": "v5"}, {"read": 512}):
+        wrong = "v_mov_b32 v5, s7; " + body.format(**right | change)
+        assert {rule for rule, _ in verdicts(wrong)} == {"wait-missing"}, change
 
 
 def test_races_that_one_barrier_would_mend_are_one_finding():
