@@ -11,10 +11,10 @@ from analyzer.codegen.integer_trees import tree_term
 from analyzer.codegen.modes import mode_named
 from analyzer.codegen.program import Assignment, Program, Statement, parse_program
 from analyzer.errors import LimitError, Location
-from analyzer.sema.nodes import Kind
 from analyzer.support.files import PathLike
 from analyzer.support.signatures import checked
 from analyzer.terms.term import Term, operand
+from analyzer.trees.nodes import Kind
 
 
 @checked

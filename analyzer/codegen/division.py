@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from analyzer.sema.nodes import U32
 from analyzer.terms import term as t
 from analyzer.terms.term import Op, Signature, Term
+from analyzer.trees.nodes import U32
 
 DIVISIONS = frozenset({Op.UDIV, Op.UREM, Op.SDIV, Op.SREM})
 # Roughly 2**32 over its argument, and never more. Only the vector unit can work it out.

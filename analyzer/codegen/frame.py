@@ -13,8 +13,8 @@ from analyzer.codegen.repairs import with_waits_and_nops
 from analyzer.errors import InputError
 from analyzer.isa.targets import DEFAULT_TARGET, Target, find_target
 from analyzer.knowledge.folders import open_knowledge
-from analyzer.sema.nodes import allow_deep_trees
 from analyzer.support.files import PathLike
+from analyzer.trees.nodes import allow_deep_trees
 
 DEFAULT_NAME = "conditional"
 

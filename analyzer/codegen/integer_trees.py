@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
-from analyzer.sema.expressions import ExpressionTyper, Helper
-from analyzer.sema.nodes import Kind, Node, Type
-from analyzer.sema.types import TreeError, type_of, unified
 from analyzer.support.graphs import children_first
 from analyzer.terms import operators
 from analyzer.terms import term as t
 from analyzer.terms.term import Op, Term
+from analyzer.trees.expressions import ExpressionTyper, Helper
+from analyzer.trees.nodes import Kind, Node, Type
+from analyzer.trees.types import TreeError, type_of, unified
 
 
 @dataclass

@@ -14,8 +14,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from analyzer.codegen.program import Assignment, Conditional, Program, Statement
-from analyzer.sema.nodes import Kind, Node, Type
-from analyzer.sema.types import constant, type_of
+from analyzer.trees.nodes import Kind, Node, Type
+from analyzer.trees.types import constant, type_of
 
 # Every value is held as the number that it stands for, so no operator needs to know about signs.
 Numbers = NDArray[np.int64]

@@ -9,12 +9,12 @@ from dataclasses import dataclass
 from analyzer.codegen.integer_trees import typed
 from analyzer.codegen.modes import mode_named
 from analyzer.errors import InputError, LimitError, Location, did_you_mean
-from analyzer.sema.desugar import desugar
-from analyzer.sema.nodes import U32, Kind, Node, cast, identifier, literal
-from analyzer.sema.parser import Source, parse
-from analyzer.sema.printer import to_line
-from analyzer.sema.types import TreeError, condition, convert, type_of
 from analyzer.support.signatures import checked
+from analyzer.trees.desugar import desugar
+from analyzer.trees.nodes import U32, Kind, Node, cast, identifier, literal
+from analyzer.trees.parser import Source, parse
+from analyzer.trees.printer import to_line
+from analyzer.trees.types import TreeError, condition, convert, type_of
 
 MAX_INPUTS = 32
 MAX_CONDITIONALS = 1000

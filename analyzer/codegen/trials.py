@@ -9,7 +9,7 @@ import numpy as np
 
 from analyzer.codegen.meaning import Mask, Numbers, Outcome, evaluate
 from analyzer.codegen.program import Assignment, Conditional, Program, Statement
-from analyzer.sema.types import constant
+from analyzer.trees.types import constant
 
 MAX_AIMED_WAVES = 512
 

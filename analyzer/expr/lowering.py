@@ -13,10 +13,10 @@ from analyzer.expr.evaluation import COMPARISONS, LOGICAL, SHIFTS, bit_positions
 from analyzer.expr.nodes import Expr
 from analyzer.expr.numbers import encode, lane_bits
 from analyzer.expr.operators import INFIX_SYMBOLS
-from analyzer.sema.nodes import BOOL, Kind, Type
 from analyzer.terms import term as t
 from analyzer.terms.operators import cast, held_as, operate
 from analyzer.terms.term import Op, Signature, Term
+from analyzer.trees.nodes import BOOL, Kind, Type
 
 # An infix operator means what its symbol does in pseudocode. Shifts do not: their counts wrap.
 _KINDS = {

@@ -10,11 +10,11 @@ from analyzer.asm.instruction.syntax_tables import syntax_tables
 from analyzer.asm.model import Constant, Label, Operation, Register, RegisterList
 from analyzer.isa.opcodes.variants import Operand, Variant
 from analyzer.isa.semantics import Semantics
-from analyzer.sema.nodes import Kind
 from analyzer.terms import term as t
 from analyzer.terms.flatten import Effect, Flat, Store, Write, flatten
 from analyzer.terms.operators import FlattenError
 from analyzer.terms.term import Op, Term
+from analyzer.trees.nodes import Kind
 
 _NUMBERED_FILES = ("v", "a", "s", "ttmp")
 _FIXED_VALUES = {

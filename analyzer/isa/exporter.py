@@ -10,12 +10,12 @@ from analyzer.errors import AnalyzerError, InputError, first_few
 from analyzer.isa.opcodes.catalog import load_catalog
 from analyzer.isa.opcodes.variants import Variant, formless_name
 from analyzer.isa.origin import GROUPS, Origin
-from analyzer.sema.nodes import Block, Node
-from analyzer.sema.tree_facts import TreeFacts
+from analyzer.trees.nodes import Block, Node
+from analyzer.trees.tree_facts import TreeFacts
 
 if TYPE_CHECKING:
     from analyzer.isa.semantics import Semantics
-    from analyzer.sema.xml_reader import SemanticsFile
+    from analyzer.trees.xml_reader import SemanticsFile
 
 Tables = dict[str, list[Any]]
 
@@ -149,7 +149,7 @@ class Exporter:
     def _file(self) -> SemanticsFile | None:
         if self.origin.semantics is None and self._blocks is None:
             return None
-        from analyzer.sema.xml_reader import SemanticsFile, read_semantics
+        from analyzer.trees.xml_reader import SemanticsFile, read_semantics
 
         path = self.origin.semantics
         return read_semantics(path) if path else SemanticsFile(dict(self._blocks or {}))

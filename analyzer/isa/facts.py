@@ -17,7 +17,7 @@ from analyzer.support.files import read_bytes
 
 if TYPE_CHECKING:
     from analyzer.isa.exporter import Exporter
-    from analyzer.sema.nodes import Node
+    from analyzer.trees.nodes import Node
 
 _GROUP_OF = {name: group for group, names in GROUPS.items() for name in names}
 RELATIONS = tuple(name for name in _GROUP_OF if name not in ("warnings", "tree_warnings", "nodes"))
@@ -74,7 +74,7 @@ class Facts(_Stored):
 
     def __init__(self, origin: Origin) -> None:
         key = cache.digest(
-            cache.code_digest("isa", "sema", "terms"),
+            cache.code_digest("isa", "terms", "trees"),
             origin.knowledge.instructions_digest,
             _tables_revision(origin.target),
             repr((origin.target.id, origin.compat, origin.has_forms, str(origin.semantics))),
@@ -96,7 +96,7 @@ class Facts(_Stored):
         return tables
 
     def node(self, number: int) -> Node | None:
-        from analyzer.sema.nodes import Kind, Node, Type, allow_deep_trees
+        from analyzer.trees.nodes import Kind, Node, Type, allow_deep_trees
 
         def make(number: int) -> Node:
             if number not in self._nodes:

@@ -21,7 +21,7 @@ from analyzer.support.files import PathLike, read_text
 
 if TYPE_CHECKING:
     from analyzer.isa.semantics import Semantics
-    from analyzer.sema.nodes import Node
+    from analyzer.trees.nodes import Node
 
 FORMAT = "isa-analyzer facts"
 FORMAT_VERSION = 1

@@ -30,7 +30,7 @@ from analyzer.support.signatures import checked
 
 if TYPE_CHECKING:
     from analyzer.isa.semantics import Semantics
-    from analyzer.sema.nodes import Node
+    from analyzer.trees.nodes import Node
 
 
 _FORM_RELATIONS = frozenset({"variant_form", "variant_encoding", "variant_wave"}).union(
@@ -179,7 +179,7 @@ class Isa:
             return self.on(world).describe(local, value)
         if "Node" not in self.database.program.lineages.get(type, ()) or not isinstance(value, int):
             return None
-        from analyzer.sema.printer import to_line
+        from analyzer.trees.printer import to_line
 
         node = self.node(value)
         return to_line(node) if node else None

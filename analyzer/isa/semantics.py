@@ -19,13 +19,12 @@ from analyzer.isa.patterns import matcher
 from analyzer.isa.sources.pseudocode_files import Entry, read_entries
 from analyzer.isa.targets import Target
 from analyzer.knowledge.folders import NO_OVERLAYS, Knowledge
-from analyzer.sema.blocks import assigns_pc
-from analyzer.sema.desugar import desugar
-from analyzer.sema.nodes import Block, Node, allow_deep_trees
-from analyzer.sema.parser import Source, parse
-from analyzer.sema.printer import to_text
-from analyzer.sema.typer import MAX_CALL_DEPTH, type_body
-from analyzer.sema.types import TreeError
+from analyzer.trees.desugar import desugar
+from analyzer.trees.nodes import Block, Node, allow_deep_trees, assigns_pc
+from analyzer.trees.parser import Source, parse
+from analyzer.trees.printer import to_text
+from analyzer.trees.typer import MAX_CALL_DEPTH, type_body
+from analyzer.trees.types import TreeError
 
 
 class NoSemanticsError(AnalyzerError):

@@ -13,9 +13,9 @@ import z3
 
 from analyzer.machine.helpers.formats import FORMATS, IEEE, Controls, FloatMode
 from analyzer.prove.solver import Formula
-from analyzer.sema.nodes import Type
 from analyzer.terms.floats import ARITHMETIC
 from analyzer.terms.term import Signature
+from analyzer.trees.nodes import Type
 
 _NUMBER = rf"([iu]\d+|{'|'.join(ARITHMETIC)})"
 _CONVERSION = re.compile(f"{_NUMBER}_to_{_NUMBER}(_rtz|_rne|_ieee)?")

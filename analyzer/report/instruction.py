@@ -9,9 +9,9 @@ from analyzer.errors import InputError, printable
 from analyzer.isa.opcodes.variants import FLAVOURS, Operand, Variant, formless_name
 from analyzer.report import tables
 from analyzer.report.origins import origin_of, phrase
-from analyzer.sema.nodes import Kind, Node
-from analyzer.sema.printer import to_text
-from analyzer.sema.upstream_enrich import enrich_as_upstream
+from analyzer.trees.nodes import Kind, Node
+from analyzer.trees.printer import to_text
+from analyzer.trees.upstream_enrich import enrich_as_upstream
 
 if TYPE_CHECKING:
     from analyzer.isa.instruction_set import Isa

@@ -11,11 +11,20 @@ from enum import Enum
 from typing import ClassVar
 
 from analyzer.errors import InputError, LimitError, Location
-from analyzer.sema.nodes import ASSIGNMENTS, MAX_DEPTH, Block, Kind, Node, Type, allow_deep_trees, identifier
-from analyzer.sema.parser import Source, parse
-from analyzer.sema.printer import to_text
-from analyzer.sema.shapes import wrong_shape
 from analyzer.support.signatures import checked
+from analyzer.trees.nodes import (
+    MAX_DEPTH,
+    Block,
+    Kind,
+    Node,
+    Type,
+    allow_deep_trees,
+    assigns_pc,
+    identifier,
+)
+from analyzer.trees.parser import Source, parse
+from analyzer.trees.printer import to_text
+from analyzer.trees.shapes import wrong_shape
 
 SemaNodeKind = Kind
 
@@ -111,11 +120,6 @@ def parse_block(name: str, text: str, pragma: ExecModel | str | None = None) -> 
     if pragma is None:
         pragma = "vector" if not name.lower().startswith("s_") else "branch" if assigns_pc(body) else "scalar"
     return SemaBlock(name, _model(pragma), outer_node(body))
-
-
-def assigns_pc(body: Node) -> bool:
-    targets = (node.children[0] for node in body.walk() if node.kind in ASSIGNMENTS)
-    return any(part.uncast.value == "PC" for target in targets for part in (target, *target.children))
 
 
 def inner_block(block: SemaBlock) -> Block:

@@ -6,10 +6,10 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from analyzer.sema.nodes import Kind, Node
 from analyzer.terms import term as t
 from analyzer.terms.operators import FlattenError
 from analyzer.terms.term import FALSE, TRUE, Op, Term
+from analyzer.trees.nodes import Kind, Node
 
 MAX_ITERATIONS = 20_000  # Of all the loops in one body.
 MAX_OPEN_ITERATIONS = 256  # Of one loop whose end depends on the inputs.

@@ -7,13 +7,13 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
 
-from analyzer.sema.nodes import Kind, Node, Type, allow_deep_trees
-from analyzer.sema.types import type_of
 from analyzer.terms import operators
 from analyzer.terms import term as t
 from analyzer.terms.branches import Flow, Key
 from analyzer.terms.operators import FlattenError, held_as
 from analyzer.terms.term import FALSE, LANE, TRUE, Op, Signature, Term
+from analyzer.trees.nodes import Kind, Node, Type, allow_deep_trees
+from analyzer.trees.types import type_of
 
 MAX_TERM_DEPTH = 3000
 

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from analyzer.errors import AnalyzerError
-from analyzer.sema.nodes import F64, Kind, Node, Type
 from analyzer.terms import term as t
 from analyzer.terms.floats import ARITHMETIC
 from analyzer.terms.term import Op, Signature, Term
+from analyzer.trees.nodes import F64, Kind, Node, Type
 
 _PLAIN = {
     Kind.ADD: Op.ADD,

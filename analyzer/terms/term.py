@@ -12,8 +12,8 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 from weakref import WeakValueDictionary
 
-from analyzer.sema.nodes import BOOL, Type
 from analyzer.support.graphs import children_first
+from analyzer.trees.nodes import BOOL, Type
 
 
 class Op(StrEnum):

@@ -14,9 +14,21 @@ import pytest
 from analyzer import load_isa, sema
 from analyzer.knowledge.folders import Knowledge
 from analyzer.sema.blocks import inner_block, outer_node
-from analyzer.sema.nodes import F32, U32, Block, Kind, Node, assign, call, cast, identifier, literal, sequence
-from analyzer.sema.upstream_enrich import enrich_as_upstream
-from analyzer.sema.xml_writer import semantics_to_xml
+from analyzer.trees.nodes import (
+    F32,
+    U32,
+    Block,
+    Kind,
+    Node,
+    assign,
+    call,
+    cast,
+    identifier,
+    literal,
+    sequence,
+)
+from analyzer.trees.upstream_enrich import enrich_as_upstream
+from analyzer.trees.xml_writer import semantics_to_xml
 from tests.helpers.project import ORACLES, analyze, shared
 
 TARGETS = ["cdna3", "cdna4", "rdna3", "rdna3.5", "rdna4"]

@@ -6,13 +6,13 @@ import random
 import pytest
 
 from analyzer import diff_isas, load_isa
-from analyzer.sema.nodes import Block, Kind, Node, sequence
-from analyzer.sema.parser import parse
-from analyzer.sema.xml_writer import semantics_to_xml
 from analyzer.terms import term as t
 from analyzer.terms.flatten import Flat, Write
 from analyzer.terms.normal import Normaliser
 from analyzer.terms.term import Op
+from analyzer.trees.nodes import Block, Kind, Node, sequence
+from analyzer.trees.parser import parse
+from analyzer.trees.xml_writer import semantics_to_xml
 from tests.helpers.commands import analyze
 
 STORE = "if S0.u32 < 4U then X = 1U elsif S0.u32 < 8U then X = 2U else X = 3U endif".replace(

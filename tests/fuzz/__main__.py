@@ -27,7 +27,7 @@ WATCHED = {
     "tables": "knowledge isa.opcodes isa.targets isa.binding.names asm.instruction.syntax_tables",
     "pseudocode semantics_xml": "sema terms isa.binding isa.sources machine.compile",
     "isa_xml": "support.xmlfiles isa.sources.spec_reader",
-    "programs": "codegen sema.parser sema.expressions",
+    "programs": "codegen trees.parser trees.expressions",
     "expressions": "expr",
     "assembly objects": "asm",
     "checker": "check flow",

@@ -33,10 +33,10 @@ from analyzer.knowledge.folders import Knowledge, open_knowledge
 from analyzer.machine.launching.argument_text import TextArguments
 from analyzer.machine.launching.waves import run_waves
 from analyzer.report import proofs
-from analyzer.sema.printer import to_text
-from analyzer.sema.xml_reader import read_semantics
-from analyzer.sema.xml_writer import semantics_to_xml
 from analyzer.support.files import decode
+from analyzer.trees.printer import to_text
+from analyzer.trees.xml_reader import read_semantics
+from analyzer.trees.xml_writer import semantics_to_xml
 from tests.asm.support import assemble_file, run
 from tests.helpers.llvm import sample_line
 from tests.helpers.project import ROOT

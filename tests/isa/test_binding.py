@@ -5,9 +5,9 @@ from analyzer.errors import InputError
 from analyzer.isa.semantics import load_semantics
 from analyzer.isa.targets import all_targets, find_target
 from analyzer.knowledge.folders import NO_OVERLAYS, Knowledge
-from analyzer.sema.nodes import Block, Kind
-from analyzer.sema.parser import parse
-from analyzer.sema.xml_writer import semantics_to_xml
+from analyzer.trees.nodes import Block, Kind
+from analyzer.trees.parser import parse
+from analyzer.trees.xml_writer import semantics_to_xml
 
 TARGETS = [target.name for target in all_targets()]
 

@@ -204,7 +204,7 @@ def test_a_warm_query_parses_and_binds_nothing():
         ).stdout.split()
     assert "analyzer.isa.instruction_set" in loaded
     assert not {
-        "analyzer.sema.parser",
+        "analyzer.trees.parser",
         "analyzer.isa.exporter",
         "lxml",
         "numpy",

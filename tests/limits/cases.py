@@ -29,7 +29,7 @@ from analyzer.prove.agreement import Wanted
 from analyzer.prove.expressions import prove
 from analyzer.prove.results import prove_result
 from analyzer.prove.sequences import prove_sequences
-from analyzer.sema.parser import parse
+from analyzer.trees.parser import parse
 from tests.fuzz import harnesses
 from tests.fuzz.harnesses import saved
 from tests.limits.shapes import FIRST, chain, nest, rule, scalar
@@ -214,21 +214,21 @@ CASES = {
     "datalog.engine.table_inputs.MAX_ROWS_OF_A_LINE": Case("choices", table_of_choices),
     "isa.patterns.MAX_CHOICES": Case("choices", lambda n: opcode_pattern(f"x{{{chain('{this}', n, ',')}}}")),
     "isa.patterns.MAX_STARS": Case("stars", lambda n: opcode_pattern("x*" * n)),
-    "sema.parser.MAX_CHARACTERS": Case("longer", lambda n: parse("/" * n)),
-    "sema.nodes.MAX_DEPTH": Case("nested", lambda n: parse("a = b" + " + b" * (n - 2))),
-    "sema.nodes.MAX_SIZE": costly(
+    "trees.parser.MAX_CHARACTERS": Case("longer", lambda n: parse("/" * n)),
+    "trees.nodes.MAX_DEPTH": Case("nested", lambda n: parse("a = b" + " + b" * (n - 2))),
+    "trees.nodes.MAX_SIZE": costly(
         "nodes", lambda n: pseudocode("D0 = f(S0);" * (n // 1000), "@function f(x)\nreturn x" + " * x" * 500)
     ),
-    "sema.typer.MAX_CALL_DEPTH": Case(
+    "trees.typer.MAX_CALL_DEPTH": Case(
         "calls nest",
         lambda n: pseudocode(
             f"D0 = f{n - 1}(S0)", FIRST + chain("@function f{this}(x)\nreturn f{last}(x)", n)
         ),
     ),
-    "sema.parser.MAX_LITERAL_DIGITS": Case("digits", lambda n: parse("a = " + "1" * n)),
-    "sema.types.MAX_VALUE_BITS": Case("bits", lambda n: pseudocode(f"a = {n}'B(S0)")),
-    "sema.types.MAX_ARRAY_BITS": Case("array", lambda n: pseudocode(f"declare a : 8'U[{-(-n // 8)}]")),
-    "sema.types.MAX_ARITHMETIC_BITS": Case("arithmetic", lambda n: pseudocode(f"a = {n}'U(S0) * S1")),
+    "trees.parser.MAX_LITERAL_DIGITS": Case("digits", lambda n: parse("a = " + "1" * n)),
+    "trees.types.MAX_VALUE_BITS": Case("bits", lambda n: pseudocode(f"a = {n}'B(S0)")),
+    "trees.types.MAX_ARRAY_BITS": Case("array", lambda n: pseudocode(f"declare a : 8'U[{-(-n // 8)}]")),
+    "trees.types.MAX_ARITHMETIC_BITS": Case("arithmetic", lambda n: pseudocode(f"a = {n}'U(S0) * S1")),
     "isa.sources.pseudocode_files._MAX_PATTERN_PARTS": Case(
         "too many parts", lambda n: harnesses.pseudocode(b"@instruction " + b"{a,b}" * n)
     ),

@@ -13,9 +13,9 @@ from analyzer.isa.targets import find_target
 from analyzer.machine.helpers import FloatMode, dtype_of, implementation
 from analyzer.machine.helpers.layouts import read_layout
 from analyzer.machine.helpers.mode import DEFAULT_MODE, mode_fields, mode_register
-from analyzer.sema.dialect import named_type
-from analyzer.sema.nodes import Kind
 from analyzer.terms import floats
+from analyzer.trees.dialect import named_type
+from analyzer.trees.nodes import Kind
 
 KEEP_DENORMALS = 0xF0
 SATURATE = 1 << 23

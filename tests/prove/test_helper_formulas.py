@@ -6,9 +6,9 @@ import z3
 
 from analyzer.machine.helpers.formats import FloatMode
 from analyzer.prove.helper_formulas import Model, exact_formula
-from analyzer.sema.dialect import named_type
-from analyzer.sema.nodes import Kind
 from analyzer.terms.term import Signature
+from analyzer.trees.dialect import named_type
+from analyzer.trees.nodes import Kind
 from tests.machine.test_helpers import call
 
 EDGES = [0, 0x8000_0000, 0x7F_FFFF, 0x80_0000, 0x8080_0001, 0x100_0000, 0x3EFF_FFFF, 0x3F7F_FFFE, 0xB380_0000]

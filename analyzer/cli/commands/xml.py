@@ -7,9 +7,9 @@ from collections.abc import Sequence
 import click
 
 from analyzer.cli import options
-from analyzer.sema.nodes import Block, sequence
-from analyzer.sema.xml_writer import semantics_to_xml
 from analyzer.support.files import write_atomically
+from analyzer.trees.nodes import Block, sequence
+from analyzer.trees.xml_writer import semantics_to_xml
 
 
 @click.command()

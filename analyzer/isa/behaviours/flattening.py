@@ -11,11 +11,11 @@ from analyzer.isa.binding.vocabulary import Vocabulary
 from analyzer.isa.opcodes.variants import Operand, Variant, formless_name
 from analyzer.isa.patterns import matcher
 from analyzer.isa.semantics import NoSemanticsError, Semantics
-from analyzer.sema.nodes import Kind, Node
 from analyzer.terms import term as t
 from analyzer.terms.flatten import Flat, flatten
 from analyzer.terms.operators import FlattenError
 from analyzer.terms.term import Term
+from analyzer.trees.nodes import Kind, Node
 
 FORMLESS_WAVE = 64
 

@@ -7,8 +7,8 @@ from collections.abc import Callable
 from analyzer.errors import did_you_mean
 from analyzer.isa.binding.names import DISCARDED, Names
 from analyzer.isa.opcodes.variants import Variant
-from analyzer.sema.nodes import F64, I32, U32, Kind, Node, Type, cast, identifier, literal, sequence
-from analyzer.sema.types import TreeError
+from analyzer.trees.nodes import F64, I32, U32, Kind, Node, Type, cast, identifier, literal, sequence
+from analyzer.trees.types import TreeError
 
 _SUBSCRIPTS = frozenset({Kind.ARRAYDEREF, Kind.ARRAYSLICE, Kind.ARRAYSLICESIZE})
 _NON_FINITE = {"INF": "inf", "NAN": "nan"}

@@ -9,10 +9,10 @@ from functools import cache, lru_cache
 from analyzer.isa.binding.binder import Binder, written_name
 from analyzer.isa.binding.names import Names
 from analyzer.isa.opcodes.variants import Operand, Variant
-from analyzer.sema.dialect import named_type
-from analyzer.sema.nodes import STRING, Kind, Node, Type, identifier, literal, sequence
-from analyzer.sema.parser import parse, parse_expression
-from analyzer.sema.typer import SATURATING
+from analyzer.trees.dialect import named_type
+from analyzer.trees.nodes import STRING, Kind, Node, Type, identifier, literal, sequence
+from analyzer.trees.parser import parse, parse_expression
+from analyzer.trees.typer import SATURATING
 
 _SOURCES = ("src0", "src1", "src2")
 _FORMAT = re.compile(r"(?:pk(\d+)_)?(\w*)")

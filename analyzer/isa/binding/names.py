@@ -9,8 +9,8 @@ from analyzer.isa.opcodes.variants import Variant
 from analyzer.isa.patterns import matcher
 from analyzer.isa.targets import Target
 from analyzer.knowledge.folders import Knowledge
-from analyzer.sema.nodes import Kind, Node
-from analyzer.sema.parser import Source, parse_expression
+from analyzer.trees.nodes import Kind, Node
+from analyzer.trees.parser import Source, parse_expression
 
 # The meaning of a result that this variant does not have.
 DISCARDED = Node(Kind.EVAL)

@@ -11,13 +11,13 @@ from analyzer.isa.patterns import expand_braces
 from analyzer.isa.sources.pseudocode_files import Entry
 from analyzer.isa.targets import Target
 from analyzer.knowledge.folders import Knowledge, Row
-from analyzer.sema.desugar import desugar
-from analyzer.sema.dialect import named_type
-from analyzer.sema.expressions import Helper
-from analyzer.sema.nodes import Kind, Node, Type, identifier, sequence
-from analyzer.sema.parser import Source, parse, parse_expression
-from analyzer.sema.typer import MAX_CALL_DEPTH, type_function
-from analyzer.sema.types import TreeError
+from analyzer.trees.desugar import desugar
+from analyzer.trees.dialect import named_type
+from analyzer.trees.expressions import Helper
+from analyzer.trees.nodes import Kind, Node, Type, identifier, sequence
+from analyzer.trees.parser import Source, parse, parse_expression
+from analyzer.trees.typer import MAX_CALL_DEPTH, type_function
+from analyzer.trees.types import TreeError
 
 _STATE_KINDS = ("register", "memory", "file")
 

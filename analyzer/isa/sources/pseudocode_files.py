@@ -12,8 +12,8 @@ from analyzer.errors import InputError, LimitError, Location, did_you_mean
 from analyzer.isa.patterns import expand_braces
 from analyzer.isa.targets import Target
 from analyzer.knowledge.folders import Knowledge, Row, display_path
-from analyzer.sema.parser import Source
 from analyzer.support.files import read_text
+from analyzer.trees.parser import Source
 
 FORMAT_VERSION = 1
 

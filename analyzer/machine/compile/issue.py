@@ -8,11 +8,11 @@ from functools import lru_cache
 from analyzer.asm.instruction.syntax_tables import syntax_tables
 from analyzer.asm.model import Operation, Register
 from analyzer.isa.semantics import Semantics
-from analyzer.sema.nodes import Kind, Node
 from analyzer.terms import term as t
 from analyzer.terms.flatten import Effect, flatten
 from analyzer.terms.operators import FlattenError
 from analyzer.terms.term import FALSE, TRUE, Op, Term
+from analyzer.trees.nodes import Kind, Node
 
 _M0 = t.state("M0", 32)
 _MISUSE = "an @issue text may only skip an instruction or index its operands, by MODE and M0"

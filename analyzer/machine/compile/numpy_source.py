@@ -16,10 +16,10 @@ import numpy as np
 
 from analyzer.machine.helpers import FloatMode, dtype_of, implementation
 from analyzer.machine.runtime import arrays
-from analyzer.sema.nodes import Kind, Type
 from analyzer.terms import term as t
 from analyzer.terms.operators import FlattenError
 from analyzer.terms.term import Op, Signature, Term
+from analyzer.trees.nodes import Kind, Type
 
 _SYMBOLS = {
     Op.ADD: "+",

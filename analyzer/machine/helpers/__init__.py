@@ -13,7 +13,7 @@ from analyzer.machine.helpers.conversions import conversion
 from analyzer.machine.helpers.formats import FloatMode, Function, dtype_of
 from analyzer.machine.helpers.integers import integer_operation
 from analyzer.machine.helpers.matrices import matrix_operation, string_positions
-from analyzer.sema.nodes import Type
+from analyzer.trees.nodes import Type
 
 __all__ = ["FloatMode", "dtype_of", "implementation"]
 

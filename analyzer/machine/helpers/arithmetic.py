@@ -19,7 +19,7 @@ from analyzer.machine.helpers.formats import (
     format_of,
 )
 from analyzer.machine.helpers.rounding import fused, rounded, with_right_nans
-from analyzer.sema.nodes import Kind, Type
+from analyzer.trees.nodes import Kind, Type
 
 # Scaling by more than this overflows or underflows every double.
 _MAX_SCALE = 2200

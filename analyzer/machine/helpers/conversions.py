@@ -24,7 +24,7 @@ from analyzer.machine.helpers.formats import (
     format_of,
 )
 from analyzer.machine.helpers.rounding import last_place, rounded
-from analyzer.sema.nodes import Kind, Type
+from analyzer.trees.nodes import Kind, Type
 
 _NAME = re.compile(r"([a-z0-9]+)_to_([a-z0-9]+)(?:_(sr|rtz|rne|ieee))?(_scale)?")
 _INTEGER = re.compile(r"([iu])(4|8|16|32)")

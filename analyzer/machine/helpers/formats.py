@@ -11,8 +11,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from analyzer.machine.helpers.mode import mode_fields
-from analyzer.sema.nodes import Type
 from analyzer.terms import floats
+from analyzer.trees.nodes import Type
 
 # An array or a NumPy scalar, whose dtype is known only at run time.
 Values = Any

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from analyzer.machine.helpers.formats import Function, Values, dtype_of
-from analyzer.sema.nodes import Type
+from analyzer.trees.nodes import Type
 
 _REVERSED_BYTES = np.array([int(f"{byte:08b}"[::-1], 2) for byte in range(256)], np.uint8)
 

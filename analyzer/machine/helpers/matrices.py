@@ -15,7 +15,7 @@ from analyzer.machine.helpers.factors import Factors
 from analyzer.machine.helpers.formats import FORMATS, FloatMode, Function, Values
 from analyzer.machine.helpers.layouts import Layout, as_dwords, from_dwords, pack, read_layout, unpack
 from analyzer.machine.helpers.sums import summed
-from analyzer.sema.nodes import Type
+from analyzer.trees.nodes import Type
 
 _INTEGER = re.compile(r"([iu])(4|8|16|32)(_saturated)?")
 _PRODUCTS = {"matrix_product": 9, "sparse_matrix_product": 10, "scaled_matrix_product": 11}

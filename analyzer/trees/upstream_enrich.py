@@ -7,7 +7,7 @@ from fnmatch import fnmatchcase
 from functools import lru_cache
 
 from analyzer.knowledge.folders import Knowledge
-from analyzer.sema.nodes import Block, Kind, Node, allow_deep_trees, identifier, literal
+from analyzer.trees.nodes import Block, Kind, Node, allow_deep_trees, identifier, literal
 
 _RESULT_MODIFIERS = ("omod", "clamp")  # The innermost first.
 

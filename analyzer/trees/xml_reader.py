@@ -6,11 +6,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
 from analyzer.errors import InputError, InputErrors, LimitError, Location, did_you_mean
-from analyzer.sema.nodes import ASSIGNMENTS, MAX_DEPTH, Block, Kind, Node, Type, allow_deep_trees, sequence
-from analyzer.sema.shapes import wrong_shape
-from analyzer.sema.xml_types import read_type
 from analyzer.support.files import PathLike
 from analyzer.support.xmlfiles import Element, XmlFile
+from analyzer.trees.nodes import ASSIGNMENTS, MAX_DEPTH, Block, Kind, Node, Type, allow_deep_trees, sequence
+from analyzer.trees.shapes import wrong_shape
+from analyzer.trees.xml_types import read_type
 
 MAX_ERRORS = 10
 MAX_WARNINGS = 100

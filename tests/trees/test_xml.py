@@ -6,12 +6,12 @@ import pytest
 
 from analyzer import AnalyzerError, load_isa
 from analyzer.errors import InputError, LimitError
-from analyzer.sema.nodes import MAX_DEPTH, Block, Kind, sequence
-from analyzer.sema.parser import parse
-from analyzer.sema.printer import to_text
-from analyzer.sema.xml_reader import read_semantics
-from analyzer.sema.xml_writer import semantics_to_xml
 from analyzer.support import xmlfiles
+from analyzer.trees.nodes import MAX_DEPTH, Block, Kind, sequence
+from analyzer.trees.parser import parse
+from analyzer.trees.printer import to_text
+from analyzer.trees.xml_reader import read_semantics
+from analyzer.trees.xml_writer import semantics_to_xml
 from tests.helpers.project import ROOT
 
 EXAMPLE = ROOT / "examples/xml/semantics.xml"

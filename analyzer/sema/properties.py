@@ -16,8 +16,8 @@ from analyzer.isa.instruction_set import Isa
 from analyzer.isa.loading import load_isa
 from analyzer.isa.origin import GROUPS
 from analyzer.sema.blocks import SemaBlock, inner_block
-from analyzer.sema.nodes import Block
 from analyzer.support.signatures import checked
+from analyzer.trees.nodes import Block
 
 
 class InstructionProperty(Flag):

@@ -5,8 +5,8 @@ from __future__ import annotations
 import sys
 from collections.abc import Sequence
 
-from analyzer.sema import dialect
-from analyzer.sema.nodes import ASSIGNMENTS, Kind, Node
+from analyzer.trees import dialect
+from analyzer.trees.nodes import ASSIGNMENTS, Kind, Node
 
 _ANY = sys.maxsize
 

@@ -6,7 +6,7 @@ import operator
 from collections import Counter
 from collections.abc import Callable
 
-from analyzer.sema.nodes import BOOL, I32, MAX_DEPTH, MAX_SIZE, Kind, Node, Type, cast, literal
+from analyzer.trees.nodes import BOOL, I32, MAX_DEPTH, MAX_SIZE, Kind, Node, Type, cast, literal
 
 MAX_ARITHMETIC_BITS = 64
 MAX_VALUE_BITS = 4096

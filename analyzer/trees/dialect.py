@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from analyzer.sema.nodes import F32, F64, I32, I64, U32, U64, Kind, Type
+from analyzer.trees.nodes import F32, F64, I32, I64, U32, U64, Kind, Type
 
 _LOOSEST_FIRST = (
     (Kind.LOR,),

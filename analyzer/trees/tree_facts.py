@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from analyzer.sema.nodes import Kind, Node
 from analyzer.support.graphs import children_first
+from analyzer.trees.nodes import Kind, Node
 
 Fact = tuple[int | str, ...]
 

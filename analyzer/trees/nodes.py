@@ -253,3 +253,8 @@ def sequence(*statements: Node) -> Node:
 def allow_deep_trees() -> None:
     """Make room on Python's stack for walking a tree of `MAX_DEPTH` levels by recursion."""
     sys.setrecursionlimit(max(sys.getrecursionlimit(), MAX_DEPTH * _FRAMES_PER_LEVEL))
+
+
+def assigns_pc(body: Node) -> bool:
+    targets = (node.children[0] for node in body.walk() if node.kind in ASSIGNMENTS)
+    return any(part.uncast.value == "PC" for target in targets for part in (target, *target.children))

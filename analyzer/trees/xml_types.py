@@ -7,8 +7,8 @@ import re
 from lxml import etree
 
 from analyzer.errors import did_you_mean
-from analyzer.sema.nodes import Type
 from analyzer.support.xmlfiles import Element, XmlFile
+from analyzer.trees.nodes import Type
 
 _BASES = ("B", "U", "I", "F", "BF", "FP", "S")
 _COUNT = re.compile(r"[0-9]{1,6}")

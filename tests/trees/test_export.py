@@ -1,6 +1,6 @@
-from analyzer.sema.nodes import MAX_DEPTH, Kind, Node, identifier
-from analyzer.sema.parser import parse, parse_expression
-from analyzer.sema.tree_facts import TreeFacts
+from analyzer.trees.nodes import MAX_DEPTH, Kind, Node, identifier
+from analyzer.trees.parser import parse, parse_expression
+from analyzer.trees.tree_facts import TreeFacts
 
 
 def test_each_relation_gets_its_rows():

@@ -7,9 +7,9 @@ from collections.abc import Iterable, Mapping
 from lxml import etree
 
 from analyzer.errors import InputError
-from analyzer.sema.nodes import STRING, Block, Kind, Node, allow_deep_trees, literal, sequence
-from analyzer.sema.xml_types import write_type
 from analyzer.support.xmlfiles import Element
+from analyzer.trees.nodes import STRING, Block, Kind, Node, allow_deep_trees, literal, sequence
+from analyzer.trees.xml_types import write_type
 
 SCHEMA_VERSION = "1.0.0"
 

@@ -8,17 +8,17 @@ from dataclasses import replace
 from analyzer.errors import InputError
 from analyzer.isa.binding.binder import written_name
 from analyzer.isa.binding.enrichment import Enricher
-from analyzer.isa.block_properties import chosen_isa
 from analyzer.isa.instruction_set import Isa
 from analyzer.isa.opcodes.catalog import load_catalog
 from analyzer.isa.opcodes.variants import Operand, Variant
 from analyzer.isa.targets import all_targets
 from analyzer.sema.blocks import SemaBlock, inner_block, outer_node
-from analyzer.sema.desugar import desugar
-from analyzer.sema.nodes import Block, Kind, Node, Type, sequence
-from analyzer.sema.types import TreeError
-from analyzer.sema.upstream_enrich import enrich_as_upstream, is_named_to_return_nothing
+from analyzer.sema.properties import chosen_isa
 from analyzer.support.signatures import checked
+from analyzer.trees.desugar import desugar
+from analyzer.trees.nodes import Block, Kind, Node, Type, sequence
+from analyzer.trees.types import TreeError
+from analyzer.trees.upstream_enrich import enrich_as_upstream, is_named_to_return_nothing
 
 _OF_SOURCES = frozenset({"neg", "abs"})
 _MODIFIERS = _OF_SOURCES | {"omod", "clamp"}

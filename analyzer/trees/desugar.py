@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from analyzer.sema.nodes import ASSIGNMENTS, Kind, Node, assign, identifier, sequence
+from analyzer.trees.nodes import ASSIGNMENTS, Kind, Node, assign, identifier, sequence
 
 _OPERATORS = {Kind.ADD_ASSIGN: Kind.ADD, Kind.SUB_ASSIGN: Kind.SUB}
 

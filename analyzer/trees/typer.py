@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from analyzer.sema.expressions import B32, Environment, ExpressionTyper
-from analyzer.sema.nodes import I32, I64, Kind, Node, Type, assign, identifier, sequence
-from analyzer.sema.types import (
+from analyzer.trees.expressions import B32, Environment, ExpressionTyper
+from analyzer.trees.nodes import I32, I64, Kind, Node, Type, assign, identifier, sequence
+from analyzer.trees.types import (
     MAX_ARRAY_BITS,
     MAX_VALUE_BITS,
     TOO_DEEP,

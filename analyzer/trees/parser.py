@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from analyzer.errors import InputError, LimitError, Location, did_you_mean
-from analyzer.sema import dialect
-from analyzer.sema.nodes import (
+from analyzer.trees import dialect
+from analyzer.trees.nodes import (
     ASSIGNMENTS,
     MAX_DEPTH,
     STRING,

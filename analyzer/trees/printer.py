@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import lru_cache
 
-from analyzer.sema import dialect
-from analyzer.sema.nodes import ASSIGNMENTS, I32, STRING, Kind, Node, allow_deep_trees, literal
+from analyzer.trees import dialect
+from analyzer.trees.nodes import ASSIGNMENTS, I32, STRING, Kind, Node, allow_deep_trees, literal
 
 _INDENT = "    "
 _LINE_WIDTH = 100

@@ -7,8 +7,8 @@ from collections.abc import Iterable, Mapping
 from typing import NamedTuple, Protocol
 
 from analyzer.errors import did_you_mean
-from analyzer.sema.nodes import BOOL, COMPARISONS, F64, I32, I64, Kind, Node, Type, identifier, literal
-from analyzer.sema.types import (
+from analyzer.trees.nodes import BOOL, COMPARISONS, F64, I32, I64, Kind, Node, Type, identifier, literal
+from analyzer.trees.types import (
     MAX_ARITHMETIC_BITS,
     MAX_VALUE_BITS,
     TreeError,

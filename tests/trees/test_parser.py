@@ -5,9 +5,9 @@ import pytest
 from analyzer.errors import InputError, LimitError
 from analyzer.isa.semantics import load_semantics
 from analyzer.isa.targets import all_targets
-from analyzer.sema.nodes import MAX_DEPTH, Kind, Node, identifier, literal
-from analyzer.sema.parser import MAX_CHARACTERS, Source, parse, parse_expression
-from analyzer.sema.printer import to_text
+from analyzer.trees.nodes import MAX_DEPTH, Kind, Node, identifier, literal
+from analyzer.trees.parser import MAX_CHARACTERS, Source, parse, parse_expression
+from analyzer.trees.printer import to_text
 
 BINARY = [
     Kind.ADD,
