@@ -75,7 +75,7 @@ def experts(name: str) -> Iterator[Launch]:
 
 
 def paged_attention(name: str) -> Iterator[Launch]:
-    group, page = int(re.findall(r"gqa(\d+)", name)[0]), 16 * 128 * (2 if "noquant" in name else 1)
+    group, page = 16 if "gqa16" in name else 8, 16 * 128 * (2 if re.search("noquant|w16", name) else 1)
     for length in (1100, 520, 40):
         buffers = [data(), data(), data(), data(), np.arange(128, dtype=np.int32), integers(length)]
         numbers = [np.float32(0.1), 128, 1, group * 256, page, page, group]
@@ -131,7 +131,7 @@ def met(kernel: analyzer.Kernel, findings: list[Finding], launch: Launch) -> set
 def trace(path: Path) -> str:
     """Prints what became of one kernel's findings, and gives that in a word."""
     kernel = analyzer.load_kernel(path)
-    if not (findings := kernel.check(select=RULES)):
+    if not (findings := [each for each in kernel.check(select=RULES) if each.severity != "note"]):
         return "no finding"
     launcher = next((each for start, each in LAUNCHERS.items() if path.name.startswith(start)), None)
     left, trouble, launches = set(findings), "no launcher", 0
