@@ -180,3 +180,11 @@ def test_a_mnemonic_is_a_class(tmp_path):
     )
     kernel = Kernel(read_assembly("s_setprio 1\ns_sleep 1\ns_endpgm", isa="rdna3"))
     assert [finding.repair for finding in kernel.check(rules=tmp_path / "mine.dl")] == [("s_nop 2",)]
+
+
+def test_the_path_shown_has_the_fewest_wait_states():
+    lines = ["v_readfirstlane_b32 s4, v0", "s_cbranch_scc1 long", "s_cbranch_execz last", "s_endpgm"]
+    lines += ["last: s_cbranch_vccz use", "s_endpgm"]
+    lines += ["long: s_nop 7", "use: global_load_dword v1, v0, s[4:5]", "s_endpgm"]
+    (finding,) = hazards("\n".join(lines), "cdna4")
+    assert ([each.line for each in finding.path], finding.distance) == ([2, 3, 5], 4)
