@@ -27,6 +27,7 @@ from analyzer.knowledge.folders import Knowledge, display_path, is_shipped
 from analyzer.support.cache import digest
 from analyzer.support.files import PathLike, listed
 from analyzer.support.signatures import checked
+from analyzer.terms.equivalence_graph import TermGraph
 
 if TYPE_CHECKING:
     from analyzer.isa.semantics import Semantics
@@ -173,10 +174,14 @@ class Isa:
         return self.facts.node(number)
 
     def describe(self, type: str, value: Value) -> str | None:
-        """A value of type `Node` as a line of pseudocode, for proofs."""
+        """A value of type `Node` or `BehaviourTerm` as a line of pseudocode, for proofs."""
         world, local = self.database.program.split_world(type)
         if world:
             return self.on(world).describe(local, value)
+        if type == "BehaviourTerm" and isinstance(value, int):
+            from analyzer.terms.graph_text import short_text
+
+            return short_text(self._behaviours, value) if 0 <= value < len(self._behaviours.terms) else None
         if "Node" not in self.database.program.lineages.get(type, ()) or not isinstance(value, int):
             return None
         from analyzer.trees.printer import to_line
@@ -217,12 +222,12 @@ class Isa:
         """Why a relation cannot be derived from what was loaded, if it cannot."""
         world, local = self.database.program.split_world(relation)
         stratum = self.database.program.strata.get(local if world else relation)
-        if world and (stratum is None or any(map(self._is_of_kernel, stratum.inputs))):
-            return (
-                "a kernel is read for one target, which --isa chooses"
-                if stratum
-                else self._obstacle(local, None)
-            )
+        if world and stratum and any(map(self._is_of_kernel, stratum.inputs)):
+            return "a kernel is read for one target, which --isa chooses"
+        if world and local in SPEC_RELATIONS:
+            return "an XML file is read for one target, which --isa chooses"
+        if world and stratum is None:
+            return self._obstacle(local, None)
         return self._obstacle(relation, stratum)
 
     def _is_of_kernel(self, relation: str) -> bool:
@@ -310,6 +315,10 @@ class Isa:
             (*row[:at], renamed[row[at]], *row[at + 1 :]) if row[at] in renamed else row
             for row in spec.rows(name)
         ]
+
+    @cached_property
+    def _behaviours(self) -> TermGraph:
+        return TermGraph.of(*map(self.database.rows, ("behaviour_term", "behaviour_operand")))
 
     @cached_property
     def _needing_forms(self) -> set[str]:

@@ -138,7 +138,7 @@ class Search:
         def options(slot: Slot, can_negate: bool) -> Iterator[Name | int]:
             names = [name for name, type in inputs.items() if fits(type, slot)]
             yield from map(Name, names)
-            constants = self._constants if is_direct else dict.fromkeys([*self._constants, 0])
+            constants = self._constants if is_direct else dict.fromkeys([*self._constants, 0, 1])
             yield from (each for each in constants if not slot.is_flag or each in (0, 1))
             if can_negate and not is_direct:
                 yield from (Name(name, True) for name in names if inputs[name].kind == "float")
@@ -182,7 +182,7 @@ class Search:
             for name in self._wanted.inputs
         }
         sources = {
-            slot.role: str(held) if isinstance(held, Name) else self._constants.get(held, "0")
+            slot.role: str(held) if isinstance(held, Name) else self._constants.get(held, str(held))
             for slot, held in binding.items()
         }
         return {

@@ -7,6 +7,7 @@ from analyzer import load_isa
 from analyzer.datalog import Database
 from analyzer.isa.behaviours.cases import export_cases
 from analyzer.machine.helpers.mode import mode_register
+from analyzer.report.proofs import render
 from tests.helpers.clingo_oracle import solve
 from tests.isa.experiments import CASES, Bench, bench_of, load, rows, runnable, settings, some
 
@@ -169,3 +170,24 @@ def test_trees_are_of_one_class_if_only_their_order_differs(tmp_path):
         'tree("s_add_u32", _A), node_class(_A, _Class), node_class(_B, _Class), tree(I, _B)'
     )
     assert [row["I"] for row in found] == ["s_add_u32", "s_and_b32", "v_add_u32"]
+
+
+def test_checks_and_reports_never_wait_for_behaviours():
+    strata = load("cdna4").with_checks.database.program.strata
+    assert "behaviour" in strata["commutes"].inputs
+    for name in (
+        "finding",
+        "property",
+        "opcode_class",
+        "coexec",
+        "implicit_read",
+        "cannot_run",
+        "reads_mode",
+    ):
+        assert "behaviour" not in strata[name].inputs, name
+
+
+def test_a_proof_of_a_law_shows_the_behaviours():
+    isa = load("cdna4")
+    proof = render(isa.why('swapped_opcode("v_sub_u32", "v_subrev_u32", _, _)'), isa.describe)
+    assert "$src1 - $src0" in proof

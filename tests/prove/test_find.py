@@ -45,6 +45,7 @@ def spelt(row):
         sweep("cdna4", "(a >> 4) & 255", "v_bfe_u32(a,4,8)"),
         sweep("cdna4", "(a & b) ^ c", "v_bitop3_b32(a,b,c)bitop3:0x6a"),
         sweep("cdna4", "a:u64 + b:u64", "v_lshl_add_u64(a,0,b)"),
+        sweep("cdna4", "p:u64 + Convert(u64, i)", "v_mad_u64_u32(i,1,p)+sdst"),
         sweep("cdna4", "a:f32 - b:f32", "v_sub_f32(a,b) v_subrev_f32(b,a)"),
         sweep(
             "cdna4",

@@ -128,7 +128,7 @@ def _listing(
             flat, ["left", "right", "verdict", "detail", "cause", *["lines"] * bool(kernel)], format
         )
     if mnemonics:
-        return isa_diff.in_full(rows)
+        return isa_diff.in_full(rows) or "nothing to list"
     counts = Counter(entry.verdict for entry in relevant)
     shown = [each for each in VERDICTS if counts[each] or not kernel]
     totals = ", ".join(f"{counts[each]} {each}" + " (not listed)" * (each == hidden) for each in shown)
