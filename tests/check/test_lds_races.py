@@ -128,7 +128,11 @@ BODIES = {
     "atomics": ("v_mov_b32 v3, 0; ds_add_u32 v3, v0; ds_max_u32 v3, v0", []),
     "an atomic and a read": ("v_mov_b32 v3, 0; ds_add_u32 v3, v0; ds_read_b32 v3, v3", RACE),
     "a prefetch that is used": (PREFETCH.format("v_add_u32 v3, 1, v3"), RACE),
-    "a prefetch that is not": (PREFETCH.format("v_mov_b32 v3, 1"), []),
+    "a prefetch that is not": (
+        PREFETCH.format("s_cmp_lg_u32 s6, s6; s_cbranch_scc1 .Lon; v_mov_b32 v3, 1; .Lon:"),
+        [],
+    ),
+    "a load that no path uses": (PREFETCH.format("v_mov_b32 v3, 1"), RACE),
     "a flag that is polled": (
         "ds_write_b32 v1, v0; ds_write_b32 v1, v0 offset:512; .Lpoll:; ds_read_b32 v4, v2 offset:512;"
         " s_waitcnt lgkmcnt(0); v_cmp_eq_u32 vcc, 0, v4; s_cbranch_vccnz .Lpoll; ds_read_b32 v3, v2",
