@@ -15,7 +15,7 @@ DEFAULT_TARGET = "cdna4"
 _COLUMNS = ("name", "aliases", "base", "tinygrad", "family", "waves", "processor")
 _FEATURES = "target_id_features", ("feature", "changes_instructions", "on_chips")
 _TRIPLE = re.compile(r"^amdg[\w.]+-amd-\w+-\w*-")
-_CHIP = re.compile(r"gfx[\w-]+|[cr]dna[\d.]+")
+_CHIP = re.compile(r"gfx[\w-]+|[cr]dna\d(\.\d)?")
 
 
 @dataclass(frozen=True)

@@ -45,13 +45,14 @@ def test_a_mixed_tree_gives_one_output_however_it_runs(here, monkeypatch):
     assert first.exit_code == 2
     files = ["lib/a/two.S", "lib/a/two.S", "lib/b.co", "lib/libgpu.so.1(gfx950)"]
     assert [each["file"] for each in data["findings"]] == files
-    causes = {"lib/cut.co": "cut off", "lib/old.hsaco": "gfx906", "lib/pointer.co": "Git LFS"}
+    causes = {"lib/cut.co": "cut off", "lib/pointer.co": "Git LFS"}
     assert [each["file"] for each in data["errors"]] == list(causes)
     assert all(causes[each["file"]] in each["message"] in first.stderr for each in data["errors"])
     assert {each["file"]: each["reason"] for each in data["passed_over"]} == {
         "lib/README": "not GPU code",
         "lib/libgpu.so.1.2": "already reached by another path",
         "lib/libplain.so": "host code with no GPU code",
+        "lib/old.hsaco": "for a processor that is not supported",
     }
     assert data["summary"]["by_rule"] == [{"rule": "hazard", "findings": 4, "kernels": 3}]
     assert [each["kernel"] for each in data["summary"]["by_kernel"]] == ["twice", "binary", "binary"]

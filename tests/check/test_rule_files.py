@@ -17,12 +17,17 @@ from analyzer.knowledge.folders import Knowledge
 from tests.check.definitions import FASTER, by_definition, plain_checker
 from tests.helpers.clingo_oracle import solve
 from tests.helpers.fixtures import in_empty_folder, run, write  # noqa: F401
-from tests.helpers.project import ROOT
+from tests.helpers.project import ROOT, sampled
 
 CHECKS = ROOT / "rules" / "checks"
 MARKED = sorted([*CHECKS.glob("*/examples/*.s"), *ROOT.glob("examples/cases/*/*.s")])
 IDS = sorted(path.stem for path in CHECKS.glob("*/*.md"))
-every_marked_file = pytest.mark.parametrize("path", MARKED, ids=lambda path: "/".join(path.parts[-3:]))
+
+
+def marked_files(quick_every):
+    return pytest.mark.parametrize(
+        "path", sampled(MARKED, quick_every), ids=lambda path: "/".join(path.parts[-3:])
+    )
 
 
 def test_the_definitions_use_nothing_of_the_faster_versions():
@@ -30,13 +35,13 @@ def test_the_definitions_use_nothing_of_the_faster_versions():
     assert not [source.name for source in plain_checker("cdna4").program.sources if "faster" in source.name]
 
 
-@every_marked_file
+@marked_files(quick_every=3)
 def test_the_faster_versions_find_what_the_definitions_do(path):
     kernel = load_kernel(path, tolerant=True)
     assert kernel.check(notes=True) == by_definition(kernel)[0]
 
 
-@every_marked_file
+@marked_files(quick_every=20)
 def test_clingo_derives_the_same(path):
     """clingo is given the kernel's facts and its opcodes' relations, and evaluates the rest."""
     native = kernel_database(load_kernel(path, tolerant=True))

@@ -10,7 +10,7 @@ from analyzer import load_kernel
 from analyzer.check import kernel_database
 from tests.check.definitions import by_definition
 from tests.check.support import WAITS, database, kernel, lines_found, random_program, reached, successors
-from tests.helpers.project import ROOT
+from tests.helpers.project import ROOT, sampled
 
 _SHARED = [
     "s_load_dword s2{d}, s[0:1], 0",
@@ -43,7 +43,7 @@ def statements(lines):
 
 
 @pytest.mark.parametrize("isa", LINES)
-@pytest.mark.parametrize("seed", range(20))
+@pytest.mark.parametrize("seed", sampled(range(20), 4))
 def test_block_summaries_agree_with_following_every_operation(isa, seed):
     program = kernel(random_program(seed, statements(LINES[isa]), 60, jumps=0.12), isa)
     rules = (*WAITS, "lds-in-flight", "wait-redundant")

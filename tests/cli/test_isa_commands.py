@@ -91,7 +91,7 @@ def test_query_formats_and_statuses():
     ("arguments", "message"),
     [
         (("query", "writes_scc(I"), "<query>:1:13"),
-        (("query", "writes_scc(I)", "--isa", "rdna5"), "did you mean"),
+        (("query", "writes_scc(I)", "--isa", "rnda4"), "did you mean"),
         (("query", "writes_scc(I)", "--rules", "absent.dl"), "absent.dl: cannot read"),
         (("why", "writes_scc(I), reads_scc(I)"), "atom"),
         (("show", "v_ad_f32"), "did you mean v_add_f32"),

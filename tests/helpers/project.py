@@ -40,3 +40,11 @@ def analyze(*arguments, stdin=None, cwd=None, env=None):
     )
     assert "Traceback" not in result.stderr, result.stderr
     return result
+
+
+def sampled(values, quick_every):
+    """Parameters of which `make test` takes some, and `make sweep` the rest."""
+    return [
+        pytest.param(value, marks=[pytest.mark.sweep] * (number % quick_every > 0))
+        for number, value in enumerate(values)
+    ]

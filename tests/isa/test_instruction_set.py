@@ -132,6 +132,7 @@ def test_upstreams_answers_are_there_by_default():
         assert load_isa().database.rows(f"upstream_{relation}") == theirs
 
 
+@pytest.mark.sweep
 def test_both_engines_and_clingo_agree_on_a_whole_target():
     isa, other = load_isa("cdna4"), load_isa("cdna4", engine="pydatalog")
     program = isa.database.program

@@ -15,7 +15,7 @@ from analyzer.machine.faults import RunError
 from analyzer.machine.helpers.mode import DEFAULT_MODE
 from analyzer.machine.launching.waves import run_waves
 from tests.helpers.llvm import TARGETS, sample_line
-from tests.helpers.project import analyze
+from tests.helpers.project import analyze, sampled
 
 # The second half of the waves start as the first do, but for the state that the rules say is not read.
 WAVES = 12
@@ -148,7 +148,7 @@ def faults(name, variant, seen_changing):
     return found
 
 
-@pytest.mark.parametrize("name", TARGETS)
+@pytest.mark.parametrize("name", sampled(TARGETS, 4))
 def test_each_opcode_runs_and_changes_only_what_the_rules_say(name):
     seen_changing = set()
     found = {variant.name: faults(name, variant, seen_changing) for variant in chosen_variants(name)}

@@ -143,7 +143,7 @@ def test_access_outside_every_buffer(saxpy, monkeypatch):
             "barrier at k.s:4",
         ),
         (
-            "s_mov_b64 s[2:3], 6\ns_setpc_b64 s[2:3]",
+            "s_mov_b64 s[2:3], 6\ns_setpc_b64 s[2:3]\ns_endpgm",
             RunError,
             2,
             "jumps to 0x6, where there is no instruction",
