@@ -10,6 +10,7 @@ from __future__ import annotations
 
 import argparse
 import resource
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -61,6 +62,12 @@ def times(launch: Callable[..., Any]) -> tuple[float, float]:
     return best_time(launch, 3), best_time(partial(launch, sanitize=True), 3)
 
 
+def growth(small: Callable[..., Any], large: Callable[..., Any]) -> float:
+    """The two take turns, since a machine's speed drifts."""
+    runs = [[best_time(partial(each, sanitize=True), 1) for each in (small, large)] for _ in range(5)]
+    return statistics.median(long / short for short, long in runs)
+
+
 def peak(launch: Callable[..., Any]) -> int:
     tracemalloc.start()
     launch(sanitize=True)
@@ -88,7 +95,7 @@ def main() -> int:
         plain, ours = times(small)
         ratios.append(ours / plain)
         speeds.append(oclgrind(name, **small.keywords) / ours)
-        growths.append(best_time(partial(large, sanitize=True), 2) / ours)
+        growths.append(growth(small, large))
         peaks.append(peak(large))
         print(
             f"{name:16} {plain:6.2f} s, sanitized {ours:6.2f} s: {ours / plain:5.1f} times;"

@@ -23,7 +23,9 @@ def rehearse(
     runs, watched, ends = (
         {at for (at,) in derived(f"rehearsal_{name}")} for name in ("runs", "watches", "ends")
     )
-    script = Script(runs, watched, ends, *(_registers(derived, name) for name in ("op_reads", "op_writes")))
+    reads, writes = (_registers(derived, name) for name in ("op_reads", "op_writes"))
+    (most,) = (value for name, value in derived("cutoff") if name == "rehearsal_meetings")
+    script = Script(runs, watched, ends, reads, writes, most)
     rehearsal = Rehearsal(module, semantics, Guidance(derived, len(module.instructions)), script)
     guesses = [guess for _, guess in sorted(derived("rehearsal_guess"))]
     wanted = _grouped(derived("rehearsal_wants"))

@@ -220,3 +220,14 @@ def test_a_buffer_that_is_chosen_by_the_parity_of_the_count(test):
     assert verdicts(TWO_BUFFERS.format(test, 0, 512)) == []
     assert set(verdicts(TWO_BUFFERS.format(test, 512, 0))) == fault
     assert set(verdicts(TWO_BUFFERS.format(test.replace("s6", "s7"), 0, 512))) == fault
+
+
+@pytest.mark.parametrize(("most", "expected"), [(0, [6]), (100, [6, 8])])
+def test_a_rehearsal_stops_once_many_pairs_have_met(tmp_path, most, expected):
+    (tmp_path / "facts").mkdir()
+    (tmp_path / "facts/cutoffs.tsv").write_text(f"name\tvalue\treason\nrehearsal_meetings\t{most}\tfew\n")
+    lines = "// isa: cdna4; v_lshlrev_b32 v1, 2, v0; v_xor_b32 v2, 256, v1; s_barrier"
+    lines += f"; {EXCHANGE}; ds_read_b32 v4, v2 offset:512; ds_write_b32 v1, v0 offset:512; s_endpgm"
+    (tmp_path / "k.s").write_text(lines.replace("; ", "\n"))
+    found = analyzer.load_kernel(tmp_path / "k.s", overlays=tmp_path).check(select=["lds-race"])
+    assert [each.line for each in found] == expected

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections import defaultdict
 from dataclasses import replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -33,6 +34,14 @@ class Program:
         self.instructions = module.instructions
         self.index_of = {instruction.address: index for index, instruction in enumerate(self.instructions)}
         self.steps: dict[int, dict[int, Step]] = defaultdict(dict)  # By setting, then index.
+
+    @cached_property
+    def code_ends(self) -> list[int]:
+        """For each instruction, the index that follows the unbroken code it is in."""
+        pairs = enumerate(pairwise(self.instructions), 1)
+        ends = [index for index, (this, after) in pairs if this.address + this.size != after.address]
+        ends.append(len(self.instructions))
+        return list(np.repeat(ends, np.diff([0, *ends])).tolist())
 
     def setting(self, cohort: Cohort) -> Value:
         mode = cohort.registers["mode"]

@@ -7,7 +7,6 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
-from itertools import pairwise
 from typing import Any, Protocol
 
 import numpy as np
@@ -53,16 +52,6 @@ class Scheduler:
         self.observer: Observer | None = None
         self.on_turn: Callable[[], object] | None = None
         self.max_steps, self.on_end, self.stops_at_end = max_steps, on_end, stops_at_end
-        instructions = program.instructions
-        ends = [
-            i
-            for i, (this, after) in enumerate(pairwise(instructions), 1)
-            if this.address + this.size != after.address
-        ]
-        # For each instruction, the index that follows the unbroken code it is in.
-        self._code_ends = np.repeat(
-            [*ends, len(instructions)], np.diff([0, *ends, len(instructions)])
-        ).tolist()
         self._ready: dict[Place, list[Cohort]] = defaultdict(list)
         self._blocked: list[tuple[Place, Cohort]] = []
 
@@ -103,7 +92,9 @@ class Scheduler:
             while True:
                 start, outcome = index, None
                 stop = min(
-                    self._code_ends[start], start + _TURN, *[other for other in others if other > start]
+                    self.program.code_ends[start],
+                    start + _TURN,
+                    *[other for other in others if other > start],
                 )
                 for index in range(start, stop):
                     step = steps.get(index) or program.build(index, setting)

@@ -42,6 +42,9 @@ class Events:
         self._events: dict[tuple[Fact, ...], _Event] = {}
         self.first_wave = 0  # Of the batch, among all that run.
 
+    def __len__(self) -> int:
+        return len(self._events)
+
     def who(self, wave: int, lane: int | None = None) -> str:
         """`wave` counts from the batch's first, and is negative for one of an earlier batch."""
         return self.describe(self.first_wave + int(wave)) + ("" if lane is None else f", lane {lane}")

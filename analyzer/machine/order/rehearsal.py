@@ -50,6 +50,7 @@ class Script(NamedTuple):
     ends: Collection[int]
     reads: Mapping[int, Collection[str]]
     writes: Mapping[int, Collection[str]]
+    most_meetings: int
 
 
 class Trial(NamedTuple):
@@ -119,6 +120,7 @@ class Rehearsal(Program):
     def __init__(self, module: Module, semantics: Semantics, guidance: Guidance, script: Script) -> None:
         super().__init__(module, semantics, fast_matrices=True)
         self._guidance, self._script = guidance, script
+        self._sections = section_regions(module)
 
     def trial(
         self, entry: KernelEntry, block: Sequence[int], lds_bytes: int, guess: int, steps: int
@@ -132,7 +134,7 @@ class Rehearsal(Program):
         arguments = Arguments(replace(entry, arguments=hidden), (), lds_bytes)
         words = min(entry.descriptor["kernarg_size"], MAX_ARGUMENT_BYTES) // 4
         arguments.block[:] = np.full(words, guess, np.uint32).tobytes()
-        regions = arguments.regions(shape, 0) + section_regions(module)
+        regions = arguments.regions(shape, 0) + self._sections
         ignored_from = module.target.size(knowledge, "chip_lds_bytes")
         self._memory = memory = _GuessedMemory(regions, lds_bytes, ignored_from, guess)
         memory.start_batch(1, shape.waves_in_group, shape.lanes)
@@ -145,7 +147,7 @@ class Rehearsal(Program):
         return Trial(self._order.rows(), self._seen, memory.has_overrun)
 
     def _compile(self, index: int, setting: int) -> Step:
-        guidance, (runs, watched, ends, reads, writes) = self._guidance, self._script
+        guidance, (runs, watched, ends, reads, writes, most_meetings) = self._guidance, self._script
         if index in ends:
             raise Stop
         step = super()._compile(index, setting) if index in runs else _passed_over
@@ -164,6 +166,8 @@ class Rehearsal(Program):
                 self._seen.add(index)
                 self._order.results.bring(cohort, written, self._order.clock.now)
                 self._order.account(cohort, index, sites)
+                if len(self._order.events) > most_meetings:
+                    raise Stop
             return outcome
 
         return counted if is_timed or touched or index in guidance.limits or index in runs else step
