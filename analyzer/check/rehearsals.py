@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
@@ -20,9 +21,8 @@ def rehearse(
     module: Module, semantics: Semantics, kernels: Mapping[int, KernelEntry], derived: Callable[[str], Rows]
 ) -> dict[str, list[tuple[Any, ...]]]:
     """`kernels` are by the block at which they start."""
-    runs, watched, ends = (
-        {at for (at,) in derived(f"rehearsal_{name}")} for name in ("runs", "watches", "ends")
-    )
+    runs, ends = ({at for (at,) in derived(name)} for name in ("rehearsal_runs", "rehearsal_ends"))
+    watched = {at for _, at in derived("rehearsal_wants")}
     reads, writes = (_registers(derived, name) for name in ("op_reads", "op_writes"))
     (most,) = (value for name, value in derived("cutoff") if name == "rehearsal_meetings")
     script = Script(runs, watched, ends, reads, writes, most)
@@ -33,7 +33,7 @@ def rehearse(
     rows: dict[str, list[tuple[Any, ...]]] = defaultdict(list)
     for entry, lds_bytes, steps in sorted(derived("rehearsal_limits")):
         lds_bytes = min(lds_bytes, module.target.size(semantics.knowledge, "lds_bytes"))
-        sizes = sorted([each for each in blocks[entry] if _size(each) <= MAX_WORKGROUP_SIZE])
+        sizes = sorted([each for each in blocks[entry] if math.prod(each) <= MAX_WORKGROUP_SIZE])
         trials: list[Trial] = []
         while sizes and not trials:
             block, left = sizes.pop(), {at for (at,) in wanted[entry]}
@@ -47,7 +47,7 @@ def rehearse(
                     if not (left := left - trial.seen):
                         break
         for trial in trials:
-            rows["rehearsed"] += [(entry, _size(block), position) for position in trial.seen]
+            rows["rehearsed"] += [(entry, math.prod(block), position) for position in trial.seen]
             rows["rehearsed_meeting"] += [(entry, *meeting) for meeting in _meetings(trial)]
     return rows
 
@@ -61,10 +61,6 @@ def _registers(derived: Callable[[str], Rows], relation: str) -> dict[int, list[
     for position, operation in derived("at"):
         placed[position] += found[operation]
     return placed
-
-
-def _size(block: Block) -> int:
-    return block[0] * block[1] * block[2]
 
 
 def _grouped(rows: Rows) -> dict[int, list[Block]]:

@@ -5,14 +5,15 @@ A lane mask is this lane's bit. Where float arithmetic gives a NaN, it stands fo
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from analyzer.expr.datatypes import DataType, promote
 from analyzer.expr.evaluation import COMPARISONS, LOGICAL, SHIFTS, bit_positions, compared_as
-from analyzer.expr.nodes import Expr
+from analyzer.expr.nodes import Expr, postorder
 from analyzer.expr.numbers import encode, lane_bits
 from analyzer.expr.operators import INFIX_SYMBOLS
+from analyzer.expr.printer import input_name
 from analyzer.terms import term as t
 from analyzer.terms.operators import cast, held_as, operate
 from analyzer.terms.term import Op, Signature, Term
@@ -41,6 +42,15 @@ def held_type(type: DataType) -> Type:
 
 def from_bits(bits: Term, type: DataType) -> Term:
     return t.bitcast(bits, held_type(type))
+
+
+def lowered_tree(root: Expr, input_term: Callable[[str, DataType], Term]) -> Term:
+    """The term of a whole expression, given that of each input by its name and type."""
+    terms: dict[Expr, Term] = {}
+    for part in postorder(root):
+        name, operands = input_name(part), [terms[each] for each in part.operands]
+        terms[part] = lowered(part, operands) if name is None else input_term(name, part.data_type)
+    return terms[root]
 
 
 def lowered(part: Expr, operands: Sequence[Term]) -> Term:

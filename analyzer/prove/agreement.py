@@ -12,12 +12,12 @@ import numpy as np
 from analyzer.errors import InputError, LimitError
 from analyzer.expr.datatypes import DataType
 from analyzer.expr.evaluation import evaluate_bits
-from analyzer.expr.lowering import differ, from_bits, lowered
+from analyzer.expr.lowering import differ, from_bits, lowered_tree
 from analyzer.expr.nodes import Expr, postorder
 from analyzer.expr.numbers import decode, encode, float_format, lane_bits
 from analyzer.expr.printer import input_name
 from analyzer.machine.runtime.arrays import Value
-from analyzer.prove.composition import initial
+from analyzer.prove.composition import initial, initial_bits
 from analyzer.prove.computation import Computation, Slot
 from analyzer.prove.expressions import inputs_of, plain_values
 from analyzer.prove.solver import Deadline, Undecided, Verdict, find_model
@@ -118,21 +118,18 @@ class Wanted:
             if isinstance(held, Name):
                 first = firsts.setdefault(held.name, slot)
                 names[held.name] = t.extract(first.term(map(initial, first.words)), 0, names[held.name].bits)
-                words = [_leaf(word) for word in first.words]
+                words = [initial_bits(word) for word in first.words]
             else:
                 bits = -held if slot.is_mask else held
-                words = [t.constant(bits >> 32 * n, _leaf(word).bits) for n, word in enumerate(slot.words)]
-            given.update(zip(map(_leaf, slot.words), words, strict=True))
-        terms: dict[Expr, Term] = {}
-        for part in self.parts:
-            name, operands = input_name(part), [terms[each] for each in part.operands]
-            terms[part] = lowered(part, operands) if name is None else from_bits(names[name], part.data_type)
+                words = [
+                    t.constant(bits >> 32 * n, initial_bits(word).bits) for n, word in enumerate(slot.words)
+                ]
+            given.update(zip(map(initial_bits, slot.words), words, strict=True))
+        theirs = lowered_tree(self.expression, lambda name, type: from_bits(names[name], type))
         ours = from_bits(t.substitute(code.term(result, self.bits), given), self.type)
-        if ours is terms[self.expression]:
+        if ours is theirs:
             return Verdict(True)
-        test = t.both(
-            code.active(result), differ(self.expression, self.expression, [ours, terms[self.expression]])
-        )
+        test = t.both(code.active(result), differ(self.expression, self.expression, [ours, theirs]))
         uses_floats = code.composition.uses_floats
         if uses_floats and holds_roughly(
             lambda rough: rough.holds_with_plain_nans(test), code.wave, deadline
@@ -220,7 +217,3 @@ class Wanted:
                 last = chooser.choice(pool) & t.ones(bits)
                 samples[name].append((last | chooser.getrandbits(64) * (number >= 8) << bits) & t.ones(64))
         return {name: np.array(each, np.uint64) for name, each in samples.items()}
-
-
-def _leaf(word: str) -> Term:
-    return t.extract(initial(word), 0, 1) if word == "scc" else initial(word)

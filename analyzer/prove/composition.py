@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from analyzer.asm.model import Instruction, Module, Operation, Register
 from analyzer.errors import InputError
+from analyzer.expr.leaves import REGISTER
 from analyzer.flow.operations import flatten_operation, word_names
 from analyzer.isa.semantics import NoSemanticsError, Semantics
 from analyzer.machine.compile.compiler import state_words
@@ -55,6 +56,23 @@ def initial(word: str) -> Term:
     if word == "mode":
         return t.constant(DEFAULT_MODE, 32)
     return t.resize(t.operand(word, 1 if word == "scc" else 32, is_vector_register(word)), 32)
+
+
+def initial_bits(word: str) -> Term:
+    """Of SCC, only its one bit."""
+    return t.extract(initial(word), 0, 1) if word == "scc" else initial(word)
+
+
+def lane_is_on(value_of: Callable[[str], Term], wave: int) -> Term:
+    return t.lane_bit(t.concat(map(value_of, ("exec_lo", "exec_hi")[: wave // 32])))
+
+
+def register_words(name: str) -> list[str]:
+    """Those of a name in an expression, such as v[2:3]. Empty if it is no numbered register."""
+    if not (found := REGISTER.fullmatch(name)):
+        return []
+    first = int(found[2] or found[3])
+    return word_names(Register(found[1], first, int(found[4] or first) - first + 1))
 
 
 class Composition:
@@ -111,11 +129,7 @@ class Composition:
         self._check(flats, terms, effects)
         operands = list(_float_operands(instruction.operation))
         is_vector = any(each.varying for each in terms)
-        guard = (
-            t.lane_bit(t.concat(map(self.__getitem__, ("exec_lo", "exec_hi")[: self._wave // 32])))
-            if is_vector
-            else t.TRUE
-        )
+        guard = lane_is_on(self.__getitem__, self._wave) if is_vector else t.TRUE
         self._note_nans(guard, (each for direction, *each in operands if direction != "out"))
         self._apply(flats, terms, words, instruction.address)
         self._note_nans(guard, (each for direction, *each in operands if direction != "in"))

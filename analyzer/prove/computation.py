@@ -15,7 +15,7 @@ from analyzer.isa.opcodes.variants import Variant
 from analyzer.isa.semantics import Semantics
 from analyzer.machine.launching.waves import is_vector_register, run_waves
 from analyzer.machine.runtime.arrays import Value
-from analyzer.prove.composition import Composition, initial
+from analyzer.prove.composition import Composition, initial, lane_is_on
 from analyzer.terms import term as t
 from analyzer.terms.operators import FlattenError
 from analyzer.terms.term import Term
@@ -75,8 +75,7 @@ class Computation:
 
     def active(self, result: Slot) -> Term:
         """Where the result counts."""
-        words = map(initial, ("exec_lo", "exec_hi")[: self.wave // 32])
-        return t.lane_bit(t.concat(words)) if result.is_per_lane else t.TRUE
+        return lane_is_on(initial, self.wave) if result.is_per_lane else t.TRUE
 
     def term(self, result: Slot, bits: int) -> Term:
         """The low bits of a result, in an active lane."""

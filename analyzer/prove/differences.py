@@ -22,7 +22,7 @@ from analyzer.isa.behaviours.flattening import Flattener, register_file
 from analyzer.isa.instruction_set import Isa
 from analyzer.isa.opcodes.variants import Operand, Variant
 from analyzer.machine.helpers.mode import DEFAULT_MODE, mode_register
-from analyzer.machine.launching.waves import run_waves
+from analyzer.machine.launching.waves import is_vector_register, run_waves
 from analyzer.terms.floats import ARITHMETIC, FloatFormat
 from analyzer.terms.term import ones
 
@@ -218,7 +218,7 @@ class Trial:
         for role, words in places.items():
             for at, word in enumerate(words if role != "exec" else ()):
                 column = np.array([state[role] >> 32 * at & ones(32) for state in states], np.uint32)
-                registers[word] = column[:, None] if word[0] in "va" and word[1].isdigit() else column
+                registers[word] = column[:, None] if is_vector_register(word) else column
         end, memories = side.run(
             side.module(variant, operands, modifiers), registers, len(states), states[0].get("memory")
         )

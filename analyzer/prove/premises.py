@@ -9,13 +9,11 @@ from functools import cached_property, reduce
 import z3
 
 from analyzer.errors import InputError, did_you_mean
-from analyzer.expr.leaves import REGISTER
-from analyzer.expr.lowering import from_bits, lowered
-from analyzer.expr.nodes import Expr, postorder
+from analyzer.expr.datatypes import DataType
+from analyzer.expr.lowering import from_bits, lowered_tree
 from analyzer.expr.numbers import lane_bits
-from analyzer.expr.printer import input_name
 from analyzer.prove.assumptions import Assumptions
-from analyzer.prove.composition import Composition, initial
+from analyzer.prove.composition import Composition, initial, initial_bits, lane_is_on, register_words
 from analyzer.prove.formulas import Formulas
 from analyzer.prove.helper_formulas import Model
 from analyzer.prove.replay import State
@@ -36,7 +34,8 @@ class Premises:
         self._sides, self._wave, self._model, self._deadline = sides, wave, model, deadline
         self._no_signed_zeros = assumptions.no_signed_zeros
         self._words = {word for side in sides for word in side.touched} - {"mode"}
-        self._conditions = reduce(t.both, map(self._lowered, assumptions.conditions), t.TRUE)
+        tests = (lowered_tree(each, self._register) for each in assumptions.conditions)
+        self._conditions = reduce(t.both, tests, t.TRUE)
         nans = (test for side in sides for test in side.nan_tests if assumptions.no_nans)
         self._test = reduce(t.both, map(t.invert, dict.fromkeys(nans)), self._conditions)
 
@@ -50,7 +49,7 @@ class Premises:
         if self._test is t.TRUE:
             return
         formulas = Formulas(self._wave, self._deadline, self._model._replace(is_rough=True))
-        active = t.lane_bit(t.concat(map(initial, ("exec_lo", "exec_hi")[: self._wave // 32])))
+        active = lane_is_on(initial, self._wave)
         with contextlib.suppress(Undecided):
             claim = z3.And(self.hold(formulas), formulas.at(active, formulas.lane) == 1)
             if find_model(claim, self._deadline, 1 / 4) is None:
@@ -66,7 +65,7 @@ class Premises:
             given = []
             for word in self._words:
                 value = state.get(word, t.ones(32) * word.startswith("exec_"))
-                leaf = formulas.at(t.extract(initial(word), 0, 1 if word == "scc" else 32), formulas.lane)
+                leaf = formulas.at(initial_bits(word), formulas.lane)
                 given.append(
                     (leaf, z3.BitVecVal(value if isinstance(value, int) else value[lane], leaf.size()))
                 )
@@ -93,23 +92,14 @@ class Premises:
         formulas = Formulas(self._wave, self._deadline, self._model)
         return formulas, formulas.at(self._test, formulas.lane)
 
-    def _lowered(self, condition: Expr) -> Term:
-        terms: dict[Expr, Term] = {}
-        for part in postorder(condition):
-            name, operands = input_name(part), [terms[each] for each in part.operands]
-            terms[part] = lowered(part, operands) if name is None else self._register(name, part)
-        return terms[condition]
-
-    def _register(self, name: str, leaf: Expr) -> Term:
-        words = [name] if name not in ("vcc", "exec") else [f"{name}_lo", f"{name}_hi"][: self._wave // 32]
-        if found := REGISTER.fullmatch(name):
-            first = int(found[2] or found[3])
-            words = [f"{found[1]}{number}" for number in range(first, int(found[4] or first) + 1)]
+    def _register(self, name: str, type: DataType) -> Term:
+        halves = [f"{name}_lo", f"{name}_hi"][: self._wave // 32]
+        words = halves if name in ("vcc", "exec") else register_words(name) or [name]
         if not self._words.issuperset(words):
             raise InputError(f"neither side uses the assumed {name}{did_you_mean(name, self._words)}")
-        whole, bits = t.concat(map(initial, words)), lane_bits(leaf.data_type)
+        whole, bits = t.concat(map(initial, words)), lane_bits(type)
         if bits == 1 and name != "scc" and whole.bits == self._wave and not whole.varying:
             return t.lane_bit(whole)
         if (bits + 31) // 32 != len(words):
             raise InputError(f"{name} has {whole.bits} bits; give it a type of that size, as in s[0:1]:u64")
-        return from_bits(t.extract(whole, 0, bits), leaf.data_type)
+        return from_bits(t.extract(whole, 0, bits), type)

@@ -7,15 +7,13 @@ import math
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from analyzer.asm.model import Register
 from analyzer.errors import InputError, LimitError, Location
-from analyzer.expr.leaves import REGISTER
 from analyzer.expr.nodes import Expr
-from analyzer.flow.operations import word_names
 from analyzer.isa.behaviours.cases import fullest
 from analyzer.isa.instruction_set import Isa
 from analyzer.machine.faults import RunError
 from analyzer.prove.agreement import FEW, Binding, Name, Wanted, fits
+from analyzer.prove.composition import register_words
 from analyzer.prove.computation import Computation, Slot, sample_text
 from analyzer.prove.sequences import read_sequences
 from analyzer.prove.solver import Deadline, Verdict, require_z3
@@ -118,9 +116,5 @@ def _named(name: str, slots: list[Slot]) -> Slot | None:
     for slot in slots:
         if name in (slot.register, slot.role):
             return slot
-    if found := REGISTER.fullmatch(name):
-        first = int(found[2] or found[3])
-        return Slot(
-            name, name, tuple(word_names(Register(found[1], first, int(found[4] or first) - first + 1)))
-        )
-    return None
+    words = register_words(name)
+    return Slot(name, name, tuple(words)) if words else None
