@@ -12,7 +12,7 @@ from pathlib import Path
 
 from analyzer.errors import InputError, Location, did_you_mean
 from analyzer.knowledge.overlays import (
-    LATER_TABLES,
+    FIRST_TABLES,
     TABLE_SUFFIXES,
     check_overlays,
     project_settings,
@@ -27,7 +27,7 @@ _PACKAGE = Path(__file__).parents[1]
 SHIPPED = _PACKAGE / "shipped" if (_PACKAGE / "shipped").is_dir() else _PACKAGE.parent
 
 _SHIPPED_FOLDERS = tuple(f"{SHIPPED / name}{os.sep}" for name in ("rules", "facts"))
-_FOR_RULES = ("checks", "hazards")  # Folders of tables on which no instruction's tree depends.
+_FOR_RULES = ("checks", "hazards", "tuning")  # Folders of tables on which no instruction's tree depends.
 _OWN = " (yours)"  # Ends the name of a user's table that shadows a shipped one.
 _KEY = re.compile(r"^#\s*key:(.*)", re.MULTILINE)
 
@@ -117,9 +117,8 @@ class Knowledge:
         tables: dict[str, list[Path]] = {}
         for path in self._fact_files:
             if path.suffix in TABLE_SUFFIXES:
-                is_own = (
-                    path.stem in LATER_TABLES and not is_shipped(path) and path.stem in self._read_by_overlays
-                )
+                is_later = path.stem not in FIRST_TABLES and any(map(is_shipped, tables.get(path.stem, ())))
+                is_own = is_later and not is_shipped(path) and path.stem in self._read_by_overlays
                 tables.setdefault(path.stem + _OWN * is_own, []).append(path)
         return tables
 

@@ -18,26 +18,28 @@ TABLE_SUFFIXES = (".tsv", ".csv")
 ASSEMBLY_SUFFIXES = (".s", ".S", ".asm")
 # An earlier release read these, so an overlay may hold them. What they said is now derived from the trees.
 RETIRED_TABLES = ("address_steps", "bit_movers")
-# An overlay may be older than these. If it reads a table of such a name itself, that table is its own.
-LATER_TABLES = (
-    *("calling_convention", "cutoffs", "field_names", "float_formats", "hardware_sizes", "idle_effects"),
-    *("mode_fields", "operand_readings", "register_blocks", "relocations", "step_instructions"),
-    *("harmless_directives", "related_checks", "source_limits", "target_id_features", "quiet_opcodes"),
-    *("expert_mode", "expert_queues", "export_kinds", "replay_hazards", "wait_severities"),
-    *("cache_controls", "memory_order", "memory_scopes", "wave_placement", "target_reviews", "flag_order"),
-    "rehearsal_guesses",
-)
+# An overlay may be older than any other table. If it reads one of such a name itself, that one is its own.
+_FIRST_TABLES = """
+    absent_opcodes address_steps alu_hazards bit_movers code_boundaries counter_queues counter_waits
+    counters descriptor_fields dpp_controls elf_processors encoding_units encodings entry_registers
+    expr_operators expr_types extra_opcodes full_waits hazard_classes hazard_hwregs hazard_words helpers
+    immediate_fields matrix_passes matrix_wait_states modifier_fields named_values names opcode_aliases
+    opcode_flavours opcode_modifiers operand_details operand_limits operand_order register_names
+    sgpr_hazards split_forwarding state targets traffic_exceptions unmodified upstream_callees
+    upstream_enrichment upstream_identifiers upstream_spellings wait_states
+"""
+FIRST_TABLES = frozenset(_FIRST_TABLES.split())
 # These are read without overlays: the first two once for the whole process.
 _FIXED_TABLES = ("float_formats", "mode_fields", "step_instructions")
 
 _RULE_FILE = re.compile(
-    r"rules/((isa|isa_xml|(checks|sanitizer)(/[^/]+)?|expr|diff)/|compat/(isa_|expr))[^/]*\.dl"
+    r"rules/((isa|isa_xml|(checks|sanitizer)(/[^/]+)?|expr|diff|tuning)/|compat/(isa_|expr))[^/]*\.dl"
 )
 _NOTE = re.compile(r"(readme|license|notice).*|.*(\.md|\.inc|\.bak|\.orig|~)|thumbs\.db|desktop\.ini", re.I)
 _TABLE_USE = re.compile(r'table\s*=\s*"(?:[^"]*/)?([^"]*)"')
 _RULE_PLACES = (
-    "rules go in rules/isa/, rules/checks/, rules/sanitizer/, rules/expr/ or rules/diff/,"
-    " in files named NAME.dl"
+    "rules go in rules/isa/, rules/checks/, rules/sanitizer/, rules/expr/, rules/diff/ or"
+    " rules/tuning/, in files named NAME.dl"
 )
 _FACT_PLACES = "tables (NAME.tsv, NAME.csv) and pseudocode (NAME.pseudo) go under facts/"
 

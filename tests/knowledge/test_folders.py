@@ -19,6 +19,7 @@ def shipped_gaps(write, monkeypatch):
     write({"base/facts/gaps.tsv": SHIPPED_GAPS, "base/rules/isa/gaps.dl": RULES})
     monkeypatch.setattr("analyzer.knowledge.folders.is_shipped", lambda path: path.parts[0] in ("base", "/"))
     monkeypatch.setattr("analyzer.knowledge.folders.display_path", str)
+    monkeypatch.setattr("analyzer.knowledge.folders.FIRST_TABLES", {"gaps"})
 
 
 def gaps(target, *overlays):

@@ -12,7 +12,7 @@ from analyzer import cli
 from analyzer.codegen import KernelBuilder
 from analyzer.expr import compare, literal
 from analyzer.knowledge.folders import Knowledge, open_knowledge, read_table
-from analyzer.knowledge.overlays import LATER_TABLES, RETIRED_TABLES
+from analyzer.knowledge.overlays import FIRST_TABLES, RETIRED_TABLES
 from analyzer.machine import Trace
 from tests.helpers.commands import analyze
 from tests.helpers.pages import save
@@ -148,16 +148,16 @@ def test_a_check_that_lies_directly_in_an_overlay_s_folder_of_checks():
 
 
 def test_every_table_since_the_release_can_be_an_overlay_s_own():
-    assert set(Knowledge().tables) - set(RELEASED["tables"]) == set(LATER_TABLES)
+    assert set(RELEASED["tables"]) == FIRST_TABLES
 
 
 def test_an_overlay_s_own_table_outlives_a_shipped_one_of_its_name():
-    for name in LATER_TABLES:
+    for name in Knowledge().tables.keys() - FIRST_TABLES:
         save(Path(f"mine/facts/{name}.tsv"), f"name\tcost\n{name}\t7\n")
         rule = f'.decl my_{name}(Name: symbol, Cost: number) .input my_{name}(table="{name}")'
         save(Path(f"mine/rules/isa/{name}.dl"), rule)
     isa = analyzer.load_isa(overlays="mine")
-    for name in LATER_TABLES:
+    for name in Knowledge().tables.keys() - FIRST_TABLES:
         assert isa.query(f"my_{name}(Name, Cost)") == [{"Name": name, "Cost": 7}]
     assert isa.query('cutoff("flag_search", Value)') == [{"Value": 16}]
     succeeds("check", SAXPY, "--overlay", "mine")

@@ -1,0 +1,1 @@
+"""Compares two kernels, for one launch shape and all contents of their buffers."""

@@ -1,0 +1,1 @@
+"""Edits assembly so that it checks clean."""
