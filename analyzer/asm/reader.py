@@ -9,6 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
+from analyzer.asm.abi.private_buffer import with_private_accesses
 from analyzer.asm.binary.file_kinds import foreign_kind, is_machine_code, source_kind
 from analyzer.asm.instruction.dialect import NO_TARGET, Dialect, likely_wave, named_target
 from analyzer.asm.model import Module
@@ -67,7 +68,7 @@ def read_data(
                     module = next(modules, None)
                 if module is None:
                     return
-                yield module
+                yield _in_context(module, reading.knowledge)
         if kind := foreign_kind(data[:_HEAD_BYTES]) or source_kind(name, _processor(reading)):
             raise InputError(f"the file is {kind}")
         yield _read_text(decode(data[:], name, errors="replace"), name, target, reading)
@@ -111,8 +112,13 @@ def parse_definitions(options: Sequence[str]) -> dict[str, str]:
 
 
 def _read_text(text: str, name: str, chosen: Target | None, reading: Reading) -> Module:
-    module = _read_code(text, name, chosen, reading)
+    module = _in_context(_read_code(text, name, chosen, reading), reading.knowledge)
     return replace(module, inline_statements=inline_statements(text), inputs=named_inputs(text, name))
+
+
+def _in_context(module: Module, knowledge: Knowledge) -> Module:
+    """With what the instructions before each one make of it."""
+    return with_private_accesses(module, knowledge)
 
 
 def _read_code(text: str, name: str, chosen: Target | None, reading: Reading) -> Module:

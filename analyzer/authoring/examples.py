@@ -14,7 +14,7 @@ from analyzer.errors import AnalyzerError, InputError, Location, did_you_mean
 from analyzer.expr import parse
 from analyzer.expr.equivalence import export
 from analyzer.isa.instruction_set import Isa
-from analyzer.isa.targets import Target, find_target
+from analyzer.isa.targets import Target, all_targets, find_target
 from analyzer.knowledge.folders import Row
 from analyzer.terms.equivalence_graph import LAWS
 
@@ -99,7 +99,8 @@ class _Example:
         split = words.index("on") if "on" in words else len(words)
         values = self._values(words[:split])
         if self.rule_set.kind == "diff":
-            yield self._on_diff(values, words[split + 1 :] or ["cdna4", "rdna4"])
+            roots = [target.name for target in all_targets() if not target.base]
+            yield self._on_diff(values, words[split + 1 :] or [roots[0], roots[-1]])
             return
         for target in self._targets(values, words[split:]):
             isa = self.workspace.isa(target, self.rule_set.kind)
@@ -139,7 +140,8 @@ class _Example:
             row = Row(
                 {"targets": " ".join(aliases.get(word, word) for word in clause[1:])}, self.outcome.location
             )
-            if chosen := [target for target in targets if target.selects(row)]:
+            tried = [each for each in targets if each.takes_all_examples or each.name in row.words("targets")]
+            if chosen := [target for target in tried if target.selects(row)]:
                 return chosen
             raise InputError("name a target after `on`")
         complaints = []

@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import cached_property
 from typing import Any
 
-from analyzer.asm.abi.descriptors import entry_registers
+from analyzer.asm.abi.descriptors import entry_registers, item_values
 from analyzer.asm.model import KernelEntry, Module, Operation, Register, RegisterList
 from analyzer.flow.calls import Writes, lasting, with_calls
 from analyzer.flow.cfg import ControlFlow
@@ -164,7 +164,10 @@ class KernelFlow:
     def lds_accesses(self, wanted: Iterable[int]) -> Rows:
         from analyzer.flow.lds import first_work_item, lds_accesses
 
-        ids = {block: name for block, name, holds in self.entry_registers() if holds == "workitem_id"}
+        ids = {
+            block: [name for name, holds in self._held_at_entry(kernel).items() if holds in item_values(0)]
+            for block, kernel in self._kernels()
+        }
         values = first_work_item(self.flow, self._isa.semantics, self._lasting_writes(self.flow), ids)
         reached = [position for position in wanted if self.flow.block_of[position] in self.flow.reached]
         return [(position, *access) for position in reached for access in lds_accesses(values, position)]

@@ -14,11 +14,14 @@ _ALL_ACTIVE = dict.fromkeys(("exec_lo", "exec_hi"), number(ones(32)))
 
 
 def first_work_item(
-    flow: ControlFlow, semantics: Semantics, writes: Sequence[Collection[str]], ids: Mapping[int, str]
+    flow: ControlFlow,
+    semantics: Semantics,
+    writes: Sequence[Collection[str]],
+    ids: Mapping[int, Collection[str]],
 ) -> Values:
-    """`ids` names the register that holds the work-item's id, by the block at which a kernel starts."""
+    """`ids` names the registers that hold the work-item's id, by the block at which a kernel starts."""
     values = Values(flow.module, semantics, writes, pinned=_ALL_ACTIVE)
-    values.follow(flow, {block: {(name, 0): number(0)} for block, name in ids.items()})
+    values.follow(flow, {block: {(name, 0): number(0) for name in names} for block, names in ids.items()})
     return values
 
 

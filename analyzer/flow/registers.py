@@ -38,7 +38,7 @@ def registers_in(text: str) -> list[str]:
 
 
 def calling_convention(knowledge: Knowledge) -> Convention:
-    roles: dict[str, list[str]] = {role: [] for role in Convention._fields}
+    roles: dict[str, list[str]] = {role: [] for role in (*Convention._fields, "private_buffer")}
     for row in knowledge.table("calling_convention", ("role", "registers")):
         if row["role"] not in roles:
             raise row.error(f"the role must be one of {', '.join(roles)}")
@@ -46,5 +46,5 @@ def calling_convention(knowledge: Knowledge) -> Convention:
             if not _NAMED.fullmatch(word.lower()) or not registers_in(word):
                 raise row.error(f"expected a register such as s4 or v[40:47], found {word}")
             roles[row["role"]] += registers_in(word)
-    link, stack, untouched, restored = roles.values()
+    link, stack, untouched, restored, _ = roles.values()
     return Convention(next(iter(link), ""), next(iter(stack), ""), frozenset(untouched), frozenset(restored))

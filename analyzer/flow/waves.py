@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import zip_longest
 from typing import NamedTuple
 
-from analyzer.asm.abi.descriptors import ITEM_BITS, wave_values
+from analyzer.asm.abi.descriptors import item_values, wave_values
 from analyzer.flow.cfg import ControlFlow
 from analyzer.flow.values import Given, Values, as_address, number
 from analyzer.isa.semantics import Semantics
@@ -64,12 +64,10 @@ def _waves(group: Workgroup, lanes: int) -> Iterator[Given]:
             given = {("exec_lo", 0): mask & ones(32), ("exec_hi", 0): mask >> 32}
             scalars = wave_values(wave, count, size > width)
             for register, holds in group.registers.items():
-                if holds == "workitem_id":
+                if holds in item_values(0):
                     for lane in range(lanes):
                         rows, x = divmod(items.start + lane, width)
-                        given[register, lane] = (
-                            x | rows % height << ITEM_BITS | rows // height << 2 * ITEM_BITS
-                        )
+                        given[register, lane] = item_values(x, rows % height, rows // height)[holds]
                 elif holds in scalars:
                     given[register, 0] = scalars[holds]
             yield {place: number(value) for place, value in given.items()}

@@ -122,5 +122,6 @@ def _content(path: Path) -> bytes:
 
 
 def _tables_revision(target: Target) -> str:
-    files = sorted((tinygrad_source._root() / target.tinygrad).glob("*.py"))
+    folders = [tinygrad_source._root() / name for name in target.tinygrad.split()]
+    files = [path for folder in folders for path in sorted(folder.glob("*.py"))]
     return repr([(path.name, (status := path.stat()).st_size, status.st_mtime_ns) for path in files])

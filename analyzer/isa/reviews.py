@@ -57,7 +57,8 @@ def _statements(target: Target, knowledge: Knowledge) -> dict[str, Row]:
     found, tables = dict[str, Row](), reviewable_tables()
     for row in knowledge.table("target_reviews", ("target", "tables", "verdict")):
         try:
-            names = [find_target(name, knowledge).name for name in row.words("target")]
+            names = row.words("target")
+            names = names if row.is_shipped else [find_target(name, knowledge).name for name in names]
         except InputError as error:
             raise row.error(error.cause) from None
         if row["verdict"].lower() not in _VERDICTS:
@@ -66,7 +67,7 @@ def _statements(target: Target, knowledge: Knowledge) -> dict[str, Row]:
             for name in expand_braces(word.removeprefix("-")):
                 if "*" not in name and name not in tables:
                     raise row.error(f"no table {name} depends on the target{did_you_mean(name, tables)}")
-        if target.name in names:
+        if target.name in names and not (row.is_shipped and target.name in target.taken):
             found |= dict.fromkeys(filter(matcher(row, "tables"), tables), row)
     return found
 
@@ -79,5 +80,6 @@ def _has_own_rows(target: Target, table: str, knowledge: Knowledge) -> bool:
         )
         return own != inherited
     files = knowledge.table_files(table.partition(".")[2])
-    cells = [row["targets"] for path in files for row in read_table(path, ("targets",))]
+    rows = [row for path in files for row in read_table(path, ("targets",))]
+    cells = [row["targets"] for row in rows if not (row.is_shipped and target.name in target.taken)]
     return any(word.removeprefix("-") == target.name for cell in cells for word in cell.lower().split())

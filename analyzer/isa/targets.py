@@ -8,9 +8,10 @@ from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
 from analyzer.errors import InputError, ProcessorError, did_you_mean
-from analyzer.knowledge.folders import NO_OVERLAYS, Knowledge, Row
+from analyzer.knowledge.folders import NO_OVERLAYS, SHIPPED, Knowledge, Row, read_table
+from analyzer.knowledge.overlays import warn_once
 
-DEFAULT_TARGET = "cdna4"
+DEFAULT_TARGET = next(read_table(SHIPPED / "facts/opcodes/targets.tsv", ("name",)))["name"]
 
 _COLUMNS = ("name", "aliases", "base", "tinygrad", "family", "waves", "processor")
 _FEATURES = "target_id_features", ("feature", "changes_instructions", "on_chips")
@@ -23,7 +24,9 @@ class Target:
     name: str
     aliases: tuple[str, ...]
     base: str | None  # The target that this one is derived from.
-    tinygrad: str
+    tinygrad: (
+        str  # Its lists, apart by spaces. Only the first gives opcodes; the rest lend operands and text.
+    )
     family: str
     waves: tuple[int, ...]  # The default first.
     processor: str  # LLVM's -mcpu.
@@ -33,6 +36,14 @@ class Target:
     known_labels: frozenset[str] = field(compare=False, repr=False)
     # Those that its id turned on or off. Only the ones in `labels` make it another instruction set.
     features: Mapping[str, bool] = field(default_factory=dict, compare=False)
+    # Its labels that an overlay has taken from a shipped target, whose rows are therefore not for it.
+    taken: frozenset[str] = frozenset()
+    takes_all_examples: bool = field(default=True, compare=False)
+
+    @property
+    def root(self) -> str:
+        """The target with no base that it is derived from, or its own name."""
+        return self.labels[-3]
 
     @property
     def id(self) -> str:
@@ -71,6 +82,8 @@ class Target:
             if word.removeprefix("-") not in self.known_labels:
                 raise row.error(f"unknown target {word}{did_you_mean(word, self.known_labels)}")
         for label in self.labels:
+            if row.is_shipped and label in self.taken:
+                continue
             if "-" + label in words:
                 return False
             if label in words:
@@ -130,10 +143,26 @@ def all_targets(knowledge: Knowledge = NO_OVERLAYS) -> tuple[Target, ...]:
     for row in rows:
         target = _target(row, targets, known)
         for name in (target.name, *target.aliases):
-            if owners.setdefault(name, row) is not row:
-                raise row.error(f"{name} is already a target, at {owners[name].location}")
+            if (owner := owners.get(name, row)) is not row:
+                if row.is_shipped or not owner.is_shipped or not _give_up(targets, owner, name, target):
+                    raise row.error(f"{name} is already a target, at {owner.location}")
+                warn_once(f"{row.location}: this {name} hides the one that is shipped; remove it to use that")
+                target = replace(target, taken=target.taken | {name})
+            owners[name] = row
         targets[target.name] = target
     return tuple(targets.values())
+
+
+def _give_up(targets: dict[str, Target], owner: Row, name: str, taker: Target) -> bool:
+    """An overlay may be older than a shipped target. It keeps its own, unless others are built on ours."""
+    ours = targets.get(owner["name"])
+    if any(each.base == owner["name"] for each in (*targets.values(), taker)):
+        return False
+    if ours and name == ours.name:
+        del targets[name]
+    elif ours:
+        targets[ours.name] = replace(ours, aliases=tuple(each for each in ours.aliases if each != name))
+    return True
 
 
 @lru_cache(maxsize=4)
@@ -179,4 +208,6 @@ def _target(row: Row, earlier: dict[str, Target], known: frozenset[str]) -> Targ
         processor=cell("processor"),
         labels=(name, *base.labels) if base else (name, cell("family"), "all"),
         known_labels=known,
+        takes_all_examples=row.cells.get("examples") != "named",
+        taken=base.taken if base else frozenset(),
     )

@@ -38,6 +38,7 @@ class Row:
 
     cells: Mapping[str, str]
     location: Location
+    is_shipped: bool = False
 
     def __getitem__(self, column: str) -> str:
         return self.cells[column]
@@ -219,7 +220,7 @@ def _corrected(shipped: list[Row], added: list[Row], key: Sequence[str]) -> list
 def read_table(path: Path, columns: Sequence[str]) -> Iterator[Row]:
     """Rows under a header that has at least `columns`. Lines that start with # are notes."""
     name, text = display_path(path), read_text(path)
-    is_csv = path.suffix == ".csv"
+    is_csv, is_ours = path.suffix == ".csv", is_shipped(path)
     header: list[str] = []
     for location, cells in csv_records(text, name) if is_csv else _tsv_records(text, name):
         cells = [cell.strip() for cell in cells]
@@ -242,7 +243,7 @@ def read_table(path: Path, columns: Sequence[str]) -> Iterator[Row]:
             kind = "" if is_csv else "tab-separated "
             raise InputError(f"expected {len(header)} {kind}columns, found {len(cells)}", location)
         else:
-            yield Row(dict(zip(header, cells, strict=True)), location)
+            yield Row(dict(zip(header, cells, strict=True)), location, is_ours)
 
 
 def csv_records(text: str, name: str) -> Iterator[tuple[Location, list[str]]]:

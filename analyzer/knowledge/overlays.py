@@ -140,11 +140,11 @@ def check_overlays(overlays: Sequence[Path], shipped_tables: Collection[str]) ->
             raise InputError("an overlay holds a rules/ folder, a facts/ folder or both", Location(str(root)))
         for path in files[root]:
             if path.suffix in TABLE_SUFFIXES and path.stem in RETIRED_TABLES and path.stem not in tables:
-                _warn_once(f"{path}: this table is no longer read; correct the instruction's pseudocode")
+                warn_once(f"{path}: this table is no longer read; correct the instruction's pseudocode")
 
 
 @cache
-def _warn_once(message: str) -> None:
+def warn_once(message: str) -> None:
     import logging  # Unlike `warnings`, it is never made into an error, so the overlay always opens.
 
     logging.getLogger("analyzer").warning("warning: %s", message)

@@ -11,6 +11,7 @@ class RunGuidance(Guidance):
         for position, cache in self._placed("op_invalidates"):
             self.invalidates[position].append(CACHES.index(cache))
         self.shared_caches = [CACHES.index(str(cache)) for (cache,) in rows("shared_cache")]
+        self.released_by_others = [self.queues.index(str(queue)) for (queue,) in rows("released_by_others")]
         self.writes_back = {position for (position,) in self._placed("op_writes_back")}
         self.safe_atomics = set(self._placed("op_safe_atomic"))
         self.observers = set(rows("observes"))

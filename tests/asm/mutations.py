@@ -50,9 +50,9 @@ def parse(name, wave, line):
 def variants(name, wave):
     catalog = load_catalog(find_target(name))
     mnemonics = [mnemonic for mnemonic in catalog.mnemonics if not LEFT_OUT.match(mnemonic)]
-    return [
-        variant for mnemonic in mnemonics for variant in catalog.variants(mnemonic) if variant.wave == wave
-    ]
+    found = [variant for mnemonic in mnemonics for variant in catalog.variants(mnemonic)]
+    # A private access is written as a plain one.
+    return [variant for variant in found if variant.wave == wave and variant.flavour != "private"]
 
 
 def mutated_lines(name, wave, count, seed):

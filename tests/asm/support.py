@@ -10,7 +10,7 @@ from analyzer.errors import InputError
 from tests.helpers.project import ROOT, tool
 
 KERNELS = ROOT / "examples" / "kernels"
-PROCESSORS = ("gfx942", "gfx950", "gfx1100", "gfx1150", "gfx1201")
+PROCESSORS = ("gfx942", "gfx950", "gfx1100", "gfx1150", "gfx1201", "gfx90a", "gfx1030")
 
 
 def read(text, isa="cdna4", **options):
@@ -75,7 +75,13 @@ def code(module):
 
 def launch_facts(module):
     """An object holds register counts only in whole blocks, and does not say whether VCC is reserved."""
-    rounded = ("next_free_vgpr", "next_free_sgpr", "reserve_vcc", "reserve_xnack_mask")
+    rounded = (
+        "next_free_vgpr",
+        "next_free_sgpr",
+        "reserve_vcc",
+        "reserve_xnack_mask",
+        "reserve_flat_scratch",
+    )
     base = module.instructions[0].address
     return [
         (

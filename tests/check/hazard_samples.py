@@ -1,5 +1,7 @@
 """Lines of CDNA assembly from every class of the hazard tables, on few registers so that they collide."""
 
+import re
+
 CDNA = """
 v_mov_b32_e32 v0, v8
 v_add_f32_e32 v8, v0, v1
@@ -54,6 +56,21 @@ s_setreg_b32 hwreg(HW_REG_MODE, 0, 4), s0
 s_getreg_b32 s8, hwreg(HW_REG_MODE)
 s_getreg_b32 s8, hwreg(HW_REG_STATUS)
 """.strip().splitlines()
+
+_ON_CDNA2 = {
+    "_16b_f": "f",
+    "_2b_f": "f",
+    "_4b_f": "f",
+    "x16_f": "x16f",
+    "x8_f": "x8f",
+    "x4_f": "x4f",
+    "x2_f": "x2f",
+}
+CDNA2 = [
+    re.sub("|".join(_ON_CDNA2), lambda found: _ON_CDNA2[found[0]], line) if "mfma" in line else line
+    for line in CDNA
+    if "smfmac" not in line
+]
 
 CDNA4 = """
 v_permlane32_swap_b32_e32 v0, v8

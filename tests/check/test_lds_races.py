@@ -3,6 +3,7 @@
 import pytest
 
 import analyzer
+from tests.asm.support import PROCESSORS
 from tests.helpers.project import shared
 from tests.helpers.races import FOLDER, INTERNALIZE, LAUNCHES, random_lds_kernel
 from tests.machine.building import from_text, gpu_kernel
@@ -12,7 +13,7 @@ LDS_RULES = ["lds-race", "wait-missing"]
 UP_TO_DATA = {"hist_increment", "same_value_flag"}
 BUILDS = [
     pytest.param(processor, level, marks=[] if (processor, level) == ("gfx950", "-O2") else pytest.mark.sweep)
-    for processor in ("gfx942", "gfx950", "gfx1100", "gfx1150", "gfx1201")
+    for processor in PROCESSORS
     for level in ("-O0", "-O1", "-O2")
 ]
 

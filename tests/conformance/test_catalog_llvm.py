@@ -6,7 +6,7 @@ import pytest
 
 from analyzer.isa.opcodes.catalog import load_catalog
 from analyzer.isa.targets import find_target
-from tests.helpers.llvm import ORACLE_TARGETS, TARGETS, assemble, oracle_rows, sample_line
+from tests.helpers.llvm import ORACLE_TARGETS, TARGETS, assemble, oracle_opcode, oracle_rows, sample_line
 
 ENCODINGS = {
     **{"vbuffer": "mubuf", "vflat": "flat", "vglobal": "global", "vscratch": "scratch", "vexport": "exp"},
@@ -57,7 +57,11 @@ def test_encoding_size_and_results_of_every_row(name):
         if row["mnemonic"].startswith("tbuffer"):
             encoding = "mtbuf"
         size = variant.size + 4 * bool(variant.operand("literal"))
-        if (variant.encoding, variant.opcode, size) != (encoding, int(row["opcode"]), len(row["bytes"]) // 2):
+        if (variant.encoding, variant.opcode, size) != (
+            encoding,
+            oracle_opcode(name, row),
+            len(row["bytes"]) // 2,
+        ):
             wrong.append((row["asm"], variant.encoding, variant.opcode, size))
         results = sum(operand.direction != "in" and not operand.fixed for operand in variant.operands)
         results += variant.encoding == "vopd"
@@ -105,4 +109,7 @@ def test_llvm_takes_each_alias_for_the_same_opcode(name):
         if not one or one.code != other.code
     }
     only_amds = {"v_mad_mix_f32", "v_mad_mixlo_f16", "v_mad_mixhi_f16"}
-    assert differ == (only_amds if "cdna" in name else set())
+    of_other_chips = {"v_add_u32", "v_sub_u32", "v_subrev_u32", "v_add_i32", "v_sub_i32"}
+    assert differ == (
+        only_amds if catalog.target.family == "cdna" else of_other_chips if name == "rdna2" else set()
+    )

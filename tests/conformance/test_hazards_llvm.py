@@ -7,7 +7,7 @@ import pytest
 from analyzer.asm.reader import read_assembly
 from analyzer.isa.targets import find_target
 from analyzer.kernel import Kernel
-from tests.check.hazard_samples import CDNA, CDNA4
+from tests.check.hazard_samples import CDNA, CDNA2, CDNA4
 from tests.check.test_wait_states import hazards, repaired
 from tests.conformance.llvm_hazards import llvm_wait_states
 from tests.helpers.compiled_kernels import SOURCES, compile_kernel
@@ -27,9 +27,9 @@ def our_wait_states(name, pairs):
     return results
 
 
-@pytest.mark.parametrize("name", ["cdna3", "cdna4"])
+@pytest.mark.parametrize("name", ["cdna2", "cdna3", "cdna4"])
 def test_every_pair_of_samples(name):
-    lines = CDNA + CDNA4 * (name == "cdna4")
+    lines = {"cdna2": CDNA2, "cdna3": CDNA, "cdna4": CDNA + CDNA4}[name]
     pairs = [(first, second) for first in lines for second in lines]
     results = zip(pairs, llvm_wait_states(name, pairs), our_wait_states(name, pairs), strict=True)
     wrong = [
@@ -40,11 +40,11 @@ def test_every_pair_of_samples(name):
     assert wrong == []
 
 
-@pytest.mark.parametrize("name", ["cdna3", "cdna4"])
+@pytest.mark.parametrize("name", ["cdna2", "cdna3", "cdna4"])
 def test_passes_of_every_matrix_opcode(name):
     rows = [row for row in oracle_rows(name) if row["mnemonic"].startswith(("v_mfma", "v_smfmac"))]
     pairs = [(row["asm"], "v_mov_b32_e32 v200, v0") for row in rows if "v[0:" in row["asm"]]
-    assert len(pairs) == len([row for row in rows if "ld_scale" not in row["mnemonic"]]) > 40
+    assert len(pairs) == len([row for row in rows if "ld_scale" not in row["mnemonic"]]) > 25
     ours = [required for required, _ in our_wait_states(name, pairs)]
     assert dict(zip(pairs, ours, strict=True)) == dict(zip(pairs, llvm_wait_states(name, pairs), strict=True))
 

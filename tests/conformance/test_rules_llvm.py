@@ -7,9 +7,9 @@ from functools import cache
 import pytest
 
 import analyzer
+from tests.helpers.llvm import ORACLE_TARGETS as TARGETS
+from tests.helpers.llvm import oracle_opcode
 from tests.helpers.project import ORACLES
-
-TARGETS = ["cdna3", "cdna4", "rdna3.5", "rdna4"]
 
 FORKS = "s_cbranch_?_fork s_cbranch_join"
 
@@ -101,7 +101,8 @@ def test_every_exception_is_needed(columns):
 def test_opcode_numbers_and_sizes_are_llvms(target):
     database = analyzer.load_isa(target).database
     numbers = {
-        (row["mnemonic"], row["form"], row["encoding"].lower(), int(row["opcode"])) for row in oracle(target)
+        (row["mnemonic"], row["form"], row["encoding"].lower(), oracle_opcode(target, row))
+        for row in oracle(target)
     }
     sizes = {(row["mnemonic"], row["form"], len(row["bytes"]) // 2) for row in oracle(target)}
     known = {row[:2] for row in sizes}
@@ -115,6 +116,7 @@ NOT_COMMUTING = {
     "s_addk*_i32 s_mulk_i32": "the other source is a 16-bit immediate, which no register can be",
     "v_?sh?rev_?32": "the opcodes with the sources the other way round left the hardware with GCN 3",
     "v_pk_mov_b32": "it takes the low half from one source and the high half from the other",
+    "v_interp_p*_f16": "one factor is an attribute, which no register can be",
 }
 
 
@@ -128,4 +130,4 @@ def test_what_llvm_commutes_has_a_row_or_a_reason(target):
     }
     patterns = " ".join(NOT_COMMUTING).split()
     assert [name for name in left_out if not any(fnmatch(name, p) for p in patterns)] == []
-    assert target != "cdna4" or all(any(fnmatch(name, p) for name in left_out) for p in patterns)
+    assert target != "cdna4" or all(any(fnmatch(name, p) for name in left_out) for p in patterns[:-1])

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from analyzer.isa.targets import find_target
 from tests.helpers.project import ORACLES, SECONDS, tool
 
-ORACLE_TARGETS = ("cdna3", "cdna4", "rdna3.5", "rdna4")
+ORACLE_TARGETS = ("cdna3", "cdna4", "rdna3.5", "rdna4", "cdna2", "rdna2")
 TARGETS = (*ORACLE_TARGETS, "rdna3")
 
 
@@ -22,6 +22,12 @@ class Assembled(NamedTuple):
 def oracle_rows(name):
     with (ORACLES / f"llvm22/{name}.tsv").open() as stream:
         return list(csv.DictReader(stream, delimiter="\t"))
+
+
+def oracle_opcode(name, row):
+    """RDNA2 keeps the eighth bit of an image opcode apart, in bit 0 of the word. The table leaves it out."""
+    is_split = (name, row["encoding"]) == ("rdna2", "MIMG")
+    return int(row["opcode"]) + 128 * (is_split and int(row["bytes"][:2], 16) & 1)
 
 
 def assemble(name, lines, wave=None):
@@ -50,9 +56,13 @@ def sample_operands(variant, name):
         count = operand.registers
         if operand.fixed:
             text = "vcc" if variant.wave == 64 else "vcc_lo"
-        elif operand.name in ("attr", "target"):
-            text = {"attr": "attr1.y", "target": "mrt0"}[operand.name]
-        elif "off" in operand.kinds:
+        elif operand.name in ("attr", "target", "parameter"):
+            text = {"attr": "attr1.y", "target": "mrt0", "parameter": "p10"}[operand.name]
+        elif "off" in operand.kinds and (name, variant.encoding, operand.name) != (
+            "cdna2",
+            "scratch",
+            "addr",
+        ):
             text = "off"
         elif variant.mnemonic.startswith("s_waitcnt_") and operand.name == "src0":
             text = "null"
@@ -81,8 +91,8 @@ def sample_line(variant, name, modifiers="", **replaced):
     if variant.flavour in ("dpp", "dpp8", "sdwa"):
         is_long = variant.encoding in ("vop3", "vop3p")
         suffix = "_sdwa" if variant.flavour == "sdwa" else "_e64_dpp" if is_long else "_dpp"
-    is_cdna = name.startswith("cdna")
-    returning = "th:TH_ATOMIC_RETURN" if name == "rdna4" else "glc" if "glc" in variant.modifiers else "sc0"
+    is_cdna = find_target(name).family == "cdna"
+    returning = next((each for each in ("glc", "sc0") if each in variant.modifiers), "th:TH_ATOMIC_RETURN")
     flavour = {
         "dpp": "row_newbcast:1" if is_cdna else "row_shl:1",
         "dpp8": "dpp8:[7,6,5,4,3,2,1,0]",
@@ -94,6 +104,8 @@ def sample_line(variant, name, modifiers="", **replaced):
         operands = operands.replace(",", "", 1)
     if re.match(r"ds_(gws|ordered|\w+_gs_reg)", variant.mnemonic):
         flavour = "gds"
+    if "lds" in variant.modifiers:
+        flavour = "lds"
     line = " ".join(filter(None, [variant.mnemonic + suffix, operands, modifiers, flavour]))
     if variant.encoding == "vopd":
         line = line.replace("v64", "v66").replace("v96", "v98")

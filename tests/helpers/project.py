@@ -42,6 +42,10 @@ def analyze(*arguments, stdin=None, cwd=None, env=None):
     return result
 
 
+def in_sweep(*values):
+    return [pytest.param(value, marks=pytest.mark.sweep) for value in values]
+
+
 def sampled(values, quick_every):
     """Parameters of which `make test` takes some, and `make sweep` the rest."""
     return [

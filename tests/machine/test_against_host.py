@@ -6,6 +6,7 @@ import re
 import numpy as np
 import pytest
 
+from tests.helpers.project import in_sweep
 from tests.machine.building import SOURCES, gpu_kernel, host_library
 
 SOURCE = SOURCES / "portable.cl"
@@ -18,6 +19,7 @@ BUILDS = (
     "gfx1201 -O2",
     "gfx1201 -O2 -DUNIFORM",
     "gfx942 -O2 -DUNIFORM",
+    *in_sweep("gfx90a -O0", "gfx90a -O2", "gfx1030 -O2", "gfx1030 -O0 -mwavefrontsize64"),
 )
 EDGES = [
     0,

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
+from tests.helpers.project import in_sweep
 from tests.machine.building import SOURCES, gpu_kernel
 
 BUILDS = (
@@ -15,6 +16,7 @@ BUILDS = (
     "gfx1100 -O3 -mcode-object-version=4 -mllvm -amdgpu-atomic-optimizer-strategy=DPP",
     "gfx1150 -O1 -mwavefrontsize64",
     "gfx1201 -O2",
+    *in_sweep("gfx90a -O0", "gfx90a -O2", "gfx1030 -O0", "gfx1030 -O2 -mwavefrontsize64"),
 )
 
 

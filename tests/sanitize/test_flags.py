@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from tests.helpers.project import in_sweep
 from tests.helpers.races import INTERNALIZE
 from tests.machine.building import gpu_kernel
 
@@ -17,6 +18,7 @@ BUILDS = [
         pytest.param(build, marks=pytest.mark.sweep)
         for build in ("gfx950 -O0", "gfx1100 -O2", "gfx1150 -O1 -mcumode", "gfx1201 -O0")
     ],
+    *in_sweep("gfx90a -O2", "gfx90a -O0 -mtgsplit", "gfx1030 -O2", "gfx1030 -O0 -mcumode"),
 ]
 
 

@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from tests.helpers.project import in_sweep
 from tests.helpers.races import INTERNALIZE
 from tests.machine.building import gpu_kernel
 
@@ -25,6 +26,7 @@ BUILDS = [
         pytest.param(build, marks=pytest.mark.sweep)
         for build in ("gfx942 -O0", "gfx1100 -O2", "gfx1150 -O0", "gfx1201 -O2", "gfx1201 -O0")
     ],
+    *in_sweep("gfx90a -O0", "gfx1030 -O2"),
 ]
 
 

@@ -3,10 +3,10 @@
 import numpy as np
 import pytest
 
+from tests.asm.support import PROCESSORS
 from tests.helpers.races import FOLDER, INTERNALIZE, LAUNCHES, keywords, random_lds_kernel
 from tests.machine.building import from_text, gpu_kernel
 
-PROCESSORS = ("gfx942", "gfx950", "gfx1100", "gfx1150", "gfx1201")
 BUILDS = [
     pytest.param(processor, level, marks=[] if (processor, level) == ("gfx950", "-O2") else pytest.mark.sweep)
     for processor in PROCESSORS

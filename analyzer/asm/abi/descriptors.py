@@ -51,6 +51,12 @@ def wave_values(number: Any, count: Any, has_rows: bool) -> dict[str, Any]:
     }
 
 
+def item_values(x: Any, y: Any = 0, z: Any = 0) -> dict[str, Any]:
+    """The entry values that place a work-item in its workgroup."""
+    packed = x | y << ITEM_BITS | z << 2 * ITEM_BITS
+    return {"workitem_id": packed, "workitem_id_x": x, "workitem_id_y": y, "workitem_id_z": z}
+
+
 def complete_descriptor(
     written: Mapping[str, int] | None, target: Target, wave: int, knowledge: Knowledge
 ) -> dict[str, int]:
@@ -108,5 +114,10 @@ def _enabled(fields: Mapping[str, int], target: Target, knowledge: Knowledge) ->
     return [
         (row, fields[row["size"]] if row["size"] in fields else row.number("size"))
         for row in _rows(target, knowledge, "entry_registers", "register size when holds")
-        if fields.get(row["when"])
+        if _is_set(row, fields)
     ]
+
+
+def _is_set(row: Row, fields: Mapping[str, int]) -> bool:
+    field, _, least = row["when"].partition(">")
+    return fields.get(field, 0) > (int(least) if least.isdecimal() else 0)

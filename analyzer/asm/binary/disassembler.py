@@ -25,7 +25,8 @@ Row = tuple[int, int, str]
 SEPARATOR = NOP_WORD * 5
 
 _TOOL = "llvm-objdump"
-_LINE = re.compile(r"^\t([^/;\n]*+).*?// ([0-9A-F]{12}):((?: [0-9A-F]{8})*+)", re.MULTILINE)
+_LINE = re.compile(r"^\t((?:[^/;\n]++|/\*.*?\*/)*+).*?// ([0-9A-F]{12}):((?: [0-9A-F]{8})*+)", re.MULTILINE)
+_NOTE = re.compile(r" ?/\*.*?\*/")
 
 
 def find_disassembler() -> str:
@@ -44,8 +45,8 @@ def disassemble(code: bytes, processor: str, wave: int) -> list[Row]:
         raise LimitError(f"there are more than {MAX_CODE_BYTES:,} bytes of machine code in one piece")
     program = find_disassembler()
     end = len(code) - len(code) % 4
-    # Without real-true16, LLVM drops the choice of register half on some RDNA targets.
-    features = f"+wavefrontsize{wave}" + ",+real-true16" * processor.startswith("gfx1")
+    # Without real-true16, LLVM drops the choice of register half on some targets. The others ignore it.
+    features = f"+wavefrontsize{wave},+real-true16"
     options = [
         f"--mcpu={processor}",
         f"--mattr={features}",
@@ -73,7 +74,7 @@ def disassemble(code: bytes, processor: str, wave: int) -> list[Row]:
             f"{program} does not know {processor}; install a newer LLVM, or name one in {SETTING}"
         )
     rows = [
-        (int(offset, 16), len(words) // 9 * 4, "" if text[:1] in ".<" else text.rstrip())
+        (int(offset, 16), len(words) // 9 * 4, "" if text[:1] in ".<" else _plain(text))
         for text, offset, words in _LINE.findall(listing)
     ]
     if result.returncode or sum([row[1] for row in rows]) != end + len(SEPARATOR):
@@ -85,6 +86,11 @@ def disassemble(code: bytes, processor: str, wave: int) -> list[Row]:
     if rows and rows[-1][0] + rows[-1][1] > end:
         rows[-1] = (rows[-1][0], end - rows[-1][0], "")
     return rows
+
+
+def _plain(text: str) -> str:
+    """LLVM notes a register's whole number in a comment, where the encoding has only its low bits."""
+    return (_NOTE.sub("", text) if "/" in text else text).rstrip()
 
 
 @lru_cache(maxsize=8)

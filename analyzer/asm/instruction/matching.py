@@ -94,8 +94,8 @@ class Fitting:
         if variant.encoding in _VECTOR_ALU:
             self._check_scalar_values(len(words))
         size = variant.size + 4 * len(words)
-        if isinstance(self.operands.get("addr"), RegisterList):
-            size = 12
+        if isinstance(address := self.operands.get("addr"), RegisterList) and size == 8:
+            size += (len(address.registers) + 2) // 4 * 4  # A byte for each register after the first.
         return Match(operation, size, tuple(self.pending), tuple([operand.name for operand in listed]))
 
     def _listed(self, count: int) -> Sequence[Operand]:
@@ -125,6 +125,8 @@ class Fitting:
                     raise _expected(operand, "scalar registers")
                 return value
             value = _joined(value)
+        if isinstance(value, Register) and value.file in self.tables.names.get(operand.name, ()):
+            value = Deferred("symbol", name=value.file)  # `null` is also where an export can go.
         if isinstance(value, Register):
             self._mark(operand, marks)
             register = self._register(operand, value)
@@ -190,8 +192,8 @@ class Fitting:
 
     def _deferred(self, operand: Operand, value: Deferred) -> Constant:
         name = first_symbol(value)
-        if operand.name == "target" and name.lower() in self.tables.names.get("target", ()):
-            return Constant(self.tables.names["target"][name.lower()], "immediate")
+        if name.lower() in self.tables.names.get(operand.name, ()):
+            return Constant(self.tables.names[operand.name][name.lower()], "immediate")
         if operand.name == "attr" and (found := _ATTRIBUTE.fullmatch(name.lower())):
             return Constant(int(found[1]) * 4 + "xyzw".index(found[2]), "immediate")
         if "literal" not in operand.kinds:

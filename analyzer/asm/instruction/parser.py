@@ -200,7 +200,9 @@ class InstructionParser:
             ]
         written = [item for item in items if isinstance(item, Written)]
         settings = [item for item in items if isinstance(item, Setting)]
-        flavour = wanted_flavour(settings, self._tables, variants[-1].flavour == "returning")
+        flavour = wanted_flavour(
+            settings, self._tables, any(each.flavour == "returning" for each in variants)
+        )
         if not flavour and (variants[0].flavour == "sdwa" or any("sext" in item.marks for item in written)):
             flavour = "sdwa"
         if not flavour and variants[0].flavour:

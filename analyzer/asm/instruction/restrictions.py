@@ -11,6 +11,7 @@ from analyzer.asm.instruction.matching import literals
 from analyzer.asm.instruction.syntax_tables import SyntaxTables
 from analyzer.asm.model import Constant, Operation, Register
 from analyzer.errors import InputError
+from analyzer.isa.opcodes.catalog import split_suffix
 
 # Given an operation and its limit's value: what is wrong with it, if anything.
 Test = Callable[[Operation, int], str | None]
@@ -19,8 +20,8 @@ Test = Callable[[Operation, int], str | None]
 def check_source(name: str, operation: Operation, tables: SyntaxTables) -> None:
     """`name` is the mnemonic as written."""
     mnemonic = operation.variant.mnemonic
-    if name != mnemonic and "manual_only" in tables.source_limits(name.lower().removesuffix("_e64")):
-        raise InputError(f"{name} is the manual's name; the assembler calls it {mnemonic}")
+    if name != mnemonic and "manual_only" in tables.source_limits(split_suffix(name.lower())[0]):
+        raise InputError(f"the assembler does not know the name {name} here; it calls it {mnemonic}")
     for limit, value in tables.source_limits(mnemonic).items():
         if (test := _TESTS.get(limit)) and (cause := test(operation, value)):
             raise InputError(f"{mnemonic} {cause}")
@@ -74,6 +75,11 @@ def _base(operation: Operation, _: int) -> str | None:
     return f"cannot have {base} as its base" if is_off else None
 
 
+def _bases(operation: Operation, allowed: int) -> str | None:
+    count = sum(isinstance(operation.operands.get(role), Register) for role in ("addr", "saddr"))
+    return None if allowed >> count & 1 else f"cannot take its address from {count} registers"
+
+
 def _pair(operation: Operation, most: int) -> str | None:
     second = operation.partner
     if second is None:
@@ -98,6 +104,7 @@ _TESTS: Mapping[str, Test] = {
     "overlap_free": _overlap,
     "even_data": _even_data,
     "plain_base": _base,
+    "bases": _bases,
     "pair_scalars": _pair,
     "second_only": lambda operation, _: "can only be the second of a pair",
     "highest_imm": _highest("imm"),

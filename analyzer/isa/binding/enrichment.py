@@ -51,7 +51,7 @@ class Enricher:
         wrapper = wrappers.get(self.variant.flavour)
         if not wrapper or (self.variant.flavour == "sdwa" and "dst_sel" not in self.modifiers):
             return body
-        if not self.variant.operand("src0"):
+        if self.variant.encoding in _ALU and not self.variant.operand("src0"):
             return body
         return self.plain.bind(wrapper).rewrite(lambda node: body if node.value == "body" else None)
 

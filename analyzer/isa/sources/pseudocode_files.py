@@ -11,7 +11,7 @@ from pathlib import Path
 from analyzer.errors import InputError, LimitError, Location, did_you_mean
 from analyzer.isa.patterns import expand_braces
 from analyzer.isa.targets import Target
-from analyzer.knowledge.folders import Knowledge, Row, display_path
+from analyzer.knowledge.folders import Knowledge, Row, display_path, is_shipped
 from analyzer.support.files import read_text
 from analyzer.trees.parser import Source
 
@@ -84,11 +84,13 @@ class Entry:
 
 def read_entries(target: Target, knowledge: Knowledge) -> list[Entry]:
     """The entries that apply to a target, in the order of their files. The last one for a name decides."""
-    entries = (entry for path in knowledge.files("facts/**/*.pseudo") for entry in _read_file(path))
     return [
         entry
-        for entry in entries
-        if target.selects(Row({"targets": entry.tags.get("targets", "all")}, entry.location))
+        for path in knowledge.files("facts/**/*.pseudo")
+        for entry in _read_file(path)
+        if target.selects(
+            Row({"targets": entry.tags.get("targets", "all")}, entry.location, is_shipped(path))
+        )
     ]
 
 

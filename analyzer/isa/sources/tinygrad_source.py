@@ -28,6 +28,7 @@ class Listed(NamedTuple):
     group: str
     name: str
     opcode: int
+    source: Source
 
 
 class Field(NamedTuple):
@@ -46,7 +47,7 @@ class Source:
 
     def opcodes(self) -> list[Listed]:
         return [
-            Listed(group, _name(member), int(opcode))
+            Listed(group, _name(member), int(opcode), self)
             for group, body in _CLASS.findall(read_text(self._folder / "enum.py"))
             for member, opcode in _MEMBER.findall(body)
         ]

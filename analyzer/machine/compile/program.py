@@ -3,15 +3,18 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import replace
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
+from analyzer.asm.abi.address_space import PRIVATE_BUFFER
+from analyzer.asm.abi.private_buffer import with_flavour
 from analyzer.asm.instruction.syntax_tables import syntax_tables
-from analyzer.asm.model import Module
+from analyzer.asm.model import Module, Operation, Register
 from analyzer.flow.operations import Form, flatten_form, forms_of, word_names
 from analyzer.isa.semantics import NoSemanticsError, Semantics
 from analyzer.machine.compile.compiler import CONTROL_EFFECTS, Compiler, Layout, Outcome, Step, Template
@@ -74,6 +77,14 @@ class Program:
         m0, mode = divmod(setting, 2**32)
         if (operation := issued(self.semantics, instruction.operation, mode, m0)) is None:
             return lambda _cohort, _memory: None
+        catalog = self.semantics.catalog
+        if "rsrc" in operation.operands and (private := with_flavour(operation, "private", catalog)):
+            ways = (with_flavour(operation, "", catalog) or operation, private)
+            return _by_descriptor(operation, cache(lambda way: self._operation_step(index, ways[way], mode)))
+        return self._operation_step(index, operation, mode)
+
+    def _operation_step(self, index: int, operation: Operation, mode: int) -> Step:
+        instruction = self.instructions[index]
         forms, words = forms_of(self.semantics, operation)
         addresses = map(np.uint64, (instruction.address, instruction.address + instruction.size))
         arguments = (*addresses, *[name for names in words.values() for name in names])
@@ -84,6 +95,20 @@ class Program:
     def step(self, index: int, forms: tuple[Form, ...], mode: FloatMode, arguments: tuple[Any, ...]) -> Step:
         """`arguments` are what the forms' template takes."""
         return _template(self.semantics, forms, mode)(*arguments)
+
+
+def _by_descriptor(operation: Operation, step_for: Callable[[bool], Step]) -> Step:
+    """A buffer access reaches scratch memory if its descriptor is that of the private segment."""
+    descriptor = operation.operands["rsrc"]
+    low, high, *_ = word_names(descriptor) if isinstance(descriptor, Register) else ("", "")
+    high_base, low_base = divmod(PRIVATE_BUFFER, 2**32)
+
+    def choosing(cohort: Cohort, memory: Memory) -> Outcome | None:
+        registers = cohort.registers
+        is_private = (registers[low] == low_base) & (registers[high] & 0xFFFF == high_base)
+        return step_for(bool(is_private.all()))(cohort, memory)
+
+    return choosing
 
 
 def _renewing_setting(step: Step) -> Step:

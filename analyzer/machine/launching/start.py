@@ -7,8 +7,8 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from analyzer.asm.abi.address_space import PRIVATE_BASE, SHARED_BASE
-from analyzer.asm.abi.descriptors import ITEM_BITS, EntryValue, wave_values
+from analyzer.asm.abi.address_space import PRIVATE_BASE, PRIVATE_BUFFER, SHARED_BASE, WAVE_OFFSET
+from analyzer.asm.abi.descriptors import EntryValue, item_values, wave_values
 from analyzer.asm.instruction.syntax_tables import syntax_tables
 from analyzer.asm.model import KernelEntry, Module, Register
 from analyzer.flow.operations import word_names
@@ -41,11 +41,14 @@ def first_cohort(
     if np.ndim(size):
         item, repeats = np.tile(item, repeats), (1, 1)
     axes = coordinates(item, block)[: descriptor["system_vgpr_workitem_id"] + 1]
-    packed: Value = sum(at << ITEM_BITS * axis for axis, at in enumerate(axes))
+    wanted = {holds for _, holds in entry}
+    items = {holds: at for holds, at in item_values(*axes).items() if holds in wanted}
     values: dict[str, Value] = {
         "dispatch_ptr": DISPATCH_ADDRESS,
         "queue_ptr": QUEUE_ADDRESS,
         "kernarg_segment_ptr": ARGUMENTS_ADDRESS,
+        "private_segment_buffer": PRIVATE_BUFFER - WAVE_OFFSET,
+        "private_segment_wave_offset": WAVE_OFFSET,
         "private_segment_size": scratch_bytes,
         "preloaded_arguments": int.from_bytes(
             arguments[4 * descriptor["user_sgpr_kernarg_preload_offset"] :], "little"
@@ -55,7 +58,10 @@ def first_cohort(
         "workgroup_id_z": z,
         "workgroup_id_yz": y & 0xFFFF | z << 16,
         **wave_values(number, wave_count, shape.dimensions > 1),
-        "workitem_id": np.tile(np.where(item < size, packed, 0).astype(np.uint32), repeats),
+        **{
+            holds: np.tile(np.where(item < size, at, 0).astype(np.uint32), repeats)
+            for holds, at in items.items()
+        },
     }
     registers = Registers(mode=np.uint32(mode_register(descriptor)))
     for register, holds in entry:

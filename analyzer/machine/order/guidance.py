@@ -50,6 +50,7 @@ class Guidance:
         # Without these, only barriers give order.
         self.invalidates: dict[int, list[int]] = defaultdict(list)
         self.shared_caches: list[int] = []
+        self.released_by_others: list[int] = []  # Queues.
         self.writes_back: set[int] = set()
         self.safe_atomics: set[tuple[Any, ...]] = set()  # With the space.
         self.observers: set[tuple[Any, ...]] = set()  # The same.

@@ -27,6 +27,7 @@ class Workgroups(Barriers):
         super().__init__(groups, size)
         self._clock, self._counters, self._flags, self._events = clock, counters, flags, events
         waves, columns = groups * size, COMPLETE + len(counters.oldest)
+        self.released_by_others: list[int] = []  # See the relation of that name.
         self.position = 0  # Of the instruction that is running.
         self.views = np.zeros((1 + len(CACHES), waves, size, columns), np.int32)
         self.passed_at = np.full(waves, -1, np.int32)
@@ -134,6 +135,8 @@ class Workgroups(Barriers):
     def snapshot(self, waves: Value) -> Snapshot:
         """What these waves would pass on, if what they store now is taken for a flag."""
         waves = np.sort(waves)
-        return Snapshot(
-            waves + self._events.first_wave, self._view_now(waves), self._known_written_back(waves)
-        )
+        views = self.views[0, waves]
+        for queue in self.released_by_others:
+            views[:, :, COMPLETE + queue] = views[:, :, ISSUED]
+        views[np.arange(len(waves)), waves % self.size] = self._own_rows(waves)
+        return Snapshot(waves + self._events.first_wave, views, self._known_written_back(waves))
