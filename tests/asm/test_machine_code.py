@@ -209,7 +209,7 @@ def test_a_word_that_is_no_instruction_is_never_passed_over(tmp_path):
 @pytest.mark.parametrize("options", [[], ["--offload-compress"]])
 def test_a_host_library(tmp_path, options):
     tool("clang-offload-bundler-22")  # clang runs it.
-    targets = ["--offload-arch=gfx90a", "--offload-arch=gfx942", "--offload-arch=gfx1201"]
+    targets = ["--offload-arch=gfx908", "--offload-arch=gfx942", "--offload-arch=gfx1201"]
     (tmp_path / "k.hip").write_text(HIP)
     for name in ("one", "two"):
         common = [
@@ -230,7 +230,7 @@ def test_a_host_library(tmp_path, options):
     assert sorted((kernel.entry.name, kernel.target.name) for kernel in kernels) == [
         (name, target) for name in ("one", "two") for target in ("cdna3", "rdna4")
     ]
-    assert kernels[-1].module.passed_over == ("gfx90a",)
+    assert kernels[-1].module.passed_over == ("gfx908",)
     assert module(host, "gfx942", "two").name == f"{host}(gfx942)"
     assert "--isa" in refusal(host)
     assert "a kernel by its name" in refusal(host, "gfx942")
@@ -275,7 +275,7 @@ def test_foreign_and_unsupported_files(collatz, tmp_path):
     for data, cause in [
         (whole[:30], "cut off"),
         (whole[:-100], "cut off"),
-        (whole[:48] + b"\x3f" + whole[49:], "for gfx90a, which is not supported"),
+        (whole[:48] + b"\x30" + whole[49:], "for gfx908, which is not supported"),
         (whole[:18] + b"\x3e\0" + whole[20:], "holds no AMD GPU code"),
         (b"BC\xc0\xde....", "LLVM bitcode"),
         (b"\x89PNG\r\n\x1a\n\0\0", "neither text"),

@@ -119,7 +119,7 @@ def test_ordinary_files_just_work(tmp_path, encoding):
         ('.amdgcn_target "amdgcn-amd-amdhsa--gfx942:sramecc+:xnack-"', None, "cdna3"),
         ('.amdgcn_target "amdgpu9.42-amd-amdhsa-unknown-gfx942"', None, "cdna3"),
         ('.amdgcn_target "amdgcn-amd-amdhsa--gfx11-generic"', None, "rdna3"),
-        ('.amdgcn_target "amdgcn-amd-amdhsa--gfx90a"', "rdna4", "rdna4"),
+        ('.amdgcn_target "amdgcn-amd-amdhsa--gfx908"', "rdna4", "rdna4"),
         ("// isa: rdna3.5", None, "rdna3.5"),
         ("// isa: rdna3.5.", None, "rdna3.5"),
         ("// isa: gfx11-generic", None, "rdna3"),
@@ -278,7 +278,7 @@ def test_a_mistake_names_its_line_and_cause(text, line, cause):
 
 def test_a_file_must_have_one_known_target():
     assert "--isa" in failure("s_endpgm", None).cause
-    assert "unknown ISA 'gfx90a'" in failure('.amdgcn_target "amdgcn-amd-amdhsa--gfx90a"', None).cause
+    assert "unknown ISA 'gfx908'" in failure('.amdgcn_target "amdgcn-amd-amdhsa--gfx908"', None).cause
     assert "mixes" in failure('.amdgcn_target "gfx942"\n.amdgcn_target "gfx950"', None).cause
 
 

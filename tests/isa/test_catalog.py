@@ -34,10 +34,10 @@ def test_targets_go_by_any_of_their_names():
 @pytest.mark.parametrize(
     ("words", "expected"),
     [
-        ("cdna4", "cdna4 cdna3"),
+        ("cdna4", "cdna4 cdna3 cdna2"),
         ("cdna4 -cdna3", "cdna4"),
-        ("all -rdna3.5 rdna3", "cdna4 cdna3 rdna3 rdna4"),
-        ("rdna", "rdna3.5 rdna3 rdna4"),
+        ("all -rdna3.5 rdna3", "cdna4 cdna3 rdna3 rdna4 cdna2 rdna2 cdna5"),
+        ("rdna", "rdna3.5 rdna3 rdna4 rdna2 cdna5"),
     ],
 )
 def test_the_most_specific_label_decides(words, expected):

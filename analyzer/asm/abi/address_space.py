@@ -11,6 +11,6 @@ SHARED_BASE = 0x1_0000 << 32
 PRIVATE_BASE = 0x2_0000 << 32
 APERTURE_BYTES = 1 << 32
 
-# The base in the descriptor of scratch memory, once a kernel has added its wave's offset. No buffer lies there.
+# The base in scratch memory's descriptor, once a kernel has added its wave's offset. No buffer lies there.
 PRIVATE_BUFFER = 0x7F00_0100_0000
 WAVE_OFFSET = 0x100_0000
