@@ -104,6 +104,8 @@ CASES: dict[str, Callable[[Any], Case]] = {
     "matmul_pingpong_256_2": lambda rng: matmul(rng, np.float16, np.float16, 256),
     "matmul_i8": lambda rng: matmul(rng, np.int8, np.float32, 64),
     "matmul_f32": lambda rng: matmul(rng, np.float32, np.float32, 32),
+    "described_matmul": lambda rng: matmul(rng, np.float16, np.float16, 64),
+    "described_attention": attention,
     **{make.__name__: make for make in (attention, softmax, rms_norm, scan, sort, dropout, locked_scatter)},
 }
 

@@ -11,7 +11,7 @@ import triton.language as tl
 from triton.backends.compiler import GPUTarget
 from triton.compiler import ASTSource
 
-TARGETS = {"gfx942": 64, "gfx950": 64, "gfx1100": 32, "gfx1150": 32, "gfx1201": 32}
+TARGETS = {"gfx942": 64, "gfx950": 64, "gfx1100": 32, "gfx1150": 32, "gfx1201": 32, "gfx90a": 64, "gfx1250": 32}
 
 
 @triton.jit
@@ -43,6 +43,39 @@ def attention(q, k, v, out, n, tile: tl.constexpr):
         total = tl.dot(shares.to(tl.float16), tl.load(v + start * tile + square), total * scale[:, None])
         peak = new_peak
     tl.store(out + tl.program_id(0) * tile * tile + square, total / weight[:, None])
+
+
+@triton.jit
+def described_matmul(a, b, c, m, n, k, tile: tl.constexpr, depth: tl.constexpr):
+    """On gfx1250, a tensor descriptor's loads and stores are tensor instructions."""
+    left = tl.make_tensor_descriptor(a, [m, k], [k, 1], [tile, depth])
+    right = tl.make_tensor_descriptor(b, [k, n], [n, 1], [depth, tile])
+    row, column = tl.program_id(0) * tile, tl.program_id(1) * tile
+    total = tl.zeros((tile, tile), tl.float32)
+    for start in range(0, k, depth):
+        total = tl.dot(left.load([row, start]), right.load([start, column]), total)
+    tl.make_tensor_descriptor(c, [m, n], [n, 1], [tile, tile]).store([row, column], total.to(tl.float16))
+
+
+@triton.jit
+def described_attention(q, k, v, out, n, tile: tl.constexpr):
+    row = tl.program_id(0) * tile
+    query = tl.make_tensor_descriptor(q, [n, tile], [tile, 1], [tile, tile]).load([row, 0])
+    keys = tl.make_tensor_descriptor(k, [n, tile], [tile, 1], [tile, tile])
+    values = tl.make_tensor_descriptor(v, [n, tile], [tile, 1], [tile, tile])
+    peak = tl.full((tile,), -1e30, tl.float32)
+    weight = tl.zeros((tile,), tl.float32)
+    total = tl.zeros((tile, tile), tl.float32)
+    for start in range(0, n, tile):
+        scores = tl.dot(query, tl.trans(keys.load([start, 0])))
+        new_peak = tl.maximum(peak, tl.max(scores, 1))
+        scale = tl.exp2(peak - new_peak)
+        shares = tl.exp2(scores - new_peak[:, None])
+        weight = weight * scale + tl.sum(shares, 1)
+        total = tl.dot(shares.to(tl.float16), values.load([start, 0]), total * scale[:, None])
+        peak = new_peak
+    result = (total / weight[:, None]).to(tl.float16)
+    tl.make_tensor_descriptor(out, [n, tile], [tile, 1], [tile, tile]).store([row, 0], result)
 
 
 @triton.jit
@@ -121,6 +154,8 @@ BUILDS = [
     ("matmul_i8", matmul, "*i8 *i8 *fp32 i32 i32 i32", {"tile": 64, "depth": 64}, {"num_stages": 3}),
     ("matmul_f32", matmul, "*fp32 *fp32 *fp32 i32 i32 i32", {"tile": 32, "depth": 16}, {"num_stages": 1}),
     ("attention", attention, "*fp16 *fp16 *fp16 *fp16 i32", {"tile": 64}, {}),
+    ("described_matmul", described_matmul, "*fp16 *fp16 *fp16 i32 i32 i32", {"tile": 64, "depth": 32}, {}),
+    ("described_attention", described_attention, "*fp16 *fp16 *fp16 *fp16 i32", {"tile": 64}, {}),
     ("softmax", softmax, "*fp32 *fp32 i32", {"tile": 1024}, {}),
     ("rms_norm", rms_norm, "*bf16 *bf16 i32", {"tile": 512}, {}),
     ("scan", scan, "*fp64 *fp64 i32", {"tile": 1024}, {}),

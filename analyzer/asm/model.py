@@ -21,7 +21,7 @@ class Register(NamedTuple):
 
     `file` is `v`, `a`, `s`, `ttmp`, or a special register's name: `vcc`, `exec`, `flat_scratch`, `xnack_mask`
     (index 0 is `_lo`, 1 is `_hi`), `m0`, `null`, `scc`, `vccz`, `execz`, `shared_base`, `shared_limit`,
-    `private_base`, `private_limit`, `pops_exiting_wave_id` or `lds_direct`.
+    `private_base`, `private_limit`, `flat_scratch_base_lo` or `_hi`, `pops_exiting_wave_id` or `lds_direct`.
     """
 
     file: str
@@ -54,6 +54,7 @@ class Constant(NamedTuple):
     value: int
     kind: str
     symbol: str = ""  # The label that the value was computed from, if any.
+    is_wide: bool = False  # It is a literal of two words.
 
 
 class Label(NamedTuple):
@@ -132,9 +133,9 @@ class Line(NamedTuple):
 
 
 class Unread(NamedTuple):
-    """A line that is no instruction, and that the reader did not carry out."""
+    """A line that the reader did not carry out, or an instruction whose registers it cannot tell."""
 
-    kind: str  # `directive` or `preprocessor`.
+    kind: str  # `directive`, `preprocessor` or `bank`.
     line: Line
     address: int  # Of the code that follows it.
     is_among_code: bool = True

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from analyzer.asm.abi.private_buffer import with_private_accesses
+from analyzer.asm.banks import with_banks
 from analyzer.asm.binary.file_kinds import foreign_kind, is_machine_code, source_kind
 from analyzer.asm.instruction.dialect import NO_TARGET, Dialect, likely_wave, named_target
 from analyzer.asm.model import Module
@@ -118,7 +119,7 @@ def _read_text(text: str, name: str, chosen: Target | None, reading: Reading) ->
 
 def _in_context(module: Module, knowledge: Knowledge) -> Module:
     """With what the instructions before each one make of it."""
-    return with_private_accesses(module, knowledge)
+    return with_banks(with_private_accesses(module, knowledge), knowledge)
 
 
 def _read_code(text: str, name: str, chosen: Target | None, reading: Reading) -> Module:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from bisect import bisect_left
 from collections import deque
+from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import pairwise
@@ -162,7 +163,7 @@ class Collector:
         )
         severity, cause, message, fix = rows[0]
         instruction = self._instructions[position]
-        repair = tuple(sorted(text for _, _, text in self._lookup("repair", rule, position)))
+        repair = tuple(sorted(line for *_, text in self._lookup("repair", rule, position) for line in str(text).split("\n")))
         fix = fix or self._advice(rule, position, repair)
         blocks = self._path(rule, cause, position)
         where = self._where(cause, instruction.location)
@@ -188,7 +189,9 @@ class Collector:
             text: f"change `{old}` to `{new}` in the wait at {self._where(other, here)}"
             for _, _, text, other, old, new in sorted(self._lookup("amendment", rule, position))
         }
-        inserted = " and ".join(f"`{text}`" for text in repair if text not in changes)
+        inserted = " and ".join(
+            f"{count} of " * (count > 1) + f"`{text}`" for text, count in Counter(repair).items() if text not in changes
+        )
         return ", and ".join(
             [
                 *dict.fromkeys(changes.values()),

@@ -5,7 +5,8 @@ from __future__ import annotations
 from functools import lru_cache
 from typing import NamedTuple
 
-from analyzer.asm.abi.address_space import APERTURE_BYTES, PRIVATE_BASE, SHARED_BASE
+from analyzer.asm.abi.address_space import APERTURE_BYTES, LANE_SCRATCH_BASE, PRIVATE_BASE, SHARED_BASE
+from analyzer.asm.instruction.matching import literal_words
 from analyzer.asm.instruction.syntax_tables import syntax_tables
 from analyzer.asm.model import Constant, Label, Operation, Register, RegisterList
 from analyzer.isa.opcodes.variants import Operand, Variant
@@ -24,6 +25,8 @@ _FIXED_VALUES = {
     "shared_limit": SHARED_BASE + APERTURE_BYTES - 1,
     "private_base": PRIVATE_BASE,
     "private_limit": PRIVATE_BASE + APERTURE_BYTES - 1,
+    "flat_scratch_base_lo": LANE_SCRATCH_BASE,
+    "flat_scratch_base_hi": LANE_SCRATCH_BASE >> 32,
 }
 
 
@@ -51,7 +54,7 @@ def forms_of(semantics: Semantics, operation: Operation) -> tuple[tuple[Form, ..
             if isinstance(value, Label):
                 term = t.constant(value.words, 32)
             elif isinstance(value, Constant):
-                term = _constant(value, operand, "matrix" in _calls(semantics, variant))
+                term = _constant(value, operand, "matrix" in helpers_of(semantics, variant))
             elif isinstance(value, RegisterList):
                 raise FlattenError("the interpreter does not model images")
             elif fixed := _fixed(value, variant.wave):
@@ -61,8 +64,11 @@ def forms_of(semantics: Semantics, operation: Operation) -> tuple[tuple[Form, ..
                 words[slot] = word_names(value)
                 registers.append((operand.name, value))
             operands.append((operand.name, term))
-        used = _numbers(semantics, registers) if "register_number" in _calls(semantics, variant) else ()
-        forms.append(Form(variant, tuple(operands), tuple(part.modifiers.items()), used))
+        used = _numbers(semantics, registers) if "register_number" in helpers_of(semantics, variant) else ()
+        fields = tuple(part.modifiers.items())
+        if "literal_bytes" in helpers_of(semantics, variant):
+            fields += (("literal_bytes", 4 * literal_words(part)),)
+        forms.append(Form(variant, tuple(operands), fields, used))
     return tuple(forms), words
 
 
@@ -98,7 +104,7 @@ def _numbers(semantics: Semantics, registers: list[tuple[str, Register]]) -> tup
 
 
 @lru_cache(maxsize=4096)
-def _calls(semantics: Semantics, variant: Variant) -> frozenset[str]:
+def helpers_of(semantics: Semantics, variant: Variant) -> frozenset[str]:
     """The helpers that a variant's tree calls, and their effects."""
     helpers = semantics.vocabulary.helpers
     names = {node.value for node in semantics.bound(variant).body.walk() if node.kind is Kind.CALL}

@@ -12,6 +12,7 @@ class RunGuidance(Guidance):
             self.invalidates[position].append(CACHES.index(cache))
         self.shared_caches = [CACHES.index(str(cache)) for (cache,) in rows("shared_cache")]
         self.released_by_others = [self.queues.index(str(queue)) for (queue,) in rows("released_by_others")]
+        self.follows = {position: self.queues.index(queue) for position, queue in self._placed("op_follows")}
         self.writes_back = {position for (position,) in self._placed("op_writes_back")}
         self.safe_atomics = set(self._placed("op_safe_atomic"))
         self.observers = set(rows("observes"))

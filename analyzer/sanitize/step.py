@@ -7,7 +7,7 @@ from typing import Any
 
 from analyzer.flow.operations import Form
 from analyzer.isa.semantics import Semantics
-from analyzer.machine.compile.compiler import Outcome, Step, Template
+from analyzer.machine.compile.compiler import REPETITION, Outcome, Step, Template
 from analyzer.machine.compile.program import Program, bodies_of, layout_of
 from analyzer.machine.helpers import FloatMode
 from analyzer.machine.order.results import keys
@@ -83,10 +83,13 @@ class _WatchedStep:
 
     def __call__(self, cohort: Cohort, memory: Memory) -> Outcome | None:
         state, position, registers = self._state, self._position, cohort.registers
-        state.executed[position] += cohort.shape[0]
         state.shadows.position = state.order.workgroups.position = position
-        if self._counts:
-            state.count(cohort, position, self._is_timed)
+        if REPETITION in registers:
+            state.clock.tick(position)
+        else:
+            state.executed[position] += cohort.shape[0]
+            if self._counts:
+                state.count(cohort, position, self._is_timed)
         if not state.held.loads.keys().isdisjoint(self._registers):
             self._touch(cohort)
         if not registers.keys().isdisjoint(self._keys):

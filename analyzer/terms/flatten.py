@@ -19,6 +19,12 @@ MAX_TERM_DEPTH = 3000
 
 _FILES = ("VGPR", "SGPR")
 _SUBSCRIPTS = (Kind.ARRAYDEREF, Kind.ARRAYSLICESIZE)
+# The helpers that ask how the instruction is written.
+_SPELLINGS: dict[str, Callable[..., int]] = {
+    "is_constant": lambda _, term: int(term.op is Op.CONSTANT),
+    "is_per_lane": lambda _, term: int(term.varying),
+    "literal_bytes": lambda fields: fields.get("literal_bytes", 0),
+}
 
 
 class Write(NamedTuple):
@@ -332,6 +338,8 @@ class _Run(Flow):
         arguments = tuple([self.value(argument) for argument in given])
         if callee.kind is Kind.LAMBDA:
             return self.inline(callee, arguments)
+        if node.value in _SPELLINGS:
+            return t.constant(_SPELLINGS[node.value](self.fields, *arguments), type_of(node).bits)
         if node.type is None:
             self.effects.append(Effect(node.value, arguments, self.path))
             return FALSE

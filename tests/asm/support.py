@@ -10,7 +10,7 @@ from analyzer.errors import InputError
 from tests.helpers.project import ROOT, tool
 
 KERNELS = ROOT / "examples" / "kernels"
-PROCESSORS = ("gfx942", "gfx950", "gfx1100", "gfx1150", "gfx1201", "gfx90a", "gfx1030")
+PROCESSORS = ("gfx942", "gfx950", "gfx1100", "gfx1150", "gfx1201", "gfx90a", "gfx1030", "gfx1250")
 
 
 def read(text, isa="cdna4", **options):

@@ -7,7 +7,7 @@ from analyzer.isa.targets import find_target
 from tests.helpers.llvm import oracle_rows
 from tests.helpers.project import tool
 
-_ENCODING_SUFFIX = re.compile(r"_(vi|gfx9|gfx90a|gfx940|gfx950)$")
+_ENCODING_SUFFIX = re.compile(r"_(vi|gfx9|gfx90a|gfx940|gfx950|gfx12|gfx1250)$")
 _IMPLICIT = [
     (f"{way}_{name}", f"implicit{mark} ${name}")
     for way, mark in (("def", "-def"), ("use", ""))
@@ -34,13 +34,16 @@ def machine_instructions(name, lines):
             opcode = row["llvm_pseudo"]
         else:
             opcode = _ENCODING_SUFFIX.sub("", opcode).replace("_gfx940_vcd", "_vgprcd_e64")
+        if mnemonic.startswith("v_wmma"):
+            opcode = opcode.replace("twoaddr", "threeaddr")
         operands = [
-            "$" + value.lower().removesuffix("_gfxpre11") if kind == "Reg" else value
+            "$" + re.sub("_gfx(pre11|11plus)", "", value.lower()) if kind == "Reg" else value
             for kind, value in re.findall(r"(Reg|Imm):([-\w]+)", dump)
         ]
         results = 0 if line.endswith(" lds") else int(row["num_defs"])
         uses = operands[results:] + [text for column, text in _IMPLICIT if row[column] == "1"]
         uses += ["implicit $m0"] * line.endswith(" lds")
+        uses += ["implicit-def $asynccnt", "implicit $asynccnt"] * ("_async_" in mnemonic)
         yield f"{', '.join(operands[:results])}{' = ' * bool(results)}{opcode} {', '.join(uses)}"
 
 

@@ -10,7 +10,7 @@ from tests.helpers.llvm import ORACLE_TARGETS, TARGETS, assemble, oracle_opcode,
 
 ENCODINGS = {
     **{"vbuffer": "mubuf", "vflat": "flat", "vglobal": "global", "vscratch": "scratch", "vexport": "exp"},
-    **{"vimage": "mimg", "vsample": "mimg", "vdsdir": "ldsdir", "vop3px2": "vop3p"},
+    **{"vimage": "mimg", "vsample": "mimg", "vdsdir": "ldsdir", "vop3px2": "vop3p", "vopd3": "vopd"},
 }
 # LLVM counts a register as a use where M0 moves the write elsewhere, and leaves out s_subvector_loop's.
 RESULT_NOT_COUNTED = re.compile(r"[sv]_movrel(d|sd)_.*|s_subvector_loop_.*")
@@ -32,6 +32,11 @@ def known_to_llvm(variant):
     )
 
 
+def full_size(variant):
+    literal = variant.operand("literal")
+    return variant.size + (4 * literal.registers if literal else 0)
+
+
 def rows_with_variants(name):
     catalog = catalog_of(name)
     for row in oracle_rows(name):
@@ -46,7 +51,7 @@ def test_the_opcodes_are_llvms_and_a_few_of_amds(name):
     ours = {(v.mnemonic, v.form) for v in all_variants(name) if known_to_llvm(v)}
     theirs = {(row["mnemonic"], row["form"]) for row in oracle_rows(name)}
     needs_true16 = {("v_mov_b16", "e32"), ("v_mov_b16", "e64"), ("v_swap_b16", "plain")}
-    assert ours == theirs | (needs_true16 if name == "rdna4" else set())
+    assert ours == theirs | (needs_true16 if name in ("rdna4", "cdna5") else set())
 
 
 @pytest.mark.parametrize("name", ORACLE_TARGETS)
@@ -56,7 +61,9 @@ def test_encoding_size_and_results_of_every_row(name):
         encoding = ENCODINGS.get(row["encoding"].lower(), row["encoding"].lower())
         if row["mnemonic"].startswith("tbuffer"):
             encoding = "mtbuf"
-        size = variant.size + 4 * bool(variant.operand("literal"))
+        if row["mnemonic"].endswith(("_to_lds", "_from_lds")):
+            encoding = "tensor"
+        size = full_size(variant)
         if (variant.encoding, variant.opcode, size) != (
             encoding,
             oracle_opcode(name, row),
@@ -81,7 +88,7 @@ def test_llvm_assembles_every_variant_to_its_size(name):
         ]
         lines = [sample_line(variant, name) for variant in variants]
         for variant, line, result in zip(variants, lines, assemble(name, lines, wave), strict=True):
-            if result is None or len(result.code) != variant.size + 4 * bool(variant.operand("literal")):
+            if result is None or len(result.code) != full_size(variant):
                 wrong.append(line)
     assert not wrong, "\n".join(map(str, wrong))
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from analyzer.isa.targets import find_target
 from tests.helpers.project import ORACLES, SECONDS, tool
 
-ORACLE_TARGETS = ("cdna3", "cdna4", "rdna3.5", "rdna4", "cdna2", "rdna2")
+ORACLE_TARGETS = ("cdna3", "cdna4", "rdna3.5", "rdna4", "cdna2", "rdna2", "cdna5")
 TARGETS = (*ORACLE_TARGETS, "rdna3")
 
 
@@ -58,6 +58,8 @@ def sample_operands(variant, name):
             text = "vcc" if variant.wave == 64 else "vcc_lo"
         elif operand.name in ("attr", "target", "parameter"):
             text = {"attr": "attr1.y", "target": "mrt0", "parameter": "p10"}[operand.name]
+        elif "omitted" in operand.kinds:
+            continue
         elif "off" in operand.kinds and (name, variant.encoding, operand.name) != (
             "cdna2",
             "scratch",
@@ -109,5 +111,7 @@ def sample_line(variant, name, modifiers="", **replaced):
     line = " ".join(filter(None, [variant.mnemonic + suffix, operands, modifiers, flavour]))
     if variant.encoding == "vopd":
         line = line.replace("v64", "v66").replace("v96", "v98")
-        return f"v_dual_mov_b32 v5, v33 :: {line}"
+        # A result of the same parity asks for the long encoding.
+        other = f"v_dual_mov_b32 v{5 + (variant.size == 12)}, v33"
+        return f"{line} :: {other.replace('v33', 'v34')}" if variant.mnemonic.endswith("f64") else f"{other} :: {line}"
     return line

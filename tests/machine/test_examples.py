@@ -29,7 +29,7 @@ def test_rebuilt(processor, level, name):
 
 
 # With the stored processor that has the same wave size.
-MORE_CHIPS = {"gfx90a": "gfx950", "gfx1030": "gfx1150"}
+MORE_CHIPS = {"gfx90a": "gfx950", "gfx1030": "gfx1150", "gfx1250": "gfx1201"}
 MORE_BUILDS = [
     (processor, level, name)
     for processor in MORE_CHIPS
@@ -39,7 +39,7 @@ MORE_BUILDS = [
 ]
 
 
-@pytest.mark.parametrize("build", sampled(MORE_BUILDS, 9), ids=" ".join)
+@pytest.mark.parametrize("build", sampled(MORE_BUILDS, 13), ids=" ".join)
 def test_on_more_chips_they_are_right_and_clean(build):
     processor, level, name = build
     case = cases.make(name, MORE_CHIPS[processor], seed=2)

@@ -10,6 +10,9 @@ NOP_WORD = (0xBF800000).to_bytes(4, "little")
 SHARED_BASE = 0x1_0000 << 32
 PRIVATE_BASE = 0x2_0000 << 32
 APERTURE_BYTES = 1 << 32
+# CDNA5 gives each lane's scratch memory its own flat addresses, with the lane's number from this bit up.
+LANE_SCRATCH_BASE = 1 << 58
+SCRATCH_LANE_BIT = 52
 
 # The base in scratch memory's descriptor, once a kernel has added its wave's offset. No buffer lies there.
 PRIVATE_BUFFER = 0x7F00_0100_0000

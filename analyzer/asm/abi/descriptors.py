@@ -41,6 +41,11 @@ def entry_registers(
     return values
 
 
+def named_barriers(kernel: KernelEntry, target: Target, knowledge: Knowledge) -> int:
+    """How many each workgroup has."""
+    return kernel.descriptor.get("named_barrier_count", 0) * target.size(knowledge, "barrier_block")
+
+
 def wave_values(number: Any, count: Any, has_rows: bool) -> dict[str, Any]:
     """The entry values that place a wave among the `count` of its workgroup. Arrays give arrays."""
     return {

@@ -44,6 +44,19 @@ def _constant(number: int | float, format: str, bits: int, force_literal: bool) 
     return Constant(value, "inline" if is_inline and not force_literal else "literal")
 
 
+def wide_constant(number: int | float, format: str, force_literal: bool, force_wide: bool) -> Constant:
+    """For a 64-bit operand, where its literal may have two words. The assembler extends no sign there."""
+    if isinstance(number, float):
+        value = float_bits(number, "f64")
+    else:
+        is_high_word = format == "f64" and 0 <= number < 2**32 and number not in _INLINE_INTEGERS
+        value = number << 32 if is_high_word and not force_wide else _fitted(number, 64)
+    is_inline = _signed(value, 64) in _INLINE_INTEGERS or value in _inline_patterns("f64")
+    if is_inline and not (force_literal or force_wide):
+        return Constant(value, "inline")
+    return Constant(value, "literal", "", force_wide or bool(value % 2**32 if format == "f64" else value >> 31))
+
+
 def immediate(number: int | float, bits: int) -> Constant:
     if isinstance(number, float):
         raise InputError(f"expected a whole number, found {number}")
@@ -73,6 +86,8 @@ def _wide(number: int | float, format: str) -> tuple[int, bool]:
         return value, True
     if isinstance(number, float) and format != "f64":
         raise InputError(f"{number} cannot be a 64-bit integer operand")
+    if value >> 31 == 2**33 - 1 and isinstance(number, int):  # A negative word may be printed in 64 bits.
+        number = _signed(value, 64)
     value = widen_literal(value >> 32 if isinstance(number, float) else _fitted(number, 32), format, 64)
     return value, value in _inline_patterns("f64")
 

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from analyzer.asm.expressions import Deferred, first_symbol
-from analyzer.asm.instruction.constants import FLOAT_FORMATS, constant, element_format, immediate
+from analyzer.asm.instruction.constants import FLOAT_FORMATS, constant, element_format, immediate, wide_constant
 from analyzer.asm.instruction.modifiers import check_range, field_values
 from analyzer.asm.instruction.operand_syntax import Setting, Written
 from analyzer.asm.instruction.syntax_tables import SyntaxTables
@@ -29,7 +29,9 @@ _KIND_NAMES = {
 _SOURCE_BIT = {"src0": 1, "src1": 2, "src2": 4, "dst": 8}
 _SHORT_ENCODINGS = ("vop1", "vop2", "vopc")
 _VECTOR_ALU = (*_SHORT_ENCODINGS, "vop3", "vop3p")
-_MEMORY_ENCODINGS = ("smem", "mubuf", "mtbuf", "global", "scratch", "mimg")
+_MEMORY_ENCODINGS = ("smem", "mubuf", "mtbuf", "flat", "global", "scratch", "mimg", "tensor")
+_LITERAL_MARKS = frozenset({"lit", "lit64"})
+_FORMAT_FIELDS = {"src0": ("cbsz", "matrix_a_fmt"), "src1": ("blgp", "matrix_b_fmt")}
 _ATTRIBUTE = re.compile(r"attr([0-9]{1,2})\.([xyzw])")
 
 
@@ -52,12 +54,20 @@ class WrongCount(InputError):
 
 
 def literals(operation: Operation) -> set[int]:
-    """The literal words that an operation needs."""
-    return {
-        value.value >> 32 if operand.format == "f64" else value.value & 0xFFFFFFFF
+    """The literals that an operation needs."""
+    found = [
+        (operand.format, value)
         for operand in operation.variant.operands
         if isinstance(value := operation.operands[operand.name], Constant) and value.kind == "literal"
-    }
+    ]
+    if any(value.is_wide for _, value in found):
+        return {value.value for _, value in found}
+    return {value.value >> 32 if format == "f64" else value.value & 0xFFFFFFFF for format, value in found}
+
+
+def literal_words(operation: Operation) -> int:
+    values = [value for value in operation.operands.values() if isinstance(value, Constant)]
+    return max((1 + value.is_wide for value in values if value.kind == "literal"), default=0)
 
 
 class Fitting:
@@ -93,13 +103,13 @@ class Fitting:
             raise InputError(f"{variant.mnemonic} has room for one literal only")
         if variant.encoding in _VECTOR_ALU:
             self._check_scalar_values(len(words))
-        size = variant.size + 4 * len(words)
+        size = variant.size + (4 * literal_words(operation) if words else 0)
         if isinstance(address := self.operands.get("addr"), RegisterList) and size == 8:
             size += (len(address.registers) + 2) // 4 * 4  # A byte for each register after the first.
         return Match(operation, size, tuple(self.pending), tuple([operand.name for operand in listed]))
 
     def _listed(self, count: int) -> Sequence[Operand]:
-        """The operands that are written. VCC in a short form, and a scalar offset, may be left out."""
+        """The operands that are written. VCC in a short form, a scalar offset and some more may be left out."""
         operands = self.variant.operands
         if count == len(operands):
             return operands
@@ -107,7 +117,9 @@ class Fitting:
         for operand in operands:
             if operand.fixed:
                 self.operands[operand.name] = Register(operand.fixed, 0, operand.registers)
-            elif self.variant.encoding == "smem" and operand is operands[-1] and operand.name == "soffset":
+            elif "omitted" in operand.kinds or (
+                self.variant.encoding == "smem" and operand is operands[-1] and operand.name == "soffset"
+            ):
                 self.operands[operand.name] = OFF
             else:
                 listed.append(operand)
@@ -146,7 +158,7 @@ class Fitting:
             )
             return Label(0, 0)
         if isinstance(value, Deferred):
-            self._mark(operand, marks - {"lit"})
+            self._mark(operand, marks - _LITERAL_MARKS)
             return self._deferred(operand, value)
         if "immediate" in operand.kinds:
             self._mark(operand, marks)
@@ -177,6 +189,9 @@ class Fitting:
             raise InputError(
                 f"this form needs {Register(operand.fixed, 0, operand.registers)}, not {register}"
             )
+        if kind == "vgpr" and first >= self.limits["named_vectors"]:
+            low = register._replace(first=first % self.limits["named_vectors"])
+            raise InputError(f"{register} cannot be named: write {low}, after an s_set_vgpr_msb")
         if size > 1 and first:
             scalar = 2 if size == 2 else self.limits["scalar_alignment"]
             alignment = scalar if kind == "sgpr" else self.limits["vector_alignment"]
@@ -199,7 +214,10 @@ class Fitting:
         if "literal" not in operand.kinds:
             raise _expected(operand, f"{name or value.operator}, which has no value here")
         self.pending.append(Pending(operand.name, value))
-        return Constant(0, "literal", name)
+        return Constant(0, "literal", name, self._may_be_wide(operand))
+
+    def _may_be_wide(self, operand: Operand) -> bool:
+        return operand.bits == 64 and self.variant.size == 4 and self.limits["literal_words"] == 2
 
     def _immediate(self, operand: Operand, value: int | float) -> Constant:
         if operand.name != "soffset":
@@ -211,10 +229,10 @@ class Fitting:
         return OFF
 
     def _constant(self, operand: Operand, number: int | float, marks: frozenset[str]) -> Constant:
-        is_forced = "lit" in marks or "inline" not in operand.kinds
+        is_forced, is_wide = "lit" in marks or "inline" not in operand.kinds, "lit64" in marks
         is_mixed = self.limits["mixed_precision"]
-        format = "pk2_f16" if is_mixed else operand.format
-        marks -= {"lit"}
+        format = ("pk2_bf16" if self.variant.mnemonic.endswith("bf16") else "pk2_f16") if is_mixed else operand.format
+        marks -= _LITERAL_MARKS if self._may_be_wide(operand) else {"lit"}
         if marks and marks <= {"neg", "abs"} and not operand.modifiers & marks and format in FLOAT_FORMATS:
             number = _with_sign_changed(number, format, marks)
         else:
@@ -223,7 +241,11 @@ class Fitting:
             if number >> 15 == 0x1FFFF:  # The disassembler shows all of a negative literal's word.
                 number -= 2**32
             is_forced |= bool(self.limits["literal_patterns"]) and number > 64
-        value = constant(number, format, operand.bits, is_forced and "literal" in operand.kinds)
+        if self._may_be_wide(operand):
+            value = wide_constant(number, format, is_forced, is_wide)
+            value = value._replace(is_wide=value.is_wide or operand.name == "literal")
+        else:
+            value = constant(number, format, operand.bits, is_forced and "literal" in operand.kinds)
         if value.kind not in operand.kinds:
             raise _expected(operand, f"the {'literal' if value.kind == 'literal' else 'number'} {number}")
         # A mixed-precision source is f32 unless op_sel_hi says f16, and an inline constant follows suit.
@@ -237,12 +259,13 @@ class Fitting:
         encoding, modifiers = self.variant.encoding, self.modifiers
         if "offen" in modifiers:
             self._check_width("addr", modifiers["offen"] + modifiers["idxen"], "offen and idxen")
-        elif encoding == "global":
+        elif encoding in ("global", "flat"):
             self._check_width(
                 "addr", 1 if isinstance(self.operands.get("saddr"), Register) else 2, "this base"
             )
         elif "format_0" in self.limits:
-            for role, name in (("src0", "cbsz"), ("src1", "blgp")):
+            for role, names in _FORMAT_FIELDS.items():
+                [name] = modifiers.keys() & names
                 if not (registers := self.limits.get(f"format_{modifiers[name]}")):
                     raise InputError(f"{name}:{modifiers[name]} names no format")
                 self._check_width(role, registers, f"{name}:{modifiers[name]}")

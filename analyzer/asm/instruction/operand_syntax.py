@@ -12,14 +12,14 @@ from analyzer.errors import InputError, did_you_mean
 
 _NUMBERED = re.compile(r"([a-z]+)([0-9]{1,9})(?:\.([lh]))?")
 _SPLIT_FORMAT = re.compile(r"buf_(data|num)_format_(\w+)")
-_WRAPPERS = ("neg", "abs", "sext", "lit")
+_WRAPPERS = ("neg", "abs", "sext", "lit", "lit64")
 
 
 class Written(NamedTuple):
     """An operand as written."""
 
     value: Register | RegisterList | Constant | Number
-    marks: frozenset[str] = frozenset()  # Which of neg, abs, sext and lit wrap it.
+    marks: frozenset[str] = frozenset()  # Which of neg, abs, sext, lit and lit64 wrap it.
 
 
 class Setting(NamedTuple):

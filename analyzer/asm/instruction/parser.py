@@ -8,13 +8,14 @@ from __future__ import annotations
 
 import re
 from collections.abc import Hashable, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 from analyzer.asm.expressions import Deferred, Symbols
 from analyzer.asm.instruction.matching import Fitting, Match, Pending, WrongCount, literals
 from analyzer.asm.instruction.modifiers import wanted_flavour
 from analyzer.asm.instruction.operand_syntax import Item, OperandParser, Setting, Written
-from analyzer.asm.instruction.restrictions import check_source
+from analyzer.asm.instruction.restrictions import check_source, unfit_for_short_pair
 from analyzer.asm.instruction.syntax_tables import SyntaxTables
 from analyzer.asm.model import Operation, Register, record
 from analyzer.errors import InputError, did_you_mean
@@ -83,7 +84,18 @@ class InstructionParser:
         self._symbolic_pieces.clear()
 
     def _pair(self, text: str) -> Parsed:
-        first, second = (self._single(half.strip(), is_paired=True) for half in text.split("::", 1))
+        """In the short encoding if it fits that, or if the target has no other."""
+        halves = [half.strip() for half in text.split("::", 1)]
+        sizes = {variant.size for half in halves for variant in self._variants_of((half.split() or [""])[0])}
+        if len(sizes) > 1:
+            with suppress(InputError):
+                short = self._joined(halves, min(sizes))
+                if not unfit_for_short_pair(short.operation):
+                    return short
+        return self._joined(halves, max(sizes))
+
+    def _joined(self, halves: Sequence[str], size: int) -> Parsed:
+        first, second = (self._single(half, size) for half in halves)
         words = literals(first.operation) | literals(second.operation)
         if len(words) > 1 or first.pending or second.pending:
             raise InputError("a dual-issue pair has room for one literal, whose value must be known here")
@@ -91,13 +103,15 @@ class InstructionParser:
         pair = Operation(one.variant, one.operands, one.modifiers, second.operation)
         return Parsed(pair, one.variant.size + 4 * len(words), ())
 
-    def _single(self, text: str, is_paired: bool = False) -> Parsed:
+    def _single(self, text: str, pair_size: int = 0) -> Parsed:
         name, *rest = text.split(None, 1) or [""]
         if not rest and name.endswith("_e64") and self._tables.limits(name[:-4])["long_form"]:
             return self._single(name[:-4])._replace(size=8)
-        variants = self._candidates.get(name) or self._find_variants(name)
-        if (variants[0].encoding == "vopd") != is_paired:
+        variants = self._variants_of(name)
+        if (variants[0].encoding == "vopd") != bool(pair_size):
             raise InputError("dual issue is written as two v_dual_ instructions joined by ::")
+        if pair_size and not (variants := tuple(each for each in variants if each.size == pair_size)):
+            raise InputError(f"this pair needs the encoding of {pair_size} bytes, which {name} lacks")
         if rest and rest[0].isdecimal() and self._tables.limits(variants[0].mnemonic)["ignored_number"]:
             rest = []
         if not rest:
@@ -107,7 +121,7 @@ class InstructionParser:
             return Parsed(*self._match(name, variants, [Written(value)])[:3])
 
         pieces = self._split(rest[0])
-        key = (name, *[piece.shape for piece in pieces])
+        key = (name, pair_size, *[piece.shape for piece in pieces])
         known = self._matches.get(key)
         if known is None:
             items = [item for piece in pieces for item in piece.items]
@@ -171,6 +185,9 @@ class InstructionParser:
             self._symbolic_pieces.append(text)
         return piece
 
+    def _variants_of(self, name: str) -> tuple[Variant, ...]:
+        return self._candidates.get(name) or self._find_variants(name)
+
     def _find_variants(self, name: str) -> tuple[Variant, ...]:
         target = self._catalog.target
         mnemonic = self._catalog.resolve(name)
@@ -205,7 +222,7 @@ class InstructionParser:
         )
         if not flavour and (variants[0].flavour == "sdwa" or any("sext" in item.marks for item in written)):
             flavour = "sdwa"
-        if not flavour and variants[0].flavour:
+        if not flavour and variants[0].flavour.startswith("dpp"):
             raise InputError(f"{name} needs a DPP control, such as row_shl:1")
         failure: InputError | None = None
         for variant in [variant for variant in variants if variant.flavour == flavour] or variants[:1]:

@@ -13,6 +13,9 @@ from analyzer.asm.model import Constant, Operation, Register
 from analyzer.errors import InputError
 from analyzer.isa.opcodes.catalog import split_suffix
 
+_SHORT_PAIR_BYTES = 8
+_FIRST_OPCODES = 16
+
 # Given an operation and its limit's value: what is wrong with it, if anything.
 Test = Callable[[Operation, int], str | None]
 
@@ -25,6 +28,8 @@ def check_source(name: str, operation: Operation, tables: SyntaxTables) -> None:
     for limit, value in tables.source_limits(mnemonic).items():
         if (test := _TESTS.get(limit)) and (cause := test(operation, value)):
             raise InputError(f"{mnemonic} {cause}")
+    if (second := operation.partner) and "first_only" in tables.source_limits(second.variant.mnemonic):
+        raise InputError(f"{second.variant.mnemonic} can only be the first of a pair")
 
 
 def _wide_dpp(operation: Operation, first: int) -> str | None:
@@ -80,20 +85,37 @@ def _bases(operation: Operation, allowed: int) -> str | None:
     return None if allowed >> count & 1 else f"cannot take its address from {count} registers"
 
 
+def _results(pair: Operation) -> list[Register]:
+    results = (half.operands["dst"] for half in (pair, pair.partner) if half)
+    return [each for each in results if isinstance(each, Register)]
+
+
+def unfit_for_short_pair(pair: Operation) -> str | None:
+    """The short encoding has one bit less for the first opcode, and for the second result."""
+    if pair.variant.opcode >= _FIRST_OPCODES:
+        return "can only be the second of a pair"
+    if len({each.first % 2 for each in _results(pair)}) < 2:
+        return "and its partner must write one even and one odd register"
+    return None
+
+
 def _pair(operation: Operation, most: int) -> str | None:
     second = operation.partner
     if second is None:
         return None
-    results = (half.operands["dst"] for half in (operation, second))
-    if len({each.first % 2 for each in results if isinstance(each, Register)}) < 2:
-        return "and its partner must write one even and one odd register"
+    if operation.variant.size == _SHORT_PAIR_BYTES and (cause := unfit_for_short_pair(operation)):
+        return cause
+    one, other = _results(operation)
+    if one.first <= other.first < one.first + one.size:
+        return "and its partner must write different registers"
     read = {
         value
         for half in (operation, second)
         for value in half.operands.values()
         if isinstance(value, Register) and value.file not in ("v", "null")
     }
-    read |= {Register("vcc") for half in (operation, second) if "cndmask" in half.variant.mnemonic}
+    selects = [half for half in (operation, second) if "cndmask" in half.variant.mnemonic]
+    read |= {Register("vcc") for half in selects if "mask" not in half.operands}
     if len(read) + len(literals(operation) | literals(second)) > most:
         return f"and its partner can read {most} scalar values at most, counting registers and literals"
     return None

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from analyzer.asm.abi.address_space import EXTERNAL_ADDRESS, SECTION_ALIGNMENT
 from analyzer.asm.expressions import Deferred, Number, Symbols, apply, first_symbol, symbol_nodes, whole
 from analyzer.asm.instruction.constants import widen_literal
-from analyzer.asm.instruction.matching import Pending
+from analyzer.asm.instruction.matching import Pending, literal_words
 from analyzer.asm.model import Constant, Instruction, Label, Operation
 from analyzer.errors import InputError, LimitError, did_you_mean
 
@@ -191,11 +191,11 @@ class Layout:
         else:
             assert isinstance(written, Deferred)
             [operand] = [operand for operand in operation.variant.operands if operand.name == role]
-            place = instruction.address + instruction.size - 4
-            word = self.relocated(written, instruction.address, place, is_operand=True) % 2**32
-            value = Constant(
-                widen_literal(word, operand.format, operand.bits), "literal", first_symbol(written)
-            )
+            words = literal_words(operation)
+            place = instruction.address + instruction.size - 4 * words
+            bits = self.relocated(written, instruction.address, place, is_operand=True) % 2 ** (32 * words)
+            bits = bits if words == 2 else widen_literal(bits, operand.format, operand.bits)
+            value = Constant(bits, "literal", first_symbol(written), words == 2)
         return Operation(operation.variant, {**operation.operands, role: value}, operation.modifiers)
 
     def _branch_target(self, instruction: Instruction, written: int | Deferred) -> Label:

@@ -9,7 +9,7 @@ from analyzer.isa.opcodes.variants import Variant
 from analyzer.isa.patterns import matcher
 from analyzer.isa.targets import Target
 from analyzer.knowledge.folders import Knowledge
-from analyzer.trees.nodes import Kind, Node
+from analyzer.trees.nodes import U32, Kind, Node, literal
 from analyzer.trees.parser import Source, parse_expression
 
 # The meaning of a result that this variant does not have.
@@ -25,9 +25,16 @@ class _Meaning(NamedTuple):
     node: Node
 
 
+def _anything(_: str) -> bool:
+    return True
+
+
 class Names:
     def __init__(self, target: Target, knowledge: Knowledge) -> None:
         self._meanings: dict[str, list[_Meaning]] = {}
+        for row in target.rows(knowledge, "hardware_sizes", ("quantity", "value")):
+            size = _Meaning(_anything, _anything, "read", literal(row.number("value"), U32))
+            self._meanings[f"HARDWARE.{row['quantity']}"] = [size]
         for row in target.rows(knowledge, "names", ("encodings", "mnemonics", "names", "use", "meaning")):
             if row["use"] not in _USES:
                 raise row.error(f"column use is one of {', '.join(_USES)}")

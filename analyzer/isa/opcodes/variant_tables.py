@@ -14,9 +14,9 @@ from analyzer.isa.sources.tinygrad_source import Field
 from analyzer.isa.targets import Target
 from analyzer.knowledge.folders import Knowledge, Row
 
-_EXTENSION_BYTES = {"dpp": 4, "dpp8": 4, "sdwa": 4}
+_EXTENSION_BYTES = {"dpp": 4, "dpp8": 4, "sdwa": 4, "short": -4}
 _ORDER_WORD = re.compile(r"(\w+)(?:=(\w+))?(\?)?")
-_FORMAT = re.compile(r"(?:pk(\d{1,2})_)?[a-z]+(\d{1,4})")
+_FORMAT = re.compile(r"(?:pk(\d{1,3})_)?[a-z]+(\d{1,4})")
 
 
 class Opcode(NamedTuple):

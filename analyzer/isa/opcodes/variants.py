@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-FLAVOURS = ("returning", "lds", "private", "dpp", "dpp8", "sdwa")
+FLAVOURS = ("returning", "lds", "private", "short", "dpp", "dpp8", "sdwa")
 DIRECTIONS = ("in", "out", "inout")
-KINDS = ("vgpr", "agpr", "sgpr", "inline", "literal", "immediate", "label", "off")
+KINDS = ("vgpr", "agpr", "sgpr", "inline", "literal", "immediate", "label", "off", "omitted")
 
 
 class Operand(NamedTuple):

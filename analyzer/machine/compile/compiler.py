@@ -9,6 +9,7 @@ from analyzer.machine.compile.accesses import FILES, Accesses, further
 from analyzer.machine.compile.numpy_source import RUNTIME, Source
 from analyzer.machine.helpers import FloatMode
 from analyzer.machine.runtime.arrays import Value
+from analyzer.machine.runtime.barriers import BARRIER_EFFECTS
 from analyzer.machine.runtime.cohort import Cohort, Numbered
 from analyzer.machine.runtime.memory import SPACES, Memory
 from analyzer.terms import term as t
@@ -17,8 +18,10 @@ from analyzer.terms.narrowing import narrowed
 from analyzer.terms.operators import FlattenError, pieces
 from analyzer.terms.term import TRUE, Op, Term
 
-# The effects that the scheduler carries out. No others can be run.
-CONTROL_EFFECTS = frozenset({"end_program", "trap", "barrier", "barrier_signal", "barrier_wait"})
+# The effects that the scheduler or the program carries out. No others can be run.
+CONTROL_EFFECTS = frozenset({"end_program", "trap", "repeat", *BARRIER_EFFECTS})
+# Among a cohort's registers, once an instruction has begun to repeat.
+REPETITION = "repetition"
 _FOLLOWING = t.state("following", 64)
 _ADDRESSES = {"PC": "pc", "following": "following"}
 
@@ -231,7 +234,11 @@ class Compiler:
             case Op.CALL if term.value.name == "clock":
                 return "m.clock()"
             case Op.CALL if term.value.name == "barrier_is_first":
-                return "m.barriers.is_first(w.waves)"
+                return f"m.barriers.is_first(w.waves, {self.source.name(term.args[0])})"
+            case Op.CALL if term.value.name == "barrier_is_last":
+                return "m.barriers.named.is_last(w.waves)"
+            case Op.CALL if term.value.name == "repetition":
+                return f"r[{self.source.refer(REPETITION)}]"
             case Op.CALL if term.value.name == "opaque_value":
                 raise FlattenError(_unmodelled(term.value.name, term.args))
         return None

@@ -14,12 +14,12 @@ import numpy as np
 from analyzer.asm.abi.address_space import PRIVATE_BUFFER
 from analyzer.asm.abi.private_buffer import with_flavour
 from analyzer.asm.instruction.syntax_tables import syntax_tables
+from analyzer.asm.issue import depends_on_m0, issued
 from analyzer.asm.model import Module, Operation, Register
-from analyzer.flow.operations import Form, flatten_form, forms_of, word_names
+from analyzer.flow.operations import Form, flatten_form, forms_of, helpers_of, word_names
 from analyzer.isa.semantics import NoSemanticsError, Semantics
-from analyzer.machine.compile.compiler import CONTROL_EFFECTS, Compiler, Layout, Outcome, Step, Template
-from analyzer.machine.compile.issue import depends_on_m0, issued
-from analyzer.machine.faults import UnsupportedError
+from analyzer.machine.compile.compiler import CONTROL_EFFECTS, REPETITION, Compiler, Layout, Outcome, Step, Template
+from analyzer.machine.faults import Fault, UnsupportedError
 from analyzer.machine.helpers import FloatMode
 from analyzer.machine.runtime.arrays import Value
 from analyzer.machine.runtime.cohort import Cohort, Numbered
@@ -27,6 +27,8 @@ from analyzer.machine.runtime.memory import Memory
 from analyzer.terms.flatten import Flat
 from analyzer.terms.operators import FlattenError
 from analyzer.terms.term import Op
+
+MAX_REPETITIONS = 2**16
 
 
 class Program:
@@ -89,6 +91,8 @@ class Program:
         addresses = map(np.uint64, (instruction.address, instruction.address + instruction.size))
         arguments = (*addresses, *[name for names in words.values() for name in names])
         step = self.step(index, forms, FloatMode.of(mode, self.fast_matrices), arguments)
+        if "repeat" in helpers_of(self.semantics, operation.variant):
+            step = _repeating(step)
         may_write_m0 = ["m0"] in words.values() or not self.semantics.bound(operation.variant).is_vector
         return _renewing_setting(step) if may_write_m0 and self._is_indexing(mode) else step
 
@@ -109,6 +113,19 @@ def _by_descriptor(operation: Operation, step_for: Callable[[bool], Step]) -> St
         return step_for(bool(is_private.all()))(cohort, memory)
 
     return choosing
+
+
+def _repeating(step: Step) -> Step:
+    def repeating(cohort: Cohort, memory: Memory) -> None:
+        for number in range(1, MAX_REPETITIONS + 1):
+            outcome = step(cohort, memory)
+            if not outcome or not any((guard & goes_on).any() for _, guard, goes_on in outcome.events):
+                cohort.registers.pop(REPETITION, None)
+                return
+            cohort.registers[REPETITION] = np.uint32(number)
+        raise Fault(f"repeats more than the limit of {MAX_REPETITIONS:,} times")
+
+    return repeating
 
 
 def _renewing_setting(step: Step) -> Step:

@@ -18,7 +18,7 @@ from analyzer.machine.helpers.sums import summed
 from analyzer.trees.nodes import Type
 
 _INTEGER = re.compile(r"([iu])(4|8|16|32)(_saturated)?")
-_PRODUCTS = {"matrix_product": 9, "sparse_matrix_product": 10, "scaled_matrix_product": 11}
+_PRODUCTS = {"matrix_product": 9, "sparse_matrix_product": 10, "scaled_matrix_product": 11, "block_scaled_product": 13}
 
 
 class _Operand(NamedTuple):
@@ -37,7 +37,9 @@ class _Operand(NamedTuple):
 
 def string_positions(name: str) -> tuple[int, ...]:
     """The arguments that are formats and layouts. No other helper with a result takes a string."""
-    return (1, 2, 4, 5, 7, 8) if name in _PRODUCTS else (2, 3) if name == "relaid" else ()
+    if name in _PRODUCTS:
+        return (1, 2, 4, 5, 7, 8, *[10, 12] * (_PRODUCTS[name] == 13))
+    return (2, 3) if name == "relaid" else ()
 
 
 def matrix_operation(name: str, types: tuple[Type, ...], mode: FloatMode) -> Function | None:
@@ -98,8 +100,12 @@ def _registers(items: Values, width: int, waves: tuple[int, ...]) -> Values:
 
 
 def _multiply(sizes: list[int], mode: FloatMode, *arguments: Values) -> Values:
-    """The arguments are C, A and B, each with its format and layout, then an index or two scales."""
-    positions = (0, 3, 6, *range(9, len(arguments)))
+    """The arguments are C, A and B, each with its format and layout, then an index or two scales.
+
+    Those may have layouts too.
+    """
+    has_layouts = len(arguments) == 13
+    positions = (0, 3, 6, *range(9, len(arguments), 1 + has_layouts))
     registers = [as_dwords(arguments[position], sizes[position]) for position in positions]
     waves = np.broadcast_shapes(*(dwords.shape[:-2] for dwords in registers))
 
@@ -115,12 +121,19 @@ def _multiply(sizes: list[int], mode: FloatMode, *arguments: Values) -> Values:
     depth = left.shape[-1] * (2 if len(registers) == 4 else 1)
     if left.shape[:3] != total.shape[:3] or right.shape != (*total.shape[:2], depth, total.shape[3]):
         raise InputError("the layouts of a matrix product do not give shapes that can be multiplied")
-    if len(registers) == 5:
+    if has_layouts:
+        rows = _operand(registers[3], waves, 32, "f32", arguments[10], "bik").values()
+        columns = _operand(registers[4], waves, 32, "f32", arguments[12], "bkj").values()
+        if rows.shape[2] != left.shape[2] or columns.shape[3] != right.shape[3] or depth < max(rows.shape[3], columns.shape[2]):
+            raise InputError("the layouts of a matrix product's scales do not fit its factors")
+        left = left * rows.repeat(depth // rows.shape[3], axis=3)
+        right = right * columns.repeat(depth // columns.shape[2], axis=2)
+    elif len(registers) == 5:
         left = left * _scales(registers[3], waves, left.shape[2], depth)
         right = right * _scales(registers[4], waves, right.shape[3], depth).swapaxes(-1, -2)
     if len(registers) == 4:
         # Each lane's indices are in the order of its elements of A.
-        indices = unpack(np.broadcast_to(registers[3], (*waves, a.layout.lanes, 1)), 2)
+        indices = unpack(np.broadcast_to(registers[3], (*waves, a.layout.lanes, registers[3].shape[-1])), 2)
         right = _picked_rows(right, a.layout.gather(indices))
     else:
         right = right[:, :, None]

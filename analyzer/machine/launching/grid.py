@@ -9,7 +9,7 @@ from functools import cache, partial
 import numpy as np
 
 from analyzer.asm import model
-from analyzer.asm.abi.descriptors import entry_registers
+from analyzer.asm.abi.descriptors import entry_registers, named_barriers
 from analyzer.asm.code import Code
 from analyzer.errors import InputError, LimitError
 from analyzer.isa.semantics import Semantics, load_semantics
@@ -145,6 +145,7 @@ def launch(
                 memory.local[space].data.fill(0xFF)
         if monitor:
             monitor.start_batch(groups, start, unwritten)
+        memory.barriers.named.allocated = named_barriers(entry, module.target, kernel.knowledge)
         if len(start.waves) < len(waves):
             memory.barriers.end(np.setdiff1d(np.arange(len(waves)), start.waves))
         try:

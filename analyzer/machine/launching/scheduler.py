@@ -23,7 +23,6 @@ from analyzer.support.defaults import MAX_STEPS
 
 # After this many instructions the cohorts further on get a turn, since a loop may be waiting for them.
 _TURN = 1000
-_WORKGROUP_BARRIER = 0xFF
 
 Place = tuple[int, int]  # An instruction's index, and the program's setting.
 
@@ -183,14 +182,9 @@ class Scheduler:
         """Whether the cohort must now wait at the barrier."""
         if name == "trap":
             raise Fault("traps")
-        is_named = any(isinstance(number, str) for number in arguments)
-        if is_named or any(
-            int(each) & 0xFF != _WORKGROUP_BARRIER for number in arguments for each in number.flat
-        ):
-            raise UnsupportedError("only the workgroup's barrier, -1, can be run", instruction.location)
-        if name != "barrier_wait":
-            self.memory.barriers.signal(cohort.waves)
-        return name != "barrier_signal"
+        if any(isinstance(each, str) for each in arguments):
+            raise UnsupportedError("a barrier has a number, and no name", instruction.location)
+        return self.memory.barriers.carry_out(name, cohort.waves, *arguments[:2])
 
     def _end(self, cohort: Cohort) -> None:
         self.memory.barriers.end(cohort.waves)
@@ -201,7 +195,7 @@ class Scheduler:
     def _release(self) -> None:
         blocked, self._blocked = self._blocked, []
         for place, cohort in blocked:
-            free = self.memory.barriers.let_through(cohort.waves)
+            free = self.memory.barriers.free(cohort.waves)
             if free.all():
                 self._ready[place].append(cohort)
             elif free.any():
@@ -211,9 +205,7 @@ class Scheduler:
                 self._blocked.append((place, cohort))
 
     def _stuck(self, wave: int) -> str:
-        missing = self.memory.barriers.missing(wave)
-        who = f"wave{'s' * (len(missing) > 1)} {', '.join(map(str, missing))}"
-        return f"{self.describe(wave)} waits at a barrier that can never complete: {who} did not signal it"
+        return f"{self.describe(wave)} waits at a barrier that can never complete: {self.memory.barriers.lack(wave)}"
 
     def _error(self, fault: Fault, cohort: Cohort, instruction: Instruction) -> RunError:
         lane = "" if fault.lane is None else f", lane {fault.lane}"

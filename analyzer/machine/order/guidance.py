@@ -51,6 +51,7 @@ class Guidance:
         self.invalidates: dict[int, list[int]] = defaultdict(list)
         self.shared_caches: list[int] = []
         self.released_by_others: list[int] = []  # Queues.
+        self.follows: dict[int, int] = {}  # The queue whose earlier operations a flag comes after.
         self.writes_back: set[int] = set()
         self.safe_atomics: set[tuple[Any, ...]] = set()  # With the space.
         self.observers: set[tuple[Any, ...]] = set()  # The same.

@@ -69,6 +69,7 @@ class Ordering:
         self._flags.start_batch(first)
         self.workgroups = Workgroups(len(groups), self._size, self.clock, counters, self._flags, self.events)
         self.workgroups.released_by_others = self._guidance.released_by_others
+        self.workgroups.follows = self._guidance.follows
         memory.barriers = self.workgroups
         # The first batch is the largest, and the stamps of one batch are too old to matter in the next.
         self._lds = self._lds or Record(0, "lds", Cells(len(lds.data), self._budget))

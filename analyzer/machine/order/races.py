@@ -59,6 +59,7 @@ class Races:
     def __init__(self, guidance: Guidance, clock: Clock, flags: Flags, events: Events) -> None:
         self._guidance, self._clock, self._flags, self._events = guidance, clock, flags, events
         self._is_atomic = np.zeros(len(guidance.queue_of["lds"]), np.bool_)
+        self._arrivals: list[int] = []  # The times of the atomics of instructions that may also store plainly.
         self._is_safe = {space: np.zeros_like(self._is_atomic) for space in guidance.queue_of}
         for position, space in guidance.safe_atomics:
             self._is_safe[space][position] = True
@@ -101,12 +102,15 @@ class Races:
         """An atomic has no `contents`."""
         self._retire(record)
         access = "write" if contents else "atomic"
-        self._is_atomic[touch.position] = not contents
+        if touch.position not in self._guidance.follows:
+            self._is_atomic[touch.position] = not contents
+        elif not contents:
+            self._arrivals.append(touch.time)
         if any(each.low < touch.high and touch.low < each.high for each in record.reads):
             self._mark_reads(record)
         cells, marks, old = record.cells.of(touch), touch.lanes[1], None
-        if record.near("read", touch):
-            self._meet(record, touch, cells, "read", access, [])
+        if readers := record.near("read", touch):
+            self._meet(record, touch, cells, "read", access, readers if record.space == "lds" else [])
         is_safe = self._is_safe[record.space]
         if writers := record.near("write", touch):
             if is_safe[touch.position] and is_safe[writers].all():
@@ -158,12 +162,12 @@ class Races:
         cells: Value,
         first: str,
         second: str,
-        writers: list[int],
+        passed: list[int],
         same: Callable[[], Value] | None = None,
     ) -> Value:
         """Report what the cells' stamps for `first` meet. Gives the latest."""
         live, marks = record.start << stamps.TIME_SHIFT, touch.lanes[1]
-        overtaken = self._overtaken(record, touch, writers)
+        overtaken = self._overtaken(record, touch, first, passed)
         found = [record.cells.stamps(first, slot, cells) for slot in (0, 1)]
         for slot, earlier in enumerate(found):
             if earlier is None or earlier.max() < live:
@@ -178,14 +182,14 @@ class Races:
                 )
         return found[0]
 
-    def _overtaken(self, record: Record, touch: Touch, writers: list[int]) -> set[int]:
-        """The queues in which a wave's own write may be outstanding, and be passed by this access."""
+    def _overtaken(self, record: Record, touch: Touch, first: str, passed: list[int]) -> set[int]:
+        """The queues in which a wave's own `first` access may be outstanding, and be passed by this access."""
         queue_of, earliest = self._guidance.queue_of[record.space], self._counters.earliest
         return {
             int(queue_of[at])
-            for at in writers
+            for at in passed
             if (record.space, queue_of[at], queue_of[touch.position]) in self._guidance.overtaken
-            and record.marked["write"][at][2] >= earliest[queue_of[at]]
+            and record.marked[first][at][2] >= earliest[queue_of[at]]
         }
 
     def _is_overtaken(self, record: Record, touch: Touch, earlier: Value, queues: set[int]) -> Value:
@@ -221,14 +225,17 @@ class Races:
             is_new &= ~self._is_safe[record.space][self._clock.positions[earlier >> stamps.TIME_SHIFT]]
         where, earlier, later, is_same = (each[is_new] for each in (where, earlier, later, is_same))
         positions = self._clock.positions[earlier >> stamps.TIME_SHIFT]
+        is_atomic = self._is_atomic[positions]
+        if self._arrivals:
+            is_atomic |= np.isin(earlier >> stamps.TIME_SHIFT, self._arrivals)
         for row, at in alike(
-            positions, is_same, *self._order(record, positions, cells.take(where), earlier, later)
+            positions, is_atomic, is_same, *self._order(record, positions, cells.take(where), earlier, later)
         ):
-            position, has_same, distance, link, signal, heard, stage, *stages = row
+            position, was_atomic, has_same, distance, link, signal, heard, stage, *stages = row
             # A write that another has replaced matters only while the two may land in either order.
             if is_overwritten and STAGES[stage] in ("complete", "written_back"):
                 continue
-            access = "atomic" if first == "write" and self._is_atomic[position] else first
+            access = "atomic" if first == "write" and was_atomic else first
             facts: list[Fact] = [
                 ("meeting", record.space, position, access, touch.position, second, _DISTANCES[distance]),
                 ("order", STAGES[stage], _LINKS[link], signal, heard),
@@ -261,7 +268,7 @@ class Races:
             np.where(links, each, -1) for each in (rows[0, :, SIGNAL], workgroups.passed_at[waves])
         )
         if self._guidance.observers and len(
-            short := np.flatnonzero((stages.min(axis=0) < 2) & (distances > 0))
+            short := np.flatnonzero((stages.min(axis=0) < 2) & ((distances > 0) | bool(self._arrivals)))
         ):
 
             def meeting(index: int) -> Meeting:

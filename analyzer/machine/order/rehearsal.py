@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from analyzer.asm.abi.descriptors import entry_registers
+from analyzer.asm.abi.descriptors import entry_registers, named_barriers
 from analyzer.asm.model import KernelEntry, Module
 from analyzer.errors import InputError
 from analyzer.isa.semantics import Semantics
@@ -139,6 +139,7 @@ class Rehearsal(Program):
         self._memory = memory = _GuessedMemory(regions, lds_bytes, ignored_from, guess)
         memory.start_batch(1, shape.waves_in_group, shape.lanes)
         self._order.start_batch(range(1), memory)
+        memory.barriers.named.allocated = named_barriers(entry, module.target, knowledge)
         registers = entry_registers(entry, module.target, knowledge)
         start = first_cohort(range(1), shape, registers, entry.descriptor, bytes(arguments.block), 0)
         start.registers.update(hardware_registers(module.target, knowledge))

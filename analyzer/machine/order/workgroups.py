@@ -16,6 +16,7 @@ from analyzer.machine.order.flags import COMPLETE, ISSUED, SIGNAL, Flags, Snapsh
 from analyzer.machine.order.guidance import CACHES
 from analyzer.machine.runtime.arrays import Value
 from analyzer.machine.runtime.barriers import Barriers
+from analyzer.machine.runtime.named_barriers import Barrier, NamedBarriers
 
 
 class Workgroups(Barriers):
@@ -43,6 +44,8 @@ class Workgroups(Barriers):
         self._offered_back = np.zeros((2, groups, size), np.int32)
         self._write_back_time = np.full(waves, NEVER, np.int32)
         self._write_back_queue: int | None = None
+        self.named = _NamedViews(self, groups, clock)
+        self.follows: dict[int, int] = {}  # See the relation op_follows.
 
     def _own_rows(self, waves: Value) -> Value:
         rows = np.empty((len(waves), self.views.shape[-1]), np.int32)
@@ -71,12 +74,17 @@ class Workgroups(Barriers):
                 # A wave ends only once all its operations are complete.
                 views[is_absent] = self._clock.now + 1
                 views[is_absent, SIGNAL] = -1
-            self.views[0, waves], self.passed_at[waves], self._retired = views, self.position, None
+            if self.named.allocated:
+                views = _later(views, self.views[0, waves])
+            self.learn(waves, views)
             if self._write_back_queue is not None:
                 offered = self._offered_back[barriers & 1, groups]
                 self._written_back[waves] = np.maximum(self._written_back[waves], offered)
             self._flags.pass_barrier(waves, barriers)
         return free
+
+    def learn(self, waves: Value, views: Value) -> None:
+        self.views[0, waves], self.passed_at[waves], self._retired = views, self.position, None
 
     def end(self, waves: Value) -> None:
         self._counters.end(waves)
@@ -118,7 +126,7 @@ class Workgroups(Barriers):
     def write_back(self, waves: Value, queue: int) -> None:
         """It takes in the stores that these waves have issued, or know others to have."""
         self._known_written_back(waves)
-        self._writing_back[waves] = self._view_now(waves)[:, :, ISSUED]
+        self._writing_back[waves] = self.view_now(waves)[:, :, ISSUED]
         self._write_back_time[waves], self._write_back_queue = self._clock.now, queue
 
     def _known_written_back(self, waves: Value) -> Value:
@@ -127,7 +135,7 @@ class Workgroups(Barriers):
             self._written_back[done] = np.maximum(self._written_back[done], self._writing_back[done])
         return self._written_back[waves]
 
-    def _view_now(self, waves: Value) -> Value:
+    def view_now(self, waves: Value) -> Value:
         views = self.views[0, waves]
         views[np.arange(len(waves)), waves % self.size] = self._own_rows(waves)
         return views
@@ -139,4 +147,37 @@ class Workgroups(Barriers):
         for queue in self.released_by_others:
             views[:, :, COMPLETE + queue] = views[:, :, ISSUED]
         views[np.arange(len(waves)), waves % self.size] = self._own_rows(waves)
+        if (followed := self.follows.get(self.position)) is not None:
+            views[np.arange(len(waves)), waves % self.size, COMPLETE + followed] = self._clock.now + 1
         return Snapshot(waves + self._events.first_wave, views, self._known_written_back(waves))
+
+
+class _NamedViews(NamedBarriers):
+    """A named barrier tells the waves that have joined it all that those that signalled it knew."""
+
+    def __init__(self, workgroups: Workgroups, groups: int, clock: Clock) -> None:
+        super().__init__(groups, workgroups.size)
+        self._workgroups, self._clock = workgroups, clock
+        self._offered: dict[Barrier, Value] = {}
+        self._heard: dict[int, Value] = {}
+
+    def signal(self, wave: int, barrier: Barrier) -> None:
+        self._clock.tick(self._workgroups.position)
+        [view] = self._workgroups.view_now(np.array([wave]))
+        self._offered[barrier] = _later(view, self._offered.get(barrier, view))
+        super().signal(wave, barrier)
+
+    def complete(self, barrier: Barrier, listeners: Value) -> None:
+        self._heard |= dict.fromkeys(listeners.tolist(), self._offered.pop(barrier))
+        super().complete(barrier, listeners)
+
+    def let_through(self, waves: Value) -> Value:
+        free = super().let_through(waves)
+        for wave in self._heard.keys() & waves[free].tolist():
+            self._workgroups.learn(wave, _later(self._heard.pop(wave), self._workgroups.views[0, wave]))
+        return free
+
+
+def _later(views: Value, others: Value) -> Value:
+    """For each wave, the row that tells more."""
+    return np.where(views[..., [ISSUED]] >= others[..., [ISSUED]], views, others)

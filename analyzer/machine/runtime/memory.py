@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from analyzer.asm.abi.address_space import APERTURE_BYTES, PRIVATE_BASE, SHARED_BASE
+from analyzer.asm.abi.address_space import APERTURE_BYTES, LANE_SCRATCH_BASE, PRIVATE_BASE, SCRATCH_LANE_BIT, SHARED_BASE
 from analyzer.machine.faults import Fault
 from analyzer.machine.runtime.arrays import Value, spread
 from analyzer.machine.runtime.barriers import Barriers
@@ -191,6 +191,10 @@ class Memory:
             yield Part(region, low + offset - region.address, pattern, lanes.chosen)
             return
         address = address.ravel() + np.uint64(offset % 2**64)
+        if space == "FLAT" and high >= LANE_SCRATCH_BASE:
+            numbers = _gathered(np.arange(lanes.shape[1], dtype=np.uint64), lanes).ravel()
+            within = address - (numbers << np.uint64(SCRATCH_LANE_BIT) | np.uint64(LANE_SCRATCH_BASE))
+            address = np.where(within < APERTURE_BYTES, within + np.uint64(PRIVATE_BASE), address)
         while len(address):
             first = int(address[0])
             aperture = {SHARED_BASE: "LDS", PRIVATE_BASE: "SCRATCH"}.get(first & -APERTURE_BYTES)

@@ -1,4 +1,4 @@
-"""Evaluates issue trees: whether an instruction is skipped, and which of its registers are indexed."""
+"""Evaluates issue trees: whether an instruction is skipped, and which registers it really uses."""
 
 from __future__ import annotations
 
@@ -15,11 +15,13 @@ from analyzer.terms.term import FALSE, TRUE, Op, Term
 from analyzer.trees.nodes import Kind, Node
 
 _M0 = t.state("M0", 32)
-_MISUSE = "an @issue text may only skip an instruction or index its operands, by MODE and M0"
+_MISUSE = "an @issue text may only skip an instruction or renumber its operands, by MODE and M0"
 
 
 def issued(semantics: Semantics, operation: Operation, mode: int, m0: int) -> Operation | None:
     """The operation with the registers that it really uses, or None if it is skipped."""
+    if operation.partner and (partner := issued(semantics, operation.partner, mode, m0)) is not operation.partner:
+        operation = replace(operation, partner=partner)
     tree = semantics.issue(operation.variant)
     for name, arguments, guard in _effects(semantics, tree, operation.variant.wave, mode, m0) if tree else ():
         effect = semantics.vocabulary.helpers[name].effect
@@ -27,11 +29,11 @@ def issued(semantics: Semantics, operation: Operation, mode: int, m0: int) -> Op
             return None
         if (
             guard is not TRUE
-            or effect != "index"
+            or effect not in ("index", "bank")
             or [each.op for each in arguments] != [Op.OPERAND, Op.CONSTANT]
         ):
             raise FlattenError(_MISUSE)
-        operation = _indexed(semantics, operation, arguments[0].value, arguments[1].value)
+        operation = _renumbered(semantics, operation, effect, arguments[0].value, arguments[1].value)
     return operation
 
 
@@ -61,13 +63,16 @@ def _effects(semantics: Semantics, tree: Node, wave: int, mode: int, m0: int | N
     ]
 
 
-def _indexed(semantics: Semantics, operation: Operation, role: str, index: int) -> Operation:
+def _renumbered(semantics: Semantics, operation: Operation, effect: str, role: str, amount: int) -> Operation:
+    """A bank replaces any that the reader has worked out."""
     register = operation.operands.get(role)
     if not isinstance(register, Register) or register.file not in ("v", "a"):
         return operation
-    _, count = syntax_tables(semantics.target, semantics.knowledge).register_files[register.file]
-    if register.first + index + register.size > count:
-        raise FlattenError(f"the index {index} takes {register} past the last register")
-    return replace(
-        operation, operands={**operation.operands, role: register._replace(first=register.first + index)}
-    )
+    tables = syntax_tables(semantics.target, semantics.knowledge)
+    bank = tables.limits(operation.variant.mnemonic)["named_vectors"]
+    first = register.first + amount if effect == "index" else register.first % bank + amount * bank
+    if first == register.first:
+        return operation
+    if first + register.size > tables.register_files[register.file][1]:
+        raise FlattenError(f"the {effect} {amount} takes {register} past the last register")
+    return replace(operation, operands={**operation.operands, role: register._replace(first=first)})
