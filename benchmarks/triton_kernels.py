@@ -11,7 +11,15 @@ import triton.language as tl
 from triton.backends.compiler import GPUTarget
 from triton.compiler import ASTSource
 
-TARGETS = {"gfx942": 64, "gfx950": 64, "gfx1100": 32, "gfx1150": 32, "gfx1201": 32, "gfx90a": 64, "gfx1250": 32}
+TARGETS = {
+    "gfx942": 64,
+    "gfx950": 64,
+    "gfx1100": 32,
+    "gfx1150": 32,
+    "gfx1201": 32,
+    "gfx90a": 64,
+    "gfx1250": 32,
+}
 
 
 @triton.jit

@@ -94,7 +94,9 @@ def _change(semantics: Semantics, operation: Operation) -> Callable[[_Bits], _Bi
     }
     try:
         body, state = semantics.bound(operation.variant).body, semantics.vocabulary.state
-        flat = flatten(body, is_vector=False, wave=operation.variant.wave, state=state, operands=operands, fields={})
+        flat = flatten(
+            body, is_vector=False, wave=operation.variant.wave, state=state, operands=operands, fields={}
+        )
     except (FlattenError, NoSemanticsError):
         return None
     if not (value := next((write.value for write in flat.writes if write.place is _MODE), None)):

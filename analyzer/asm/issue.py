@@ -20,7 +20,10 @@ _MISUSE = "an @issue text may only skip an instruction or renumber its operands,
 
 def issued(semantics: Semantics, operation: Operation, mode: int, m0: int) -> Operation | None:
     """The operation with the registers that it really uses, or None if it is skipped."""
-    if operation.partner and (partner := issued(semantics, operation.partner, mode, m0)) is not operation.partner:
+    if (
+        operation.partner
+        and (partner := issued(semantics, operation.partner, mode, m0)) is not operation.partner
+    ):
         operation = replace(operation, partner=partner)
     tree = semantics.issue(operation.variant)
     for name, arguments, guard in _effects(semantics, tree, operation.variant.wave, mode, m0) if tree else ():

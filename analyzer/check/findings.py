@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from bisect import bisect_left
-from collections import deque
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import pairwise
@@ -163,7 +162,11 @@ class Collector:
         )
         severity, cause, message, fix = rows[0]
         instruction = self._instructions[position]
-        repair = tuple(sorted(line for *_, text in self._lookup("repair", rule, position) for line in str(text).split("\n")))
+        repair = tuple(
+            sorted(
+                line for *_, text in self._lookup("repair", rule, position) for line in str(text).split("\n")
+            )
+        )
         fix = fix or self._advice(rule, position, repair)
         blocks = self._path(rule, cause, position)
         where = self._where(cause, instruction.location)
@@ -190,7 +193,9 @@ class Collector:
             for _, _, text, other, old, new in sorted(self._lookup("amendment", rule, position))
         }
         inserted = " and ".join(
-            f"{count} of " * (count > 1) + f"`{text}`" for text, count in Counter(repair).items() if text not in changes
+            f"{count} of " * (count > 1) + f"`{text}`"
+            for text, count in Counter(repair).items()
+            if text not in changes
         )
         return ", and ".join(
             [

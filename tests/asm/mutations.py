@@ -71,7 +71,7 @@ def mutated_lines(name, wave, count, seed):
             )
             continue
         operand = generator.choice(variant.operands)
-        usual = sample_operands(variant, name)[operand.name]
+        usual = sample_operands(variant, name).get(operand.name, "s[0:1]")
         first, size = generator.choice([0, 1, 2, 4, 8, 200]), operand.registers
         choices = [
             generator.choice(NUMBERS),

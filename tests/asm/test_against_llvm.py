@@ -24,6 +24,10 @@ REFUSED_ON_PURPOSE = re.compile(
 OTHER_SIZE = re.compile(r"(v_fma_mix|v_ldexp_f16|v_pk_fmac_f16).*(0xffff|0x3c00|\d\.\d)")
 
 
+def halves(operation):
+    return [each.variant for each in (operation, operation.partner) if each]
+
+
 @pytest.mark.parametrize(("name", "wave"), DIALECTS)
 def test_every_variant_survives_the_round_trip(name, wave):
     """Text to variant, and text to LLVM's bytes to LLVM's text to the same operation."""
@@ -36,7 +40,7 @@ def test_every_variant_survives_the_round_trip(name, wave):
         ours, again = parse(name, wave, line), parse(name, wave, text)
         if isinstance(ours, InputError) or isinstance(again, InputError):
             wrong.append((line, ours, again))
-        elif (ours.operation.partner or ours.operation).variant != variant or ours.size != size:
+        elif variant not in halves(ours.operation) or ours.size != size:
             wrong.append((line, ours))
         elif meaning(ours.operation) != meaning(again.operation):
             wrong.append((line, text))
@@ -55,7 +59,9 @@ def test_changed_lines_are_judged_as_llvm_judges_them(name):
         elif result and len(result.code) != ours.size and not OTHER_SIZE.match(line):
             wrong_size.append(line)
         # LLVM wants all 16-bit operands in one style, with or without `.l`; the reader does not.
-        if not result and not re.search(r"\.[lh]\b|16_|_[fiub]16", line * name.startswith("rdna")):
+        if not result and not re.search(
+            r"\.[lh]\b|16_|_[fiub]16", line * (find_target(name).family == "rdna")
+        ):
             rejected += 1
             missed += [line] * (not isinstance(ours, InputError) and not ours.pending)
     assert not refused

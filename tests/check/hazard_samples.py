@@ -1,4 +1,4 @@
-"""Lines of CDNA assembly from every class of the hazard tables, on few registers so that they collide."""
+"""Lines of assembly from every class of the hazard tables, on few registers so that they collide."""
 
 import re
 
@@ -77,4 +77,63 @@ v_permlane32_swap_b32_e32 v0, v8
 v_mfma_f32_16x16x128_f8f6f4 v[0:3], v[20:27], v[28:35], v[0:3]
 v_mfma_f32_16x16x128_f8f6f4 v[0:3], v[20:23], v[28:31], v[0:3] cbsz:4 blgp:4
 v_mfma_f32_16x16x128_f8f6f4 v[0:3], v[20:27], v[28:31], v[0:3] blgp:4
+""".strip().splitlines()
+
+RDNA2 = """
+v_mov_b32_e32 v0, v100
+v_exp_f32_e32 v0, v16
+v_add_f32_e32 v100, s0, v0
+v_add_f32_dpp v100, v0, v101 row_shl:1
+s_mov_b32 s0, exec_lo
+s_mov_b32 m0, s2
+s_mov_b32 exec_lo, s2
+v_cmp_eq_u32_e64 s0, v100, v101
+v_cmpx_eq_u32_e32 v100, v101
+v_permlane16_b32 v100, v101, s8, s9
+v_readlane_b32 s0, v0, s0
+v_div_fmas_f32 v20, v21, v22, v23
+global_load_dword v0, v16, s[0:1]
+global_store_dwordx4 v[100:101], v[0:3], off
+s_load_dword s4, s[0:1], 0x0
+ds_read_b32 v16, v0
+s_setreg_b32 hwreg(HW_REG_MODE, 0, 4), s0
+s_getreg_b32 s0, hwreg(HW_REG_MODE, 0, 4)
+s_movrels_b32 s4, s5
+s_sendmsg sendmsg(MSG_INTERRUPT)
+""".strip().splitlines()
+
+CDNA5 = """
+v_mov_b32_e32 v0, v100
+v_mov_b32_e32 v100, v0
+v_mov_b32_e32 v16, v100
+v_mov_b32_e32 v64, v100
+v_exp_f32_e32 v0, v16
+v_exp_f32_e32 v16, v0
+v_rcp_f64_e32 v[0:1], v[16:17]
+v_tanh_f32_e32 v64, v0
+v_s_exp_f32 s0, s1
+v_add_f32_e32 v100, s0, v101
+s_mov_b32 s0, s2
+v_cmp_eq_u32_e64 s0, v100, v101
+v_cmpx_eq_u32_e32 v100, v101
+v_permlane16_b32 v100, v101, s8, s9
+v_permlane_up_b32 v100, v101, s8, s9
+v_readlane_b32 s0, v0, s0
+global_load_b32 v0, v[16:17], off
+global_store_b128 v[100:101], v[0:3], off
+ds_load_b32 v16, v0
+s_setreg_b32 hwreg(HW_REG_MODE, 0, 4), s0
+s_set_vgpr_msb 0
+s_sendmsg sendmsg(MSG_DEALLOC_VGPRS)
+v_wmma_f32_16x16x32_f16 v[0:7], v[16:23], v[32:39], v[64:71]
+v_wmma_f32_16x16x32_f16 v[16:23], v[0:7], v[32:39], v[16:23]
+v_wmma_f32_16x16x32_f16 v[80:87], v[48:55], v[32:39], v[0:7]
+v_wmma_f32_16x16x4_f32 v[0:7], v[16:17], v[32:33], v[64:71]
+v_wmma_f32_16x16x4_f32 v[80:87], v[0:1], v[32:33], v[64:71]
+v_wmma_i32_16x16x64_iu8 v[0:7], v[16:23], v[32:39], v[64:71]
+v_swmmac_f32_16x16x64_f16 v[0:7], v[16:23], v[32:47], v64
+v_swmmac_f32_16x16x64_f16 v[80:87], v[16:23], v[32:47], v0
+v_wmma_f32_16x16x128_f8f6f4 v[0:7], v[16:31], v[32:47], v[64:71]
+v_wmma_f32_16x16x128_f8f6f4 v[0:7], v[16:23], v[32:43], v[64:71] matrix_a_fmt:4 matrix_b_fmt:2
+v_wmma_scale_f32_16x16x128_f8f6f4 v[80:87], v[16:31], v[32:47], v[80:87], v0, v64
 """.strip().splitlines()

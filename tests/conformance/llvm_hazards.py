@@ -43,12 +43,11 @@ def machine_instructions(name, lines):
         results = 0 if line.endswith(" lds") else int(row["num_defs"])
         uses = operands[results:] + [text for column, text in _IMPLICIT if row[column] == "1"]
         uses += ["implicit $m0"] * line.endswith(" lds")
-        uses += ["implicit-def $asynccnt", "implicit $asynccnt"] * ("_async_" in mnemonic)
         yield f"{', '.join(operands[:results])}{' = ' * bool(results)}{opcode} {', '.join(uses)}"
 
 
 def llvm_wait_states(name, pairs):
-    """For each pair of lines, the wait states that llc puts between them with XNACK off."""
+    """For each pair of lines, the wait states or other fillers that llc puts between them, with XNACK off."""
     lines = sorted({line for pair in pairs for line in pair})
     machine = dict(zip(lines, machine_instructions(name, lines), strict=True))
     blocks = [
@@ -73,5 +72,6 @@ def llvm_wait_states(name, pairs):
     ][:8]
     return [
         sum(int(count) + 1 for count in re.findall(r"S_NOP (\d+)", block))
+        + len(re.findall(r"V_NOP|V_MOV_B32_e32 killed|S_WAITCNT_DEPCTR", block))
         for block in result.stdout.split("  bb.")[1:]
     ]

@@ -14,6 +14,10 @@ from tests.helpers.project import ORACLES
 FORKS = "s_cbranch_?_fork s_cbranch_join"
 
 # LLVM's column: the query that should give the same (I, F), and the mnemonics that differ, with the reason.
+NO_DATA = {
+    "s_wakeup s_waitcnt_*cnt s_wait_asynccnt s_wait_tensorcnt tensor_stop": "they move no data",
+    "s_*prefetch_data* s_prefetch_inst* *_prefetch_b8": "a prefetch changes no value",
+}
 COMPARISONS = {
     "use_scc": (
         'implicit_read(I, F, "scc")',
@@ -28,11 +32,11 @@ COMPARISONS = {
     "def_exec": ('implicit_write(I, F, "exec")', {FORKS: "LLVM has no flags for them, and never emits them"}),
     "may_load": (
         "variant_loads(V, _), variant(V, I), variant_form(V, F)",
-        {"s_wakeup s_waitcnt_*cnt s_*prefetch_data* s_prefetch_inst*": "they move no data"},
+        NO_DATA,
     ),
     "may_store": (
         'variant_stores(V, _), variant(V, I), variant_form(V, F), variant_flavour(V, "")',
-        {"s_wakeup s_waitcnt_*cnt s_*prefetch_data* s_prefetch_inst*": "they move no data"},
+        NO_DATA,
     ),
     "is_branch is_call": (
         "is_branch(I)",

@@ -113,5 +113,9 @@ def sample_line(variant, name, modifiers="", **replaced):
         line = line.replace("v64", "v66").replace("v96", "v98")
         # A result of the same parity asks for the long encoding.
         other = f"v_dual_mov_b32 v{5 + (variant.size == 12)}, v33"
-        return f"{line} :: {other.replace('v33', 'v34')}" if variant.mnemonic.endswith("f64") else f"{other} :: {line}"
+        return (
+            f"{line} :: {other.replace('v33', 'v34')}"
+            if variant.mnemonic.endswith("f64")
+            else f"{other} :: {line}"
+        )
     return line

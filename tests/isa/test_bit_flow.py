@@ -128,5 +128,6 @@ def test_which_instructions_move_bits(name):
         ("merge", "src1"): {"v_bfi_b32", *joining},
         ("merge", "src2"): {"v_bfi_b32"},
         ("part", "src0"): {"s_lshr_b32", "s_lshr_b64", "s_bfe_u32", "s_bfe_u64", "v_bfe_u32"},
-        ("part", "src1"): {"v_lshrrev_b16", "v_lshrrev_b32", "v_lshrrev_b64"},
+        ("part", "src1"): {"v_lshrrev_b16", "v_lshrrev_b32", "v_lshrrev_b64"}
+        | {"v_dual_lshrrev_b32"} & set(isa(name).mnemonics),
     }

@@ -59,7 +59,9 @@ def test_counts_are_rounded_up_to_the_blocks_that_llvm_writes(name, tmp_path):
         subprocess.run(command, input=source, text=True, check=True, timeout=60)
         found = analyzer.load_kernel(path).entry.descriptor
         counts = [found.get(each) for each in ("next_free_vgpr", "next_free_sgpr", "accum_offset")]
-        assert counts == ([40, 32, 12] if is_cdna else [40 if wave == 32 else 36, 106, None])
+        assert counts == (
+            [40, 32, 12] if is_cdna else [48 if name == "cdna5" else 40 if wave == 32 else 36, 106, None]
+        )
 
 
 def overlay(folder, **tables):

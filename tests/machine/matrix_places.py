@@ -37,3 +37,9 @@ def rdna4_input(n, k, wave, depth, bits):
     if wave == 32 or depth * bits == 64:
         return 16 * (k // half) + n, k % half
     return 32 * (k // quarter % 2) + 16 * (k // half) + n, k % quarter
+
+
+def cdna5_input(n, k, bits, is_spread):
+    """CDNA5 manual 7.12.2 to 7.12.6: the halves of the wave take turns, with a run of k each."""
+    run = 2 if bits == 32 else 32 if bits < 8 else 16 if is_spread else 8
+    return 16 * (k // run % 2) + n, k // (2 * run) * run + k % run

@@ -20,6 +20,7 @@ BUILDS = (
     "gfx1201 -O2 -DUNIFORM",
     "gfx942 -O2 -DUNIFORM",
     *in_sweep("gfx90a -O0", "gfx90a -O2", "gfx1030 -O2", "gfx1030 -O0 -mwavefrontsize64"),
+    *in_sweep("gfx1250 -O0", "gfx1250 -O2"),
 )
 EDGES = [
     0,

@@ -17,6 +17,7 @@ BUILDS = (
     "gfx1150 -O1 -mwavefrontsize64",
     "gfx1201 -O2",
     *in_sweep("gfx90a -O0", "gfx90a -O2", "gfx1030 -O0", "gfx1030 -O2 -mwavefrontsize64"),
+    *in_sweep("gfx1250 -O0", "gfx1250 -O2"),
 )
 
 

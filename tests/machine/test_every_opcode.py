@@ -27,7 +27,7 @@ SAMPLING = 12
 # The usual sample operands would give these no address, or a barrier that is not the workgroup's.
 OPERANDS = {
     r"global_.*addtid": {"saddr": "s[0:1]"},
-    r"s_barrier_signal": {"src0": "-1"},
+    r"s_barrier_(signal|init|join)": {"src0": "-1"},
     r"s_barrier_wait": {"imm": "-1"},
 }
 
@@ -70,6 +70,9 @@ def start_state(module, reads, writes):
         "rsrc": [BUFFER, 0, SIZE, 0x27FAC],
         "soffset": [16],
         "saddr": [BUFFER, 0],
+        "lds_addr": [lanes],
+        "tile": [1, 0, BUFFER, 2**31],
+        "shape": [0, 64 << 16, 4 << 16, 16 << 16, 4, 64, 0, 0],
     }
     if "pc" in writes:
         target = module.instructions[-1].address

@@ -14,7 +14,9 @@ from tests.helpers.llvm import TARGETS, registers
 from tests.machine import matrix_places as places
 
 WAVES = 2
-NAME = re.compile(r"v_([a-z]+)(?:_scale)?_(\w+?)_(\d+)x\d+x(\d+)(?:_(\d+)b)?_([a-z0-9]+)_?(\w*)")
+NAME = re.compile(
+    r"v_([a-z]+)(?:_scale(?:16)?)?_(\w+?)_(\d+)x\d+x(\d+)(?:_(\d+)b)?_?([a-z][a-z0-9]+)(?:_1k)?_?(\w*)"
+)
 FLOATS = {
     "f16": np.float16,
     "f32": np.float32,
@@ -29,7 +31,7 @@ FLOATS = {
 }
 CDNA3_FLOATS = {**FLOATS, "fp8": ml_dtypes.float8_e4m3fnuz, "bf8": ml_dtypes.float8_e5m2fnuz}
 SMALL = ("fp8", "bf8", "fp6", "bf6", "fp4")
-FIRST = {"dst": 0, "src0": 32, "src1": 48, "src2": 64, "scale_a": 100, "scale_b": 101}
+FIRST = {"dst": 0, "src0": 32, "src1": 48, "src2": 64, "scale_a": 100, "scale_b": 102}
 
 
 def width(format):
@@ -44,6 +46,9 @@ class Product:
         self.isa, self.wave, self.formats = isa, wave, (*(formats or (a, b or a)), result)
         self.variant = next(v for v in load_catalog(find_target(isa)).variants(mnemonic) if v.wave == wave)
         self.size, self.depth, self.blocks = int(size), int(depth), int(blocks or 1)
+        if isa == "cdna2":  # Its names leave the blocks out.
+            self.blocks = 64 * self.variant.operand("dst").bits // width(result) // self.size**2
+        self.is_deep = isa == "cdna5" and mnemonic not in load_catalog(find_target("rdna4"))
         self.is_sparse = kind in ("smfmac", "swmmac")
         self.random = np.random.default_rng(0)
         self.a = self.matrix(self.formats[0], self.depth // (1 + self.is_sparse))
@@ -66,18 +71,21 @@ class Product:
 
     def input_places(self, shape, bits):
         block, n, k = np.indices(shape[1:])
-        if self.isa.startswith("cdna"):
+        if self.is_deep:
+            is_spread = "f8f6f4" in self.variant.mnemonic or (self.is_sparse and shape[-1] == self.depth)
+            return places.cdna5_input(n, k, bits, is_spread)
+        if find_target(self.isa).family == "cdna":
             return places.mfma_input(block, n, k, self.blocks, self.size, shape[-1], bits)
-        if self.isa == "rdna4":
+        if self.isa in ("rdna4", "cdna5"):
             return places.rdna4_input(n, k, self.wave, shape[-1], bits)
         return n, k
 
     def output_places(self):
         (block, i, j), bits = np.indices(self.c.shape[1:]), width(self.formats[2])
+        if self.isa in ("rdna4", "cdna5"):
+            return places.rdna4_output(i, j, self.wave)
         if self.isa.startswith("cdna"):
             return places.mfma_output(block, i, j, self.size, bits)
-        if self.isa == "rdna4":
-            return places.rdna4_output(i, j, self.wave)
         return places.rdna3_output(i, j, self.wave, bits)
 
     def dtype(self, format):
@@ -109,8 +117,10 @@ class Product:
             }
         sizes = {operand.name: operand.registers for operand in self.variant.operands}
         if "f8f6f4" in self.variant.mnemonic:
-            sizes |= {"src0": width(self.formats[0]), "src1": width(self.formats[1])}
-            modifiers += f" cbsz:{SMALL.index(self.formats[0])} blgp:{SMALL.index(self.formats[1])}"
+            fields = ("matrix_a_fmt", "matrix_b_fmt") if self.is_deep else ("cbsz", "blgp")
+            for role, field, format in zip(("src0", "src1"), fields, self.formats, strict=False):
+                sizes[role] = width(format) * 64 // self.wave
+                modifiers += f" {field}:{SMALL.index(format)}"
         operands = {role: registers("v", FIRST[role], count) for role, count in sizes.items()}
         operands["src2"] = addend or operands["src2"]
         text = f"{self.variant.mnemonic} {', '.join(operands.values())} {modifiers}"
@@ -129,8 +139,15 @@ class Product:
 def test_every_matrix_instruction_multiplies(isa):
     target = find_target(isa)
     mnemonics = [name for name in load_catalog(target).mnemonics if NAME.fullmatch(name)]
-    assert len(mnemonics) == {"cdna4": 68, "cdna3": 46, "rdna4": 22}.get(isa, 6)
-    for mnemonic in (name for name in mnemonics if "f8f6f4" not in name):
+    assert len(mnemonics) == {
+        "cdna4": 68,
+        "cdna3": 46,
+        "cdna2": 27,
+        "cdna5": 65,
+        "rdna4": 22,
+        "rdna2": 0,
+    }.get(isa, 6)
+    for mnemonic in (name for name in mnemonics if not re.search("f4$|bf16f32", name)):
         for wave in target.waves:
             product = Product(isa, mnemonic, wave)
             assert np.array_equal(product.run(), product.expected()), (mnemonic, wave)
@@ -147,7 +164,7 @@ def test_small_formats_mix_and_scale(shape, formats):
     product = Product("cdna4", f"v_mfma_scale_f32_{shape}_f8f6f4", formats=formats)
     scales = product.random.integers(125, 130, (2, WAVES, 64, 4), np.uint8)
     a_words, b_words = scales.view(np.uint32)[..., 0]
-    got = product.run("op_sel:[1,0,0] op_sel_hi:[1,1,0]", v100=a_words, v101=b_words)
+    got = product.run("op_sel:[1,0,0] op_sel_hi:[1,1,0]", v100=a_words, v102=b_words)
     _, n, k = np.indices(product.a.shape[1:])
     product.a *= 2.0 ** (scales[0][:, n + product.size * (k // 32), 3] - 127.0)
     product.b *= 2.0 ** (scales[1][:, n + product.size * (k // 32), 2] - 127.0)
@@ -297,3 +314,38 @@ def test_transposing_loads(mnemonic, wave, bits, source):
     assert np.array_equal(
         got, items(rows[:, : width(mnemonic) // 32].copy(), bits)[source(*np.indices(got.shape))]
     )
+
+
+@pytest.mark.parametrize(
+    ("formats", "scale", "count"),
+    [
+        (("fp8", "bf6"), "E8", 4),
+        (("fp6", "bf8"), "E8", 8),
+        (("fp4", "fp4"), "E4M3", 8),
+        (("fp4", "fp4"), "E5M3", 4),
+    ],
+)
+def test_scales_on_cdna5(formats, scale, count):
+    product = Product("cdna5", f"v_wmma_scale{'16' * (count == 8)}_f32_16x16x128_f8f6f4", 32, formats)
+    powers = product.random.integers(-2, 3, (2, WAVES, 32, 8))
+    codes = {"E8": powers + 127, "E4M3": (powers + 7) << 3, "E5M3": (powers + 15) << 3}[scale]
+    words = codes.astype(np.uint8).view(np.uint32)
+    given = {f"v{100 + 2 * side + n}": words[side, ..., n] for side in (0, 1) for n in (0, 1)}
+    modifiers = " ".join(f"matrix_{side}_scale_fmt:MATRIX_SCALE_FMT_{scale}" for side in "ab")
+    got = product.run(f"matrix_b_scale:MATRIX_SCALE_ROW1 {modifiers}", **given)
+    product.a *= 2.0 ** powers[0, :, None, :16, :count].repeat(128 // count, axis=-1)
+    product.b *= 2.0 ** powers[1, :, None, 16:, :count].repeat(128 // count, axis=-1)
+    assert np.array_equal(got, product.expected())
+
+
+def test_a_product_of_32_rows_is_two_of_16():
+    random = np.random.default_rng(0)
+    start = {f"v{n}": random.integers(0, 2**32, 32, np.uint32) for n in range(32, 56)}
+    text = "v_wmma_f32_32x16x128_f4 v[0:15], v[32:47], v[48:55], 1.0\n" + "".join(
+        f"v_wmma_f32_16x16x128_f8f6f4 v[{16 + n}:{23 + n}], v[{32 + n}:{39 + n}], v[48:55], 1.0"
+        " matrix_a_fmt:4 matrix_b_fmt:4\n"
+        for n in (0, 8)
+    )
+    after = run_waves(read_assembly(text, "test.s", "cdna5"), start)
+    assert after["v0"].any()
+    assert all(np.array_equal(after[f"v{n}"], after[f"v{16 + n}"]) for n in range(16))

@@ -18,7 +18,7 @@ BUILDS = [
         pytest.param(build, marks=pytest.mark.sweep)
         for build in ("gfx950 -O0", "gfx1100 -O2", "gfx1150 -O1 -mcumode", "gfx1201 -O0")
     ],
-    *in_sweep("gfx90a -O2", "gfx90a -O0 -mtgsplit", "gfx1030 -O2", "gfx1030 -O0 -mcumode"),
+    *in_sweep("gfx90a -O2", "gfx90a -O0 -mtgsplit", "gfx1030 -O2", "gfx1030 -O0 -mcumode", "gfx1250 -O2"),
 ]
 
 
@@ -35,6 +35,8 @@ def rules(name, build, *flags):
 @pytest.mark.parametrize("name", [*BETWEEN_WORKGROUPS, "within"])
 @pytest.mark.parametrize("build", BUILDS)
 def test_correct_kernels_are_clean(build, name):
+    if name == "within":  # It uses LDS, which a split workgroup does not have.
+        build = build.replace("gfx90a -O0 -mtgsplit", "gfx90a -O0")
     launch(name, build, sanitize=True)[0].assert_clean()
 
 

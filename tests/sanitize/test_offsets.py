@@ -47,3 +47,10 @@ def test_a_narrow_index_is_found_once_it_wraps(build, name):
 @pytest.mark.parametrize("build", BUILDS)
 def test_wide_indexes_and_hashes_are_clean(build, name):
     assert rules(name, build, 2**15) | rules(name, build, 2**16) == set()
+
+
+@pytest.mark.sweep
+def test_on_gfx1250_an_offset_from_a_scalar_base_is_signed():
+    """So says the manual, but clang 22 puts an unsigned index there."""
+    assert rules("shifted", "gfx1250 -O2", 2**15 - 1) == set()
+    assert rules("shifted", "gfx1250 -O2", 2**15) == {"offset-overflow"}

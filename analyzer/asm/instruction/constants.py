@@ -54,7 +54,9 @@ def wide_constant(number: int | float, format: str, force_literal: bool, force_w
     is_inline = _signed(value, 64) in _INLINE_INTEGERS or value in _inline_patterns("f64")
     if is_inline and not (force_literal or force_wide):
         return Constant(value, "inline")
-    return Constant(value, "literal", "", force_wide or bool(value % 2**32 if format == "f64" else value >> 31))
+    return Constant(
+        value, "literal", "", force_wide or bool(value % 2**32 if format == "f64" else value >> 31)
+    )
 
 
 def immediate(number: int | float, bits: int) -> Constant:

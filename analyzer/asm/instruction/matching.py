@@ -7,7 +7,13 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from analyzer.asm.expressions import Deferred, first_symbol
-from analyzer.asm.instruction.constants import FLOAT_FORMATS, constant, element_format, immediate, wide_constant
+from analyzer.asm.instruction.constants import (
+    FLOAT_FORMATS,
+    constant,
+    element_format,
+    immediate,
+    wide_constant,
+)
 from analyzer.asm.instruction.modifiers import check_range, field_values
 from analyzer.asm.instruction.operand_syntax import Setting, Written
 from analyzer.asm.instruction.syntax_tables import SyntaxTables
@@ -109,7 +115,7 @@ class Fitting:
         return Match(operation, size, tuple(self.pending), tuple([operand.name for operand in listed]))
 
     def _listed(self, count: int) -> Sequence[Operand]:
-        """The operands that are written. VCC in a short form, a scalar offset and some more may be left out."""
+        """The operands that are written. Some may be left out, such as VCC in a short form."""
         operands = self.variant.operands
         if count == len(operands):
             return operands
@@ -231,7 +237,11 @@ class Fitting:
     def _constant(self, operand: Operand, number: int | float, marks: frozenset[str]) -> Constant:
         is_forced, is_wide = "lit" in marks or "inline" not in operand.kinds, "lit64" in marks
         is_mixed = self.limits["mixed_precision"]
-        format = ("pk2_bf16" if self.variant.mnemonic.endswith("bf16") else "pk2_f16") if is_mixed else operand.format
+        format = (
+            ("pk2_bf16" if self.variant.mnemonic.endswith("bf16") else "pk2_f16")
+            if is_mixed
+            else operand.format
+        )
         marks -= _LITERAL_MARKS if self._may_be_wide(operand) else {"lit"}
         if marks and marks <= {"neg", "abs"} and not operand.modifiers & marks and format in FLOAT_FORMATS:
             number = _with_sign_changed(number, format, marks)

@@ -18,7 +18,15 @@ from analyzer.asm.issue import depends_on_m0, issued
 from analyzer.asm.model import Module, Operation, Register
 from analyzer.flow.operations import Form, flatten_form, forms_of, helpers_of, word_names
 from analyzer.isa.semantics import NoSemanticsError, Semantics
-from analyzer.machine.compile.compiler import CONTROL_EFFECTS, REPETITION, Compiler, Layout, Outcome, Step, Template
+from analyzer.machine.compile.compiler import (
+    CONTROL_EFFECTS,
+    REPETITION,
+    Compiler,
+    Layout,
+    Outcome,
+    Step,
+    Template,
+)
 from analyzer.machine.faults import Fault, UnsupportedError
 from analyzer.machine.helpers import FloatMode
 from analyzer.machine.runtime.arrays import Value

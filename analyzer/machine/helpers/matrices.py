@@ -18,7 +18,12 @@ from analyzer.machine.helpers.sums import summed
 from analyzer.trees.nodes import Type
 
 _INTEGER = re.compile(r"([iu])(4|8|16|32)(_saturated)?")
-_PRODUCTS = {"matrix_product": 9, "sparse_matrix_product": 10, "scaled_matrix_product": 11, "block_scaled_product": 13}
+_PRODUCTS = {
+    "matrix_product": 9,
+    "sparse_matrix_product": 10,
+    "scaled_matrix_product": 11,
+    "block_scaled_product": 13,
+}
 
 
 class _Operand(NamedTuple):
@@ -124,7 +129,11 @@ def _multiply(sizes: list[int], mode: FloatMode, *arguments: Values) -> Values:
     if has_layouts:
         rows = _operand(registers[3], waves, 32, "f32", arguments[10], "bik").values()
         columns = _operand(registers[4], waves, 32, "f32", arguments[12], "bkj").values()
-        if rows.shape[2] != left.shape[2] or columns.shape[3] != right.shape[3] or depth < max(rows.shape[3], columns.shape[2]):
+        if (
+            rows.shape[2] != left.shape[2]
+            or columns.shape[3] != right.shape[3]
+            or depth < max(rows.shape[3], columns.shape[2])
+        ):
             raise InputError("the layouts of a matrix product's scales do not fit its factors")
         left = left * rows.repeat(depth // rows.shape[3], axis=3)
         right = right * columns.repeat(depth // columns.shape[2], axis=2)

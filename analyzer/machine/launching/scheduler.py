@@ -205,7 +205,8 @@ class Scheduler:
                 self._blocked.append((place, cohort))
 
     def _stuck(self, wave: int) -> str:
-        return f"{self.describe(wave)} waits at a barrier that can never complete: {self.memory.barriers.lack(wave)}"
+        lack = self.memory.barriers.lack(wave)
+        return f"{self.describe(wave)} waits at a barrier that can never complete: {lack}"
 
     def _error(self, fault: Fault, cohort: Cohort, instruction: Instruction) -> RunError:
         lane = "" if fault.lane is None else f", lane {fault.lane}"

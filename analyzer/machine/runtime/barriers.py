@@ -8,8 +8,12 @@ from analyzer.machine.faults import Fault
 from analyzer.machine.runtime.arrays import Value, spread
 from analyzer.machine.runtime.named_barriers import NamedBarriers
 
-BARRIER_EFFECTS = ("barrier", *(f"barrier_{verb}" for verb in ("signal", "wait", "members", "reset", "join", "leave")))
+BARRIER_EFFECTS = (
+    "barrier",
+    *(f"barrier_{verb}" for verb in ("signal", "wait", "members", "reset", "join", "leave")),
+)
 WORKGROUP_BARRIER = -1
+
 
 class Barriers:
     """A barrier completes once each wave of its workgroup has signalled it or ended."""
@@ -19,7 +23,9 @@ class Barriers:
         self.ended, self.signalled, self._released = np.zeros((3, groups * waves_in_group), np.bool_)
         self.named = NamedBarriers(groups, waves_in_group)
 
-    def carry_out(self, effect: str, waves: Value, number: Value = WORKGROUP_BARRIER, count: Value = 0) -> bool:
+    def carry_out(
+        self, effect: str, waves: Value, number: Value = WORKGROUP_BARRIER, count: Value = 0
+    ) -> bool:
         """One of BARRIER_EFFECTS. Gives whether the waves must now wait."""
         numbers = _numbers(waves, number)
         if effect == "barrier_leave":
@@ -59,7 +65,10 @@ class Barriers:
         if not (is_named := self.named.is_waiting[waves]).any():
             return self.let_through(waves)
         free = np.zeros_like(is_named)
-        free[is_named], free[~is_named] = self.named.let_through(waves[is_named]), self.let_through(waves[~is_named])
+        free[is_named], free[~is_named] = (
+            self.named.let_through(waves[is_named]),
+            self.let_through(waves[~is_named]),
+        )
         return free
 
     def let_through(self, waves: Value) -> Value:

@@ -8,7 +8,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from analyzer.asm.abi.address_space import APERTURE_BYTES, LANE_SCRATCH_BASE, PRIVATE_BASE, SCRATCH_LANE_BIT, SHARED_BASE
+from analyzer.asm.abi.address_space import (
+    APERTURE_BYTES,
+    LANE_SCRATCH_BASE,
+    PRIVATE_BASE,
+    SCRATCH_LANE_BIT,
+    SHARED_BASE,
+)
 from analyzer.machine.faults import Fault
 from analyzer.machine.runtime.arrays import Value, spread
 from analyzer.machine.runtime.barriers import Barriers

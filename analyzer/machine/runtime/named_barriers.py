@@ -1,4 +1,4 @@
-"""Barriers for some of a workgroup's waves. They count signals, from whichever waves: CDNA5 ISA manual, 5.6."""
+"""Barriers for some of a workgroup's waves. They count signals from any wave: CDNA5 ISA manual, 5.6."""
 
 from __future__ import annotations
 
@@ -26,7 +26,9 @@ class NamedBarriers:
         return wave // self.size, int(self._joined[wave])
 
     def carry_out(self, effect: str, waves: Value, numbers: Value, counts: Value) -> None:
-        for row, (wave, number, count) in enumerate(zip(*(each.tolist() for each in (waves, numbers, counts)), strict=True)):
+        for row, (wave, number, count) in enumerate(
+            zip(*(each.tolist() for each in (waves, numbers, counts)), strict=True)
+        ):
             barrier = wave // self.size, number
             if effect == "barrier_wait" and number >= 0:
                 self.is_waiting[wave] = True
@@ -57,7 +59,9 @@ class NamedBarriers:
     def _complete_if_due(self, barrier: Barrier) -> None:
         if 0 < self._members[barrier] <= self._signals[barrier]:
             first = barrier[0] * self.size
-            self.complete(barrier, first + np.flatnonzero(self._joined[first : first + self.size] == barrier[1]))
+            self.complete(
+                barrier, first + np.flatnonzero(self._joined[first : first + self.size] == barrier[1])
+            )
 
     def complete(self, barrier: Barrier, listeners: Value) -> None:
         self._signals[barrier], self._has_heard[listeners] = 0, True
@@ -71,7 +75,9 @@ class NamedBarriers:
         """For waves about to signal, in their order."""
         earlier, found = Counter[Barrier](), []
         for barrier in zip((waves // self.size).tolist(), numbers.tolist(), strict=True):
-            found.append((self._signals[barrier] + earlier[barrier]) % (self._members[barrier] or self.size) == 0)
+            found.append(
+                (self._signals[barrier] + earlier[barrier]) % (self._members[barrier] or self.size) == 0
+            )
             earlier[barrier] += 1
         return found
 
@@ -85,4 +91,6 @@ class NamedBarriers:
 
     def lack(self, wave: int) -> str:
         barrier = self._barrier_of(wave)
-        return f"named barrier {barrier[1]} has {self._signals[barrier]} of its {self._members[barrier]} signals"
+        return (
+            f"named barrier {barrier[1]} has {self._signals[barrier]} of its {self._members[barrier]} signals"
+        )
