@@ -233,6 +233,10 @@ class KernelFacts(KernelFlow):
         wanted = positions("wave_goes_wanted")
         return self.branch_outcomes(wanted, positions("exec_as_at_start")) if wanted else []
 
+    def rows_same_in_all_waves(self) -> Rows:
+        wanted = [at for (at,) in self._derived("sameness_wanted") if 0 <= at < len(self.module.instructions)]
+        return self.same_in_all_waves(wanted) if wanted else []
+
     def rows_required_block(self) -> Rows:
         for block, kernel in self._kernels():
             match kernel.metadata.get(".reqd_workgroup_size"):

@@ -4,17 +4,18 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Collection, Iterable, Iterator
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
 
-from analyzer.asm.abi.descriptors import entry_registers, item_values
+from analyzer.asm.abi.descriptors import entry_registers, item_values, wave_values
 from analyzer.asm.model import KernelEntry, Module, Operation, Register, RegisterList
 from analyzer.flow.calls import Writes, lasting, with_calls
 from analyzer.flow.cfg import ControlFlow
-from analyzer.flow.definitions import ValueFlow
+from analyzer.flow.definitions import ValueFlow, block_starts
 from analyzer.flow.jumps import direct_jumps
 from analyzer.flow.registers import Convention, calling_convention, register_names, registers_in
 from analyzer.isa.instruction_set import Isa
+from analyzer.terms.term import ones
 
 Rows = Iterable[tuple[Any, ...]]
 
@@ -121,6 +122,23 @@ class KernelFlow:
             self.flow, self._isa.semantics, self._lasting_writes(self.flow), workgroups, branches
         )
         return [(branch, wave, "taken" if jumps else "next") for branch, wave, jumps in found]
+
+    def same_in_all_waves(self, positions: Collection[int]) -> Rows:
+        from analyzer.flow.bodies import bound_body
+        from analyzer.flow.wave_bits import ANY, Bits, same_in_all_waves
+
+        entries, starts = {}, block_starts(self.flow)
+        for block, kernel in self._kernels():
+            sides = self.workgroup_sides(kernel) or [
+                self.module.target.size(self.knowledge, "workgroup_size")
+            ]
+            axes = kernel.descriptor["system_vgpr_workitem_id"] + 1
+            items = item_values(*[ones((max(side, 1) - 1).bit_length()) for side in (sides * 3)[:axes]])
+            for name, holds in self._held_at_entry(kernel).items():
+                if holds in items or holds in wave_values(0, 0, False):
+                    entries[starts[block], name] = Bits(items[holds], items[holds]) if holds in items else ANY
+        body_at = cache(lambda at: bound_body(self._isa.semantics, self.module.instructions[at].operation))
+        return [(at,) for at in same_in_all_waves(self.definitions, body_at, entries, positions)]
 
     @cached_property
     def definitions(self) -> ValueFlow:

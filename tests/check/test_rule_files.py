@@ -65,6 +65,7 @@ def test_clingo_derives_the_same(path):
         "lds_address_wanted",
         "word_flow_wanted",
         "wave_goes_wanted",
+        "sameness_wanted",
         "op_reads",
         "op_writes",
     ]
