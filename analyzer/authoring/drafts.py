@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from analyzer.datalog import Program, Rule
-from analyzer.datalog.language.functors import COMPARISONS, FUNCTORS
+from analyzer.datalog.language.functors import CAST, COMPARISONS, FUNCTORS, OVERLOADS
 from analyzer.datalog.language.parser import parse_file
 from analyzer.datalog.language.syntax import (
     Aggregate,
@@ -31,8 +31,8 @@ def is_complete(text: str) -> bool:
         return False
     if not tokens or tokens[-1] == "." or '"' in tokens:
         return True
-    if tokens[-1] in (",", ";", ":", *COMPARISONS) or sum(map(tokens.count, "({")) > sum(
-        map(tokens.count, ")}")
+    if tokens[-1] in (",", ";", ":", *COMPARISONS) or sum(map(tokens.count, "({[")) > sum(
+        map(tokens.count, ")}]")
     ):
         return False
     return ":-" not in tokens or "." in tokens[-1 - tokens[::-1].index(":-") :]
@@ -87,7 +87,14 @@ def _names(terms: tuple[Term, ...]) -> Iterator[str]:
 def _type(term: Term, rule: Rule, types: dict[str, list[str]], asked: tuple[str, ...]) -> str:
     """Empty if it cannot be told."""
     if isinstance(term, Constant):
-        return "symbol" if isinstance(term.value, str) else "number"
+        return term.type or {str: "symbol", float: "float"}.get(type(term.value), "number")
+    if isinstance(term, Aggregate) and term.function == "mean":
+        return "float"
+    if isinstance(term, Call) and term.functor == CAST:
+        return term.type
+    if isinstance(term, Call) and term.functor in OVERLOADS["unsigned"]:
+        found = {_type(each, rule, types, asked) for each in term.arguments}
+        return min(found & OVERLOADS.keys(), default="number")
     if isinstance(term, Aggregate):
         return _type(term.target, rule, types, asked) if term.target else "number"
     if isinstance(term, Call) and term.functor in FUNCTORS and term.arguments:
@@ -98,9 +105,9 @@ def _type(term: Term, rule: Rule, types: dict[str, list[str]], asked: tuple[str,
     equal: list[Term] = []
     for part in walk(*rule.body):
         if isinstance(part, Atom):
-            for argument, type in zip(part.arguments, types.get(part.relation, ()), strict=False):
+            for argument, known in zip(part.arguments, types.get(part.relation, ()), strict=False):
                 if isinstance(argument, Variable) and argument.name == term.name:
-                    return type
+                    return known
         elif isinstance(part, Comparison) and part.operator == "=":
             sides = ((part.left, part.right), (part.right, part.left))
             equal += [other for side, other in sides if isinstance(side, Variable) and side.name == term.name]

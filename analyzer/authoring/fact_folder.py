@@ -10,7 +10,7 @@ from pathlib import Path
 
 from analyzer.datalog import Program
 from analyzer.datalog.fact_files import write_csv, write_facts
-from analyzer.datalog.language.syntax import MARK, as_written, quote
+from analyzer.datalog.language.syntax import MARK, Column, TypeDeclaration, as_written, quote
 from analyzer.errors import InputError, Location
 from analyzer.isa.imported import DECLARATIONS, DERIVED, FORMAT, FORMAT_VERSION, MANIFEST, read_manifest
 from analyzer.isa.instruction_set import Isa
@@ -65,16 +65,29 @@ def _default_names(isa: Isa) -> list[str]:
 def _declarations(program: Program, names: Sequence[str]) -> str:
     def lines() -> Iterator[str]:
         yield ".version 1\n"
-        for type, parent, _, _, values in program.types.values():
-            meaning = f"= {' | '.join(map(quote, values))}" if values else f"<: {_type_name(parent)}"
-            yield f".type {_type_name(type)} {meaning}"
+        yield from (f".type {_type_name(each.name)} {_meaning(each)}" for each in program.types.values())
         for declaration in (program.relations[name] for name in names):
             doc = f"/** {' '.join(declaration.doc.text.split())} */\n" if declaration.doc.text else ""
             name = _flat(declaration.name)
-            columns = ", ".join(f"{each.name}: {_type_name(each.type)}" for each in declaration.columns)
-            yield f"\n{doc}.decl {name}({columns})\n.input {name}"
+            yield f"\n{doc}.decl {name}({_columns(declaration.columns)})\n.input {name}"
 
     return "\n".join(lines()) + "\n"
+
+
+def _meaning(type: TypeDeclaration) -> str:
+    forms = [
+        *map(quote, type.values),
+        *map(_type_name, type.members),
+        *(
+            f"{_flat(tag)} {{{_columns(each)}}}" if tag else f"[{_columns(each)}]"
+            for tag, each in type.branches
+        ),
+    ]
+    return f"= {' | '.join(forms)}" if forms else f"<: {_type_name(type.parent)}"
+
+
+def _columns(columns: Sequence[Column]) -> str:
+    return ", ".join(f"{each.name}: {_type_name(each.type)}" for each in columns)
 
 
 def _flat(name: str) -> str:

@@ -9,7 +9,7 @@ from functools import cache, partial
 from analyzer.authoring.hazard_rows import misspelt_words
 from analyzer.authoring.workspace import RuleSet, Workspace
 from analyzer.datalog import Declaration, Rule
-from analyzer.datalog.language.syntax import Atom, Variable, as_written, quote, walk
+from analyzer.datalog.language.syntax import NIL, Atom, Variable, as_written, quote, walk
 from analyzer.errors import InputError, did_you_mean
 from analyzer.isa.reviews import complaints
 from analyzer.isa.spelling import Home, strings_in, unquoted_values
@@ -28,11 +28,15 @@ def warnings(workspace: Workspace) -> list[InputError]:
     found = [*misspelt_words(workspace), *_without_pseudocode(workspace)]
     found += [each for target in workspace.targets for each in complaints(target, workspace.knowledge)]
     for rule_set in workspace.rule_sets:
-        for rule in rule_set.rules():
+        heads: dict[tuple[object, int, str], list[Atom]] = {}  # Those that share a body.
+        for rule in (rules := rule_set.rules()):
+            heads.setdefault((rule.source, rule.end, rule.scope), []).append(rule.head)
+        for rule in rules:
+            lone = _lone_variables(rule, heads[rule.source, rule.end, rule.scope], rule_set)
             is_of_isa = rule_set.kind not in ("expr", "diff")
             unquoted = list(vocabulary.unquoted(rule, rule_set)) if is_of_isa else []
             places = {each.location for each in unquoted}
-            found += [*unquoted, *(each for each in _lone_variables(rule) if each.location not in places)]
+            found += [*unquoted, *(each for each in lone if each.location not in places)]
             if is_of_isa:
                 found += vocabulary.unknown_constants(rule, rule_set)
         for declaration in rule_set.declarations():
@@ -67,8 +71,11 @@ def _used(rule_set: RuleSet) -> set[str]:
     return used.union(map(as_written, used))
 
 
-def _lone_variables(rule: Rule) -> Iterator[InputError]:
-    variables = [part for part in walk(rule.head, *rule.body) if isinstance(part, Variable)]
+def _lone_variables(rule: Rule, heads: list[Atom], rule_set: RuleSet) -> Iterator[InputError]:
+    parts = [*rule.parts, *walk(*(each for each in heads if each is not rule.head))]
+    variables = [part for part in parts if isinstance(part, Variable)]
+    if any(each.branches for each in rule_set.program.types.values()):
+        variables = [each for each in variables if each.name != NIL]
     counts = Counter(variable.name for variable in variables)
     for variable in variables:
         if counts[variable.name] == 1 and variable.name[0] != "_":

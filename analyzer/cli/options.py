@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import click
@@ -12,6 +13,7 @@ from analyzer.knowledge.folders import open_knowledge
 from analyzer.report.tables import FORMATS
 
 if TYPE_CHECKING:
+    from analyzer.authoring.standalone import Standalone
     from analyzer.isa.instruction_set import Isa
     from analyzer.isa.search import IsaSearch
 
@@ -95,6 +97,19 @@ class IsaOptions(NamedTuple):
         loaded = load_isa(*self)
         warn(*loaded.warnings)
         return loaded
+
+    def answering(self, query: str | None, kernel: str | None = None) -> Isa | Standalone:
+        """No target is loaded if none was chosen, and neither the rule files nor the query need one."""
+        if self.rules and not (self.compat or self.isa or self.semantics or self.isa_xml or kernel):
+            from analyzer.authoring.standalone import Standalone, program_alone, relations_in
+
+            facts = [Path(each) for each in self.facts]
+            program = program_alone(self.rules, facts, open_knowledge(self.overlays))
+            if program and (query is None or program.relations.keys() >= {*relations_in(program, query)}):
+                alone = Standalone(program, facts, self.engine)
+                warn(*alone.warnings)
+                return alone
+        return self.load(kernel)
 
     def search(self) -> IsaSearch:
         """The chosen instruction set or, if none was chosen, every target: derived ones last."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from operator import itemgetter
@@ -15,7 +16,17 @@ from analyzer.datalog.language.clauses import Clause, atoms
 from analyzer.datalog.language.mistakes import unlisted
 from analyzer.datalog.language.program import Program
 from analyzer.datalog.language.strata import Stratum
-from analyzer.datalog.language.syntax import Atom, Row, Rule, Value, as_written, variables
+from analyzer.datalog.language.syntax import (
+    RECORD,
+    Atom,
+    Declaration,
+    Record,
+    Row,
+    Rule,
+    Value,
+    as_written,
+    variables,
+)
 from analyzer.datalog.results import QueryResult
 from analyzer.errors import AnalyzerError, InputError, did_you_mean
 from analyzer.support import cache
@@ -177,17 +188,18 @@ class Database:
         if owner is not self:
             return owner.history(name)
         if stratum.relations not in self._histories:
-            rounds = {each: dict.fromkeys(self.given(each).rows, 0) for each in stratum.relations}
+            rounds = {each: dict.fromkeys(self._started(each).rows, 0) for each in stratum.relations}
             for used in stratum.uses:
                 self.relation(used)
-            self._run(
+            grown, _ = self._run(
                 stratum,
                 Fixpoint(_engine("native"), self.max_tuples),
                 0,
                 lambda each, rows, number: rounds[each].update(dict.fromkeys(rows, number)),
             )
             self._histories[stratum.relations] = {
-                each: History(Relation(rows), rows) for each, rows in rounds.items()
+                each: History(Relation(rows), rows, getattr(grown[each], "links", ()))
+                for each, rows in rounds.items()
             }
         return self._histories[stratum.relations]
 
@@ -201,8 +213,11 @@ class Database:
         if set(map(len, relation.rows)) - {len(declaration.columns)}:
             row = next(row for row in relation.rows if len(row) != len(declaration.columns))
             raise InputError(f"the row {row!r} does not fit {declaration}", declaration.location)
-        for column, base in enumerate(self.program.base_types(name)):
-            wanted = str if base == "symbol" else int
+        bases = self.program.base_types(name)
+        if "float" in bases or "unsigned" in bases:
+            relation = Relation(_numeric(row, bases, declaration) for row in relation.rows)
+        for column, base in enumerate(bases):
+            wanted = {"symbol": str, "float": float, RECORD: Record}.get(base, int)
             if not all(
                 issubclass(kind, wanted) for kind in set(map(type, map(itemgetter(column), relation.rows)))
             ):
@@ -246,7 +261,7 @@ class Database:
         if self._load(name):
             return
         stratum = self.program.strata[name]
-        for clause in (clause for each in stratum.relations for clause in self.program.clauses(each)):
+        for clause in (clause for each in stratum.relations for clause in self.program.all_clauses(each)):
             for atom in clause.body:
                 if isinstance(atom, Atom) and not atom.negated and atom.relation not in stratum.relations:
                     yield atom.relation
@@ -261,7 +276,8 @@ class Database:
 
     def _derive(self, stratum: Stratum) -> None:
         first = stratum.relations[0]
-        if self.program.clauses(first) or self.program.relations[first].keep:
+        declaration = self.program.relations[first]
+        if self.program.spans[first] or declaration.keep or declaration.choices or declaration.is_equivalence:
             growing, self._derived = self._run(stratum, self._fixpoint(), self._derived)
         else:
             growing = {first: self.given(first)}
@@ -281,13 +297,16 @@ class Database:
         used: int,
         on_round: Callable[[str, list[Row], int], None] | None = None,
     ) -> tuple[dict[str, Relation], int]:
-        declarations = self.program.relations
-        growing = {
-            name: growing_relation(declarations[name], self.given(name).rows) for name in stratum.relations
-        }
-        clauses: list[Clause] = [clause for name in growing for clause in self.program.clauses(name)]
+        growing = {name: self._started(name) for name in stratum.relations}
+        clauses: list[Clause] = [clause for name in growing for clause in self.program.all_clauses(name)]
         lower = {name: self._relations[name] for name in stratum.uses if name in self._relations}
         return growing, fixpoint.run(clauses, growing, lower, used, on_round)
+
+    def _started(self, name: str) -> Relation:
+        subsumes = any(clause.rule.better for clause in self.program.all_clauses(name))
+        return growing_relation(
+            self.program.relations[name], self.given(name).rows, subsumes, self.max_tuples
+        )
 
     def _fixpoint(self) -> Fixpoint:
         return Fixpoint(_engine(self.engine), self.max_tuples, self._profile)
@@ -295,6 +314,8 @@ class Database:
     def _cache_key(self, name: str) -> str | None:
         stratum, keys = self.program.strata[name], self._cache_keys
         if keys is None or self.engine != "native" or stratum.is_abroad or not stratum.inputs <= keys.keys():
+            return None
+        if RECORD in self.program.base_types(name):  # JSON would keep their text, and lose their fields.
             return None
         return cache.digest(
             cache.code_digest("datalog"),
@@ -322,6 +343,17 @@ class Database:
                 rows = self._relations[name].rows
                 width = len(self.program.relations[name].columns)
                 cache.store(key, [len(rows), [[row[column] for row in rows] for column in range(width)]])
+
+
+def _numeric(row: Row, bases: Sequence[str], declaration: Declaration) -> Row:
+    """A whole number will do for a float."""
+    cells = list(row)
+    for column, (cell, base) in enumerate(zip(row, bases, strict=True)):
+        if isinstance(cell, int | float):
+            if (base == "float" and not abs(cell) <= sys.float_info.max) or (base == "unsigned" and cell < 0):
+                raise InputError(f"the row {row!r} does not fit {declaration}", declaration.location)
+            cells[column] = cell + 0.0 if base == "float" else cell
+    return tuple(cells)
 
 
 def _engine(name: str) -> Engine:

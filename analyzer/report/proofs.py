@@ -110,6 +110,8 @@ def _step(node: _Node, describe: Describe) -> dict[str, Any]:
     }
     if isinstance(node, WhyNot):
         step["near"] = [list(row) for row in node.near]
+        if node.reason:
+            step["reason"] = node.reason
     if isinstance(node, Proof):
         step.update(kind=node.kind, meaning=_meaning(node.relation, node.values, describe))
         step.update(place_data(node.location), source=node.source, bindings=node.binding)
@@ -242,7 +244,9 @@ class _Tree:
 
     def why_not(self, answer: WhyNot) -> tuple[list[str], list[_Node]]:
         lines = [f"{spell_row(answer.relation, answer.values)} does not hold"]
-        if answer.attempts == []:
+        if answer.reason:
+            lines[0] += f"  [{answer.reason}]"
+        elif answer.attempts == []:
             relation = answer.relation
             if relation.is_input:
                 lines[0] += f"  [not in table {relation.table}]" if relation.table else ""

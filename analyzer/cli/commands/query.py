@@ -18,7 +18,7 @@ def command(body: str, source: options.IsaOptions, kernel: str | None, format: s
 
     BODY is the body of a rule, such as 'writes_scc(I), !reads_scc(I)'.
     """
-    isa = source.load(kernel)
+    isa = source.answering(body, kernel)
     rows = isa.query(body)
     options.warn(*isa.doubts(body, is_empty=not rows))
     click.echo(tables.render(rows, rows.columns, format))

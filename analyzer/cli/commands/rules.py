@@ -1,4 +1,4 @@
-"""`analyze rules`: check, test, list and document rule files."""
+"""`analyze rules`: check, test, run, list and document rule files."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from analyzer.cli import EXIT_FINDINGS, options, streams
-from analyzer.errors import counted
+from analyzer.errors import InputError, counted
 from analyzer.report import proofs, tables
 
 if TYPE_CHECKING:
@@ -36,7 +36,7 @@ def _workspace(files: tuple[str, ...], rules: tuple[str, ...], **named: Any) -> 
 
 @click.group()
 def command() -> None:
-    """Check, test, list and document rules.
+    """Check, test, run, list and document rules.
 
     Each FILE is a rule file, an assembly file, or a folder such as an overlay. With none, the overlays in
     use are meant, or else the shipped rules.
@@ -95,6 +95,43 @@ def test(profile: bool, format: str, **chosen: Any) -> None:
     untested = [{**proofs.place_data(location), "message": message} for location, message in lacking]
     data = {"passed": passed, "failures": failures, "untested": untested}
     _finish(workspace, data, lines, format, profile, bool(failures or not outcomes))
+
+
+@command.command()
+@click.argument("files", nargs=-1, required=True, metavar="FILE...")
+@options.isa_options
+@options.kernel
+@options.format("table", "json", "md")
+def run(files: tuple[str, ...], source: options.IsaOptions, kernel: str | None, format: str) -> None:
+    """Print each relation of these rule files that has an .output.
+
+    Files that use none of the shipped relations need only --facts, and no target is loaded for them.
+    """
+    from analyzer.datalog import QueryResult
+    from analyzer.datalog.language.syntax import as_written
+
+    loaded = source._replace(rules=(*files, *source.rules)).answering(None, kernel)
+    program = loaded.database.program
+    chosen = [
+        each for each in program.relations.values() if each.is_output and not program.shipped(each.name)
+    ]
+    if not chosen:
+        raise InputError("no relation of these files has an .output")
+    loaded.require(*(each.name for each in chosen))
+    results = {
+        as_written(each.name): QueryResult(
+            [column.name for column in each.columns], loaded.database.rows(each.name)
+        )
+        for each in chosen
+    }
+    if format == "json":
+        click.echo(json.dumps(results, indent=2))
+        return
+    parts = (
+        f"{name}: {counted(len(rows), 'row')}\n\n{tables.render(rows, rows.columns, format)}"
+        for name, rows in results.items()
+    )
+    click.echo("\n\n".join(parts))
 
 
 @command.command("list")

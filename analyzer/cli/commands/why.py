@@ -22,11 +22,13 @@ def command(atom: str, source: options.IsaOptions, kernel: str | None, full: boo
     ATOM is one condition, such as 'writes_scc("s_add_u32")'. If it is false, the status is 1 and the output
     says where each rule fails.
     """
-    isa = source.load(kernel)
+    from analyzer.isa.instruction_set import Isa
+
+    isa = source.answering(atom, kernel)
     answer = isa.why(atom)
     options.warn(*isa.doubts(atom, is_empty=not answer.holds))
     data = proofs.as_data(answer, isa.describe)
-    sources = origins.origins_in(isa, data["steps"])
+    sources = origins.origins_in(isa, data["steps"]) if isinstance(isa, Isa) else []
     if format == "json":
         click.echo(json.dumps({**data, "pseudocode": sources}, indent=2))
     else:

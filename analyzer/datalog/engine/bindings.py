@@ -5,14 +5,15 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator
 
 from analyzer.datalog.engine.fixpoint import distinct
-from analyzer.datalog.engine.plan import Assignment
+from analyzer.datalog.engine.plan import Assignment, Unpacking
 from analyzer.datalog.language.clauses import Conjunction, Range, Reduction
-from analyzer.datalog.language.functors import AGGREGATES, FUNCTORS, TESTS, Site
+from analyzer.datalog.language.functors import TESTS, Site, aggregator, function_of
 from analyzer.datalog.language.syntax import (
     Atom,
     Call,
     Comparison,
     Constant,
+    Record,
     Row,
     Source,
     Term,
@@ -32,7 +33,7 @@ def value_of(term: Term, binding: Binding, source: Source) -> Value:
         return term.value
     assert isinstance(term, Call)
     arguments = [value_of(argument, binding, source) for argument in term.arguments]
-    value: Value = FUNCTORS[term.functor].apply(Site(source, term.at), *arguments)
+    value: Value = function_of(term)(Site(source, term.at), *arguments)
     return value
 
 
@@ -43,7 +44,7 @@ def pattern_of(atom: Atom, binding: Binding) -> Pattern:
     )
 
 
-def unify(atom: Atom, row: Row | Pattern, binding: Binding) -> Binding | None:
+def unify(atom: Atom | Call, row: Row | Pattern, binding: Binding) -> Binding | None:
     """The binding extended so that the atom matches the row, if it can be."""
     extended = dict(binding)
     for term, value in zip(atom.arguments, row, strict=True):
@@ -57,7 +58,7 @@ def unify(atom: Atom, row: Row | Pattern, binding: Binding) -> Binding | None:
 
 
 def extend(
-    action: Comparison | Assignment | Range | Reduction,
+    action: Comparison | Assignment | Unpacking | Range | Reduction,
     binding: Binding,
     source: Source,
     reduce: Callable[[Reduction, Binding], Value | None],
@@ -68,12 +69,18 @@ def extend(
         if TESTS[action.operator](Site(source, action.at), left, right) != action.negated:
             yield binding
         return
+    if isinstance(action, Unpacking):
+        record = binding[action.record.name]
+        assert isinstance(record, Record)
+        if record.tag == action.pattern.functor:
+            yield from filter(None, [unify(action.pattern, record.fields, binding)])
+        return
     values: range | list[Value]
     if isinstance(action, Assignment):
         values = [value_of(action.value, binding, source)]
     elif isinstance(action, Range):
         limits = [value_of(limit, binding, source) for limit in action.call.arguments]
-        values = FUNCTORS["range"].apply(Site(source, action.call.at), *limits)
+        values = function_of(action.call)(Site(source, action.call.at), *limits)
     else:
         values = [value for value in [reduce(action, binding)] if value is not None]
     name = action.result.name
@@ -89,7 +96,7 @@ def aggregate(
     """`solve` gives the matches of one alternative, each once."""
     matches = (match for body in reduction.alternatives for match in solve(body))
     values: Iterable[Value]
-    if len(reduction.alternatives) > 1 and reduction.function in ("count", "sum"):
+    if len(reduction.alternatives) > 1 and reduction.function not in ("min", "max"):
         keyed = (
             (tuple(match[each.name] for each in reduction.counted), value_of(reduction.target, match, source))
             for match in matches
@@ -97,4 +104,4 @@ def aggregate(
         values = distinct(keyed, room)
     else:
         values = (value_of(reduction.target, match, source) for match in matches)
-    return AGGREGATES[reduction.function](Site(source, reduction.at), values)
+    return aggregator(reduction.function, reduction.type)(Site(source, reduction.at), values)

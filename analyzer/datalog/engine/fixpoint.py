@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from analyzer.datalog.engine.relation import Relation, RowSet
+from analyzer.datalog.engine.relation import Relation, RowSet, SubsumingRelation
 from analyzer.datalog.language.clauses import Clause
 from analyzer.datalog.language.syntax import Atom, Constant, Row, Rule, Value, as_written
 from analyzer.errors import LimitError
@@ -32,6 +32,7 @@ class Task:
 # Takes the new rows of the delta atom, and the size that `found` may not pass.
 Join = Callable[[Collection[Row], int], None]
 Engine = Callable[[Task], Join]
+Deltas = list[tuple[str | None, list[Row]]]  # The rows that a round added to each relation.
 
 
 @dataclass
@@ -61,14 +62,20 @@ class Fixpoint(NamedTuple):
         found: dict[str, RowSet] = {name: {} for name in growing}
         # The first round is triggered by None.
         triggered: dict[str | None, list[Task]] = {name: [] for name in (None, *growing)}
+        subsumptions: list[tuple[str | None, Task]] = []
         for clause in clauses:
             name = clause.head.relation
             for trigger, delta in _triggers(clause, growing, lower):
-                triggered[trigger].append(Task(clause, delta, relations, growing[name].rows, found[name]))
+                if clause.rule.better:
+                    subsumptions.append((trigger, Task(clause, delta, relations, {}, {})))
+                else:
+                    triggered[trigger].append(Task(clause, delta, relations, growing[name].rows, found[name]))
 
         room = self.max_tuples - used
-        deltas: list[tuple[str | None, list[Row]]] = [(None, [])]
+        deltas: Deltas = [(None, [])]
         deltas += [(name, list(relation.rows)) for name, relation in growing.items() if relation.rows]
+        if subsumptions:
+            deltas = self._subsume(subsumptions, deltas, growing)
         round_number = 0
         while deltas:
             round_number += 1
@@ -92,9 +99,36 @@ class Fixpoint(NamedTuple):
                         on_round(name, rows, round_number)
                 room += len(new) - len(rows)
                 new.clear()
+            if subsumptions:
+                deltas = self._subsume(subsumptions, deltas, growing)
         for relation in growing.values():
             relation.is_growing = False
         return self.max_tuples - room
+
+    def _subsume(
+        self, tasks: list[tuple[str | None, Task]], deltas: Deltas, growing: Mapping[str, Relation]
+    ) -> Deltas:
+        """Drop the new rows that others subsume, and then the old ones. So of two equals, the older stays."""
+        for is_for_new_rows in (True, False):
+            new = dict(deltas)
+            due = [task for name, task in tasks if (task.delta == 0) == is_for_new_rows and new.get(name)]
+            for task in due:
+                atom = task.clause.body[task.delta or 0]
+                assert isinstance(atom, Atom)
+                try:
+                    (task.join or self._prepare(task))(new[atom.relation], self.max_tuples)
+                except NoRoomError:
+                    raise self._limit_error(task.clause.rule) from None
+            for task in due:
+                relation = growing[task.clause.head.relation]
+                assert isinstance(relation, SubsumingRelation)
+                relation.drop(task.found)
+                task.found.clear()
+            deltas = [
+                (name, [row for row in rows if row in growing[name].rows] if name else rows)
+                for name, rows in deltas
+            ]
+        return deltas
 
     def _prepare(self, task: Task) -> Join:
         join = self.engine(task) if task.clause.body else _fact(task)

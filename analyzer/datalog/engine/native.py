@@ -11,9 +11,17 @@ from itertools import chain
 from typing import Any
 
 from analyzer.datalog.engine.fixpoint import Join, NoRoomError, Task, distinct
-from analyzer.datalog.engine.plan import Assignment, Step, can_fail, key_columns, plan, waits_its_turn
+from analyzer.datalog.engine.plan import (
+    Assignment,
+    Step,
+    Unpacking,
+    can_fail,
+    key_columns,
+    plan,
+    waits_its_turn,
+)
 from analyzer.datalog.language.clauses import Clause, Range, Reduction, names
-from analyzer.datalog.language.functors import AGGREGATES, FUNCTORS, TESTS, Site
+from analyzer.datalog.language.functors import ROW, TESTS, Site, aggregator, function_of
 from analyzer.datalog.language.regexes import matcher
 from analyzer.datalog.language.syntax import Atom, Call, Comparison, Constant, Term, Variable
 
@@ -155,6 +163,14 @@ class _Compiler:
             code.require(("not " if action.negated else "") + self.test(action))
         elif isinstance(action, Assignment):
             code.line(f"{self.term(action.result)} = {self.term(action.value)}")
+        elif isinstance(action, Unpacking):
+            record = self.term(action.record)
+            code.require(f"{record}.tag == {self.constant(action.pattern.functor)}")
+            for index, field in enumerate(fields := action.pattern.arguments):
+                if names(field) <= step.bound | names(*fields[:index]):
+                    code.require(f"{self.term(field)} == {record}.fields[{index}]")
+                else:
+                    code.line(f"{self.term(field)} = {record}.fields[{index}]")
         elif isinstance(action, Range) and action.result.name in step.bound:
             code.require(f"{self.term(action.result)} in {self.term(action.call)}")
         elif isinstance(action, Range):
@@ -209,7 +225,7 @@ class _Compiler:
             values = f"{self.constant(distinct)}({values}, room)"
         memo, key = f"m{len(self.memos)}", _tuple(map(self.term, reduction.outer))
         self.memos.append(memo)
-        reduce = self.constant(AGGREGATES[reduction.function])
+        reduce = self.constant(aggregator(reduction.function, reduction.type))
         code.line(f"if {key} not in {memo}: {memo}[{key}] = {reduce}({self.site(reduction.at)}, {values})")
         result = self.term(reduction.result)
         if is_bound:
@@ -233,11 +249,13 @@ class _Compiler:
             return self.constant(term.value)
         assert isinstance(term, Call)
         arguments = [self.term(argument) for argument in term.arguments]
-        if term.functor in _INLINE:
+        if term.functor == ROW:
+            return _tuple(arguments)
+        if term.functor in _INLINE and not term.type:
             return _INLINE[term.functor].format(*arguments)
         if term.functor in ("min", "max"):
             return f"{term.functor}({', '.join(arguments)})"
-        return f"{self.constant(FUNCTORS[term.functor].apply)}({self.site(term.at)}, {', '.join(arguments)})"
+        return f"{self.constant(function_of(term))}({self.site(term.at)}, {', '.join(arguments)})"
 
     def variable(self, name: str) -> str:
         return self.variables.setdefault(name, f"v{len(self.variables)}")

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from analyzer.datalog.language.clauses import Conjunction, Literal, Range, Reduction, names, terms_of
+from analyzer.datalog.language.functors import CAST
 from analyzer.datalog.language.syntax import Atom, Call, Comparison, Constant, Term, Variable, walk
 
 
@@ -14,8 +15,18 @@ class Assignment(NamedTuple):
     value: Term
 
 
+class Unpacking(NamedTuple):
+    """Matches the value of `record` with the fields of `pattern`, of which some may have values already."""
+
+    record: Variable
+    pattern: Call
+
+
+Action = Literal | Assignment | Unpacking
+
+
 class Step(NamedTuple):
-    action: Literal | Assignment
+    action: Action
     bound: frozenset[str]  # The variables that have values before this step.
     uses: set[str]
     is_delta: bool = False  # Whether the atom reads only the rows that the last round added.
@@ -29,7 +40,7 @@ def plan(body: Conjunction, delta: int | None = None, given: Iterable[str] = ())
     varying = set(bound)  # A variable that only names a constant connects no atoms.
     steps: list[Step] = []
 
-    def choose() -> tuple[int, Literal | Assignment]:
+    def choose() -> tuple[int, Action]:
         if delta in pending:
             return delta, body[delta]
         possible = candidates(body, uses, pending, bound)
@@ -51,18 +62,20 @@ def plan(body: Conjunction, delta: int | None = None, given: Iterable[str] = ())
 
 def candidates(
     body: Conjunction, uses: list[set[str]], pending: Iterable[int], bound: frozenset[str]
-) -> list[tuple[int, Literal | Assignment]]:
+) -> list[tuple[int, Action]]:
     """What can run next, by position. A cheap test or assignment is the only choice."""
     possible = []
     for index in pending:
         if action := _runnable(body[index], uses[index], bound):
-            if (uses[index] <= bound or isinstance(action, Assignment)) and not waits_its_turn(body[index]):
+            if (uses[index] <= bound or isinstance(action, Assignment | Unpacking)) and not waits_its_turn(
+                body[index]
+            ):
                 return [(index, action)]
             possible.append((index, action))
     return possible
 
 
-def _runnable(literal: Literal, uses: set[str], bound: frozenset[str]) -> Literal | Assignment | None:
+def _runnable(literal: Literal, uses: set[str], bound: frozenset[str]) -> Action | None:
     """What to do for a literal, or None if it needs a variable that has no value yet."""
     if uses <= bound:
         return literal
@@ -71,6 +84,10 @@ def _runnable(literal: Literal, uses: set[str], bound: frozenset[str]) -> Litera
     if isinstance(literal, Range | Reduction):
         return literal if names(*terms_of(literal)[1:]) <= bound else None
     if literal.operator == "=":
+        record, pattern = literal.left, literal.right
+        if isinstance(pattern, Call) and pattern.is_record and names(record) <= bound:
+            assert isinstance(record, Variable)
+            return Unpacking(record, pattern)
         for unknown, known in ((literal.left, literal.right), (literal.right, literal.left)):
             if names(known) <= bound:
                 return _solve(unknown, known, bound)
@@ -81,7 +98,9 @@ def _solve(unknown: Term, known: Term, bound: frozenset[str]) -> Assignment | No
     """Undoing sums lets `live(I) :- step(I), live(I + 1)` go from a new row of `live` straight to I."""
     if isinstance(unknown, Variable):
         return Assignment(unknown, known)
-    if not isinstance(unknown, Call) or unknown.functor not in ("+", "-"):
+    if isinstance(unknown, Call) and unknown.functor == CAST:
+        return _solve(unknown.arguments[0], known, bound)
+    if not isinstance(unknown, Call) or unknown.functor not in ("+", "-") or unknown.type:
         return None
     (left, right), adds = unknown.arguments, unknown.functor == "+"
     if names(right) <= bound:
@@ -91,19 +110,23 @@ def _solve(unknown: Term, known: Term, bound: frozenset[str]) -> Assignment | No
     return None
 
 
-def waits_its_turn(literal: Literal | Assignment) -> bool:
+def waits_its_turn(literal: Action) -> bool:
     """Whether it is costly or can fail, and so must let the conditions written before it guard it."""
     if isinstance(literal, Assignment):
         return can_fail(literal.value)
     if isinstance(literal, Comparison):
         computed_pattern = literal.operator == "match" and not isinstance(literal.left, Constant)
         return computed_pattern or can_fail(literal.left) or can_fail(literal.right)
-    return not isinstance(literal, Atom)
+    return not isinstance(literal, Atom | Unpacking)
 
 
 def can_fail(term: Term) -> bool:
     for part in walk(term):
-        if isinstance(part, Call) and part.functor in ("/", "%", "bshl", "bshr", "to_number"):
+        if not isinstance(part, Call) or part.functor == CAST:
+            continue
+        if part.type in ("unsigned", "float") or part.functor in ("^", "bshru", "to_unsigned", "to_float"):
+            return True
+        if part.functor in ("/", "%", "bshl", "bshr", "to_number"):
             last = part.arguments[-1]
             if not (isinstance(last, Constant) and isinstance(last.value, int) and last.value > 0):
                 return True

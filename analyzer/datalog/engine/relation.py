@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import partial
-from itertools import islice
+from itertools import chain, islice, product
 from typing import Any, NamedTuple
 
-from analyzer.datalog.language.syntax import Declaration, Row
+from analyzer.datalog.language.syntax import Declaration, Row, Value, as_written
+from analyzer.errors import LimitError
 
 # Rows in the order of their making. Reading them so, and not in a set's order, spares the processor's caches.
 RowSet = dict[Row, None]
@@ -70,7 +71,28 @@ class Relation:
                 index[key] = [row]
 
 
-class BestRelation(Relation):
+class _Shrinking(Relation):
+    """A relation that can lose rows."""
+
+    def _remove(self, row: Row) -> None:
+        del self.rows[row]
+        for key_of, index in self._indexes.values():
+            bucket = index[key := key_of(row)]
+            del bucket[row]
+            if not bucket:
+                del index[key]
+
+    @staticmethod
+    def _fill(key_of: KeyOf, index: Index, rows: Iterable[Row]) -> None:
+        for row in rows:
+            key = key_of(row)
+            if key in index:
+                index[key][row] = None
+            else:
+                index[key] = {row: None}
+
+
+class BestRelation(_Shrinking):
     """Holds only the best row for each value of the columns that are not kept."""
 
     def __init__(self, declaration: Declaration) -> None:
@@ -97,30 +119,87 @@ class BestRelation(Relation):
                 best[key] = improved[key] = row
         return super().add(dict.fromkeys(improved.values()))
 
-    def _remove(self, row: Row) -> None:
-        del self.rows[row]
-        for key_of, index in self._indexes.values():
-            bucket = index[key := key_of(row)]
-            del bucket[row]
-            if not bucket:
-                del index[key]
-
-    @staticmethod
-    def _fill(key_of: KeyOf, index: Index, rows: Iterable[Row]) -> None:
-        for row in rows:
-            key = key_of(row)
-            if key in index:
-                index[key][row] = None
-            else:
-                index[key] = {row: None}
-
 
 def _comes_first(orders: Iterable[Callable[[Any, Any], bool]], one: Row, other: Row) -> bool:
     return next((order(a, b) for order, a, b in zip(orders, one, other, strict=True) if a != b), False)
 
 
-def growing_relation(declaration: Declaration, rows: RowSet) -> Relation:
-    relation = BestRelation(declaration) if declaration.keep else Relation()
+class SubsumingRelation(_Shrinking):
+    """A row that was dropped stays out, so that a recursion ends."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._dropped: set[Row] = set()
+
+    def add(self, rows: RowSet) -> list[Row]:
+        return super().add({row: None for row in rows if row not in self._dropped})
+
+    def drop(self, rows: Iterable[Row]) -> None:
+        for row in rows:
+            if row in self.rows:
+                self._remove(row)
+                self._dropped.add(row)
+
+
+class ChoosingRelation(Relation):
+    """Holds the first row for each value of a key. Among those of one round, the least comes first."""
+
+    def __init__(self, declaration: Declaration) -> None:
+        super().__init__()
+        self._taken: dict[tuple[int, ...], set[Row]] = {columns: set() for columns in declaration.choices}
+
+    def add(self, rows: RowSet) -> list[Row]:
+        chosen: RowSet = {}
+        for row in sorted(rows):
+            keys = [(tuple(row[each] for each in columns), taken) for columns, taken in self._taken.items()]
+            if not any(key in taken for key, taken in keys):
+                chosen[row] = None
+                for key, taken in keys:
+                    taken.add(key)
+        return super().add(chosen)
+
+
+class Equivalence(Relation):
+    """Holds every pair within each class. `links` are the rows that joined classes, or began one."""
+
+    def __init__(self, declaration: Declaration, limit: int) -> None:
+        super().__init__()
+        self._declaration, self._limit = declaration, limit
+        self._classes: dict[Value, list[Value]] = {}
+        self.links: list[Row] = []
+
+    def add(self, rows: RowSet) -> list[Row]:
+        pairs: RowSet = {}
+        for row in rows:
+            if row in pairs:
+                continue
+            self.links.append(row)
+            for value in row:
+                if value not in self._classes:
+                    self._classes[value], pairs[value, value] = [value], None
+            small, large = sorted((self._classes[value] for value in row), key=len)
+            if small is large:
+                continue
+            if len(self.rows) + len(pairs) + 2 * len(small) * len(large) > self._limit:
+                name = as_written(self._declaration.name)
+                cause = f"the pairs of the eqrel {name} passed the limit of {self._limit:,} derived tuples"
+                raise LimitError(cause, self._declaration.location)
+            pairs.update(dict.fromkeys(chain(product(small, large), product(large, small))))
+            self._classes.update(dict.fromkeys(small, large))
+            large += small
+        return super().add(pairs)
+
+
+def growing_relation(declaration: Declaration, rows: RowSet, subsumes: bool, limit: int) -> Relation:
+    relation = Relation()
+    if declaration.keep:
+        relation = BestRelation(declaration)
+    elif declaration.choices:
+        relation = ChoosingRelation(declaration)
+    elif declaration.is_equivalence:
+        relation = Equivalence(declaration, limit)
+    elif subsumes:
+        relation = SubsumingRelation()
     relation.is_growing = True
     relation.add(rows)
     return relation
@@ -131,3 +210,4 @@ class History(NamedTuple):
 
     relation: Relation
     rounds: dict[Row, int]
+    links: Sequence[Row] = ()  # Of an eqrel.

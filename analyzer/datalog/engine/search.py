@@ -7,9 +7,9 @@ from collections.abc import Callable, Collection, Iterator
 from typing import NamedTuple
 
 from analyzer.datalog.engine.bindings import Binding, Pattern, aggregate, extend, pattern_of, unify
-from analyzer.datalog.engine.plan import Assignment, candidates
+from analyzer.datalog.engine.plan import Action, candidates
 from analyzer.datalog.engine.relation import Relation
-from analyzer.datalog.language.clauses import Conjunction, Literal, Reduction, names, terms_of
+from analyzer.datalog.language.clauses import Conjunction, Reduction, names, terms_of
 from analyzer.datalog.language.syntax import Atom, Row, Source, Value
 
 
@@ -73,9 +73,7 @@ class Search:
             self._reduced[key] = aggregate(reduction, solve, self.source, sys.maxsize)
         return self._reduced[key]
 
-    def _choose(
-        self, body: Conjunction, uses: list[set[str]], state: Partial
-    ) -> tuple[int, Literal | Assignment]:
+    def _choose(self, body: Conjunction, uses: list[set[str]], state: Partial) -> tuple[int, Action]:
         bound = frozenset(state.binding)
         possible = candidates(
             body, uses, (each for each in range(len(body)) if each not in state.rows), bound
@@ -104,7 +102,7 @@ class Search:
     def _rows(self, atom: Atom, binding: Binding) -> Collection[Row]:
         return matching(self.relation(atom.relation), pattern_of(atom, binding))
 
-    def _advance(self, state: Partial, position: int, action: Literal | Assignment) -> Iterator[Partial]:
+    def _advance(self, state: Partial, position: int, action: Action) -> Iterator[Partial]:
         is_dead_end = True
         for binding, row in self._extensions(action, state.binding):
             is_dead_end = False
@@ -112,9 +110,7 @@ class Search:
         if is_dead_end:
             yield state._replace(failed=position)
 
-    def _extensions(
-        self, action: Literal | Assignment, binding: Binding
-    ) -> Iterator[tuple[Binding, Row | None]]:
+    def _extensions(self, action: Action, binding: Binding) -> Iterator[tuple[Binding, Row | None]]:
         if not isinstance(action, Atom):
             yield from ((extended, None) for extended in extend(action, binding, self.source, self.reduce))
         elif action.negated:

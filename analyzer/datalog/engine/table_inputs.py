@@ -6,6 +6,7 @@ from itertools import product
 from math import prod
 from typing import Protocol
 
+from analyzer.datalog.language.cells import read_value
 from analyzer.datalog.language.mistakes import unlisted
 from analyzer.datalog.language.program import Program
 from analyzer.datalog.language.syntax import Row, Value, as_written
@@ -37,7 +38,7 @@ def table_rows(program: Program, relation: str, target: Target | None) -> dict[R
         hint = did_you_mean(declaration.table, program.knowledge.tables)
         raise InputError(cause + hint, declaration.location)
     headings = [column.name.lower() for column in declaration.columns]
-    columns = list(zip(headings, program.base_types(relation), strict=True))
+    columns = list(zip(headings, (column.type for column in declaration.columns), strict=True))
     if target and "targets" not in headings:
         lines = program.knowledge.selected(table, headings, target.selects)
     else:
@@ -45,7 +46,7 @@ def table_rows(program: Program, relation: str, target: Target | None) -> dict[R
     listed = [program.listed(column.type) for column in declaration.columns]
     rows: dict[Row, folders.Row] = {}
     for line in lines:
-        choices = [_values(line, name, base, name in declaration.each) for name, base in columns]
+        choices = [_values(line, name, type, name in declaration.each, program) for name, type in columns]
         if prod(map(len, choices)) > MAX_ROWS_OF_A_LINE:
             raise LimitError(f"the row passes the limit of {MAX_ROWS_OF_A_LINE:,} choices", line.location)
         for values, type in zip(choices, listed, strict=True):
@@ -56,8 +57,13 @@ def table_rows(program: Program, relation: str, target: Target | None) -> dict[R
     return rows
 
 
-def _values(line: folders.Row, column: str, base: str, is_list: bool) -> list[Value]:
+def _values(line: folders.Row, column: str, type: str, is_list: bool, program: Program) -> list[Value]:
     words = line.words(column) if is_list else [line[column]]
-    if base == "symbol":
+    if (base := program.base(type)) == "symbol":
         return [*words]
-    return [folders.Row({column: word}, line.location).number(column) for word in words]
+    if base == "number":
+        return [folders.Row({column: word}, line.location).number(column) for word in words]
+    try:
+        return [read_value(word, type, program) for word in words]
+    except InputError as error:
+        raise line.error(f"column {column} {error.cause}") from None

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import contextlib
-from itertools import islice
+from collections.abc import Sequence
+from itertools import islice, pairwise
 from typing import Protocol
 
 from analyzer.datalog.engine.bindings import Binding, Pattern, pattern_of, unify, value_of
@@ -13,7 +14,18 @@ from analyzer.datalog.engine.table_inputs import Target, table_rows
 from analyzer.datalog.explain.proof import Absence, Attempt, Condition, Proof, WhyNot, spell
 from analyzer.datalog.language.clauses import Clause, Range, Reduction, is_hidden, names, terms_of
 from analyzer.datalog.language.program import Program
-from analyzer.datalog.language.syntax import Atom, Call, Column, Comparison, Constant, Declaration, Row, Rule
+from analyzer.datalog.language.strata import shortest_path
+from analyzer.datalog.language.syntax import (
+    Atom,
+    Call,
+    Column,
+    Comparison,
+    Constant,
+    Declaration,
+    Row,
+    Rule,
+    Value,
+)
 from analyzer.errors import InputError
 from analyzer.knowledge.folders import Row as TableRow
 
@@ -100,6 +112,10 @@ class Explainer:
     def _justify(self, name: str, proof: Proof) -> None:
         row = proof.values
         clauses = self._program.clauses(name)
+        if proof.relation.is_equivalence and row not in (links := self._database.history(name)[name].links):
+            proof.kind, proof.location = "eqrel", proof.relation.location
+            proof.premises = [self._proof(name, link) for link in _chain(links, row)]
+            return
         if proof.relation.is_input and (not clauses or row in self._database.owner(name).given(name).rows):
             self._cite_table(name, proof)
             return
@@ -183,7 +199,11 @@ class Explainer:
             return answer
         furthest: dict[Rule, dict[object, tuple[Clause, Partial]]] = {}
         for clause in self._program.clauses(name):
-            if clause.body and (end := self._furthest(clause, pattern, subject)) and end.failed is not None:
+            if not (end := self._furthest(clause, pattern, subject)):
+                continue
+            if end.failed is None:
+                answer.reason = self._why_dropped(name)
+            else:
                 furthest.setdefault(clause.rule, {}).setdefault(clause.body[end.failed], (clause, end))
         answer.attempts = [
             self._attempt(clause, end, (*asked, (name_here, pattern)))
@@ -191,6 +211,12 @@ class Explainer:
             for clause, end in sorted(alternatives.values(), key=lambda each: -len(each[1].rows))[:_EXAMPLES]
         ]
         return answer
+
+    def _why_dropped(self, name: str) -> str:
+        if self._program.relations[name].choices:
+            return "another row was chosen for its choice-domain"
+        places = [str(each.rule.location) for each in self._program.all_clauses(name) if each.rule.better]
+        return f"it is subsumed, by {' or '.join(dict.fromkeys(places))}" if places else ""
 
     def _subject(self, declaration: Declaration, pattern: Pattern) -> int | None:
         """The column that a question is about: the first that names a thing, and not one word of a list."""
@@ -239,6 +265,19 @@ class Explainer:
             if row is not None and isinstance(atom := clause.body[position], Atom)
         ]
         return Attempt(clause.rule, _visible(end.binding), matched, failure)
+
+
+def _chain(links: Sequence[Row], pair: Row) -> list[Row]:
+    """The links of an eqrel that lead from the one value to the other. They form a forest."""
+    if pair[0] == pair[1]:
+        return [next(link for link in links if pair[0] in link)]
+    beside: dict[Value, list[Value]] = {}
+    for one, other in links:
+        beside.setdefault(one, []).append(other)
+        beside.setdefault(other, []).append(one)
+    written = set(links)
+    steps = pairwise(shortest_path(beside, *pair))
+    return [step if step in written else step[::-1] for step in steps]
 
 
 def _visible(binding: Binding) -> Binding:

@@ -8,8 +8,9 @@ from typing import ClassVar, NamedTuple
 
 from analyzer.datalog.engine.bindings import Binding, Pattern
 from analyzer.datalog.language.clauses import Range, Reduction, is_hidden
-from analyzer.datalog.language.functors import PRECEDENCE, STRING_TESTS
+from analyzer.datalog.language.functors import CAST, PRECEDENCE, STRING_TESTS
 from analyzer.datalog.language.syntax import (
+    RECORD,
     Atom,
     Call,
     Comparison,
@@ -48,8 +49,8 @@ class Absence(NamedTuple):
 class Proof:
     """Why a row holds. Equal subproofs are one object, and no row is among its own premises.
 
-    `kind` is "rule", "fact" (stated in a rule file), "table", "input" or "overlay". Within the relations of
-    `recursion`, premises have a lower `round`.
+    `kind` is "rule", "fact" (stated in a rule file), "table", "input", "overlay" or "eqrel". Within the
+    relations of `recursion`, premises have a lower `round`.
     """
 
     holds: ClassVar[bool] = True
@@ -88,6 +89,7 @@ class WhyNot:
     values: Pattern
     near: list[Row]
     attempts: list[Attempt] | None = None
+    reason: str = ""  # Why the row is left out, if a rule derives it.
 
     def __repr__(self) -> str:
         return f"<WhyNot {spell_row(self.relation, self.values)}>"
@@ -144,8 +146,12 @@ def _term(term: Term, binding: Binding, above: int = 0) -> str:
         )
     if not isinstance(term, Call):
         return "_"
+    if term.functor in (RECORD, CAST):
+        inside = _terms(term.arguments, binding)
+        return f"[{inside}]" if term.functor == RECORD else f"as({inside}, {as_written(term.type)})"
     if term.functor not in PRECEDENCE:
         return f"{term.functor}({_terms(term.arguments, binding)})"
     level, (left, right) = PRECEDENCE[term.functor], term.arguments
-    text = f"{_term(left, binding, level - 1)} {term.functor} {_term(right, binding, level)}"
+    leans = term.functor == "^"  # To the right.
+    text = f"{_term(left, binding, level - 1 + leans)} {term.functor} {_term(right, binding, level - leans)}"
     return text if level > above else f"({text})"

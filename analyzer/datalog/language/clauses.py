@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Set
 from typing import Any, NamedTuple
 
+from analyzer.datalog.language.functors import CAST, ROW
 from analyzer.datalog.language.syntax import (
+    NIL,
     Aggregate,
     Atom,
     Body,
@@ -18,7 +20,6 @@ from analyzer.datalog.language.syntax import (
     Variable,
     Wildcard,
     variables,
-    walk,
 )
 from analyzer.errors import LimitError
 
@@ -43,6 +44,7 @@ class Reduction(NamedTuple):
     at: int
     outer: tuple[Variable, ...] = ()
     counted: tuple[Variable, ...] = ()
+    type: str = ""  # That of the target, if it is "float".
 
 
 Literal = Atom | Comparison | Range | Reduction
@@ -87,20 +89,30 @@ def atoms(body: Conjunction, aggregated: bool = False) -> Iterator[tuple[Atom, b
                 yield from atoms(alternative, True)
 
 
-def clauses_of(rule: Rule) -> list[Clause]:
-    flattener = _Flattener(rule)
+def flattened(rule: Rule, has_nil: bool = False) -> list[Clause]:
+    """Unless `has_nil`, that word is a variable like any other.
+
+    The clauses of a subsumption give the rows to drop. Their first two atoms are that row and the better one.
+    """
+    flattener = _Flattener(rule, has_nil)
     alternatives = flattener.body(rule.body, in_aggregate=False)
     computed: list[Literal] = []
-    head = flattener.atom(rule.head, computed, in_aggregate=False)
-    bodies = [(*alternative, *computed) for alternative in alternatives]
+    head = flattener.atom(rule.head, computed, names_wildcards=bool(rule.better))
+    first: Conjunction = ()
+    if rule.better:
+        first = (head, better := flattener.atom(rule.better, computed, names_wildcards=True))
+        one, other = (Call(ROW, atom.arguments, atom.at) for atom in (head, better))
+        computed.append(Comparison("!=", one, other, False, better.at))
+    bodies = [(*first, *alternative, *computed) for alternative in alternatives]
     if flattener.has_aggregates:
-        bodies = [_scoped(body, names(*head.arguments)) for body in bodies]
+        bodies = [scoped(body, names(*head.arguments)) for body in bodies]
     return [Clause(rule, head, body) for body in bodies]
 
 
 class _Flattener:
-    def __init__(self, rule: Rule) -> None:
+    def __init__(self, rule: Rule, has_nil: bool) -> None:
         self.rule = rule
+        self.has_nil = has_nil
         self.hidden = 0
         self.has_aggregates = False
 
@@ -122,7 +134,9 @@ class _Flattener:
                 flat.append(self.atom(literal, flat, in_aggregate))
             else:
                 left, right = self.term(literal.left, flat), self.term(literal.right, flat)
-                flat.append(Comparison(literal.operator, left, right, literal.negated, literal.at))
+                kinds = {type(literal.left), type(literal.right)}
+                if literal.operator != "=" or kinds != {Wildcard, Aggregate}:  # That only asks for a result.
+                    flat.append(Comparison(literal.operator, left, right, literal.negated, literal.at))
             for alternative in alternatives:
                 alternative += flat
                 if len(alternative) > MAX_LITERALS:
@@ -132,30 +146,41 @@ class _Flattener:
     def too_many(self, limit: str, at: int) -> Exception:
         return self.rule.source.error(f"the rule passes the limit of {limit}; split it", at, LimitError)
 
-    def atom(self, atom: Atom, before: list[Literal], in_aggregate: bool) -> Atom:
+    def atom(self, atom: Atom, before: list[Literal], names_wildcards: bool) -> Atom:
         arguments = []
         for term in atom.arguments:
             if isinstance(term, Variable):
-                if atom.negated and term.name[0] == "_" and self.is_used_once(term):
+                if self.has_nil and term.name == NIL:
+                    term = Constant(NIL, term.at)
+                elif atom.negated and term.name[0] == "_" and self.is_used_once(term):
                     term = Wildcard(term.at)
             elif isinstance(term, Wildcard):
-                if in_aggregate and not atom.negated:  # Rows that differ only here still count apart.
+                if names_wildcards and not atom.negated:  # Rows that differ only here still count apart.
                     term = self.fresh(term.at)
-            elif not isinstance(term, Constant) and isinstance(term := self.term(term, before), Call):
-                result = self.fresh(term.at)
-                before.append(Comparison("=", result, term, False, term.at))
-                term = result
+            elif not isinstance(term, Constant):
+                term = self.named(self.term(term, before), before)
             arguments.append(term)
         return Atom(atom.relation, tuple(arguments), atom.negated, atom.at)
 
+    def named(self, term: Term, before: list[Literal]) -> Term:
+        if not isinstance(term, Call):
+            return self.fresh(term.at) if isinstance(term, Wildcard) else term
+        before.append(Comparison("=", result := self.fresh(term.at), term, False, term.at))
+        return result
+
     def is_used_once(self, variable: Variable) -> bool:
-        parts = walk(self.rule.head, *self.rule.body)
-        return sum(isinstance(part, Variable) and part.name == variable.name for part in parts) == 1
+        return sum(isinstance(part, Variable) and part.name == variable.name for part in self.rule.parts) == 1
 
     def term(self, term: Term, before: list[Literal]) -> Term:
-        """The term with its ranges and aggregates moved out into `before`."""
+        """The term with its ranges, records and aggregates moved out into `before`."""
+        if self.has_nil and isinstance(term, Variable) and term.name == NIL:
+            return Constant(NIL, term.at)
         if isinstance(term, Call):
-            call = Call(term.functor, tuple(self.term(each, before) for each in term.arguments), term.at)
+            arguments = tuple(self.term(each, before) for each in term.arguments)
+            if term.is_record:  # With plain fields, one equation can make a record or take it apart.
+                fields = tuple(self.named(each, before) for each in arguments)
+                return self.named(term._replace(arguments=fields), before)
+            call = Call(term.functor, arguments, term.at, term.type)
             if call.functor != "range":
                 return call
             before.append(Range(result := self.fresh(term.at), call))
@@ -170,14 +195,14 @@ class _Flattener:
         return result
 
 
-def _scoped(body: Conjunction, visible: set[str]) -> Conjunction:
+def scoped(body: Conjunction, visible: set[str]) -> Conjunction:
     """Tell each aggregate which of its variables belong to the rule around it."""
     visible = visible.union(*(names(*terms_of(literal)) for literal in body))
     return tuple(_scope(each, visible) if isinstance(each, Reduction) else each for each in body)
 
 
 def _scope(reduction: Reduction, visible: set[str]) -> Reduction:
-    alternatives = tuple(_scoped(body, visible | names(reduction.target)) for body in reduction.alternatives)
+    alternatives = tuple(scoped(body, visible | names(reduction.target)) for body in reduction.alternatives)
     uses = [
         {each.name: each for literal in body for each in variables(*terms_of(literal), reduction.target)}
         for body in alternatives
@@ -192,3 +217,36 @@ def _scope(reduction: Reduction, visible: set[str]) -> Reduction:
             if name not in visible and all(name in used for used in uses)
         ),
     )
+
+
+def substituted(body: Conjunction, change: Callable[[Term], Term]) -> Conjunction:
+    """With each whole term changed, also inside aggregates."""
+    return tuple(_substituted(literal, change) for literal in body)
+
+
+def _substituted(literal: Literal, change: Callable[[Term], Any]) -> Literal:
+    if isinstance(literal, Atom):
+        return literal._replace(arguments=tuple(map(change, literal.arguments)))
+    if isinstance(literal, Comparison):
+        return literal._replace(left=change(literal.left), right=change(literal.right))
+    if isinstance(literal, Range):
+        return Range(change(literal.result), change(literal.call))
+    return literal._replace(
+        result=change(literal.result),
+        target=change(literal.target),
+        alternatives=tuple(substituted(body, change) for body in literal.alternatives),
+        outer=tuple(map(change, literal.outer)),
+        counted=tuple(map(change, literal.counted)),
+    )
+
+
+def bound_by(equation: Comparison, bound: Set[str]) -> set[str]:
+    """The variables that get values from an equation, if those of `bound` have theirs."""
+    if equation.operator == "=":
+        for unknown, known in ((equation.left, equation.right), (equation.right, equation.left)):
+            while isinstance(unknown, Call) and unknown.functor == CAST:
+                unknown = unknown.arguments[0]
+            is_open = isinstance(unknown, Variable) or (isinstance(unknown, Call) and unknown.is_record)
+            if is_open and names(known) <= bound and (new := names(unknown) - bound):
+                return new
+    return set()

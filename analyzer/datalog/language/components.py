@@ -2,11 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from functools import partial
 from typing import NamedTuple
 
+from analyzer.datalog.language.functors import CAST
 from analyzer.datalog.language.scopes import Shadows, in_scope
-from analyzer.datalog.language.syntax import Column, Component, Instance, RuleFile, Source, Use, as_written
+from analyzer.datalog.language.syntax import (
+    Call,
+    Column,
+    Component,
+    Doc,
+    Instance,
+    RuleFile,
+    Source,
+    TypeDeclaration,
+    Use,
+    as_written,
+)
 from analyzer.errors import LimitError, did_you_mean
 
 MAX_DEPTH = 100
@@ -58,8 +71,8 @@ class Expander:
         return [
             body._replace(
                 types=[
-                    each._replace(name=at.scope + each.name, parent=type_key(each.parent, at))
-                    for each in body.types
+                    each.keyed(partial(type_key, context=at), at.scope)._replace(name=at.scope + each.name)
+                    for each in (*body.types, *_cast_parameters(body, at))
                 ],
                 declarations=[
                     each._replace(
@@ -121,6 +134,16 @@ class Expander:
             wanted = f"<{', '.join(component.parameters)}>" if component.parameters else "no arguments"
             raise context.source.error(f"component {name} takes {wanted}", use.at)
         return component
+
+
+def _cast_parameters(body: RuleFile, context: _Context) -> Iterable[TypeDeclaration]:
+    """An alias for each parameter that a cast names, as a rule later knows no more than its instance."""
+    parts = (part for rule in body.rules for part in rule.parts) if context.arguments else ()
+    return {
+        part.type: TypeDeclaration(part.type, "", Doc(), body.source.locate(part.at), members=(part.type,))
+        for part in parts
+        if isinstance(part, Call) and part.functor == CAST and part.type in context.arguments
+    }.values()
 
 
 def _overridden(bases: list[_Part], body: RuleFile) -> Iterator[_Part]:

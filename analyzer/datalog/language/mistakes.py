@@ -9,15 +9,18 @@ from analyzer.datalog.language.clauses import (
     Conjunction,
     Range,
     Reduction,
+    bound_by,
     is_hidden,
     names,
     terms_of,
 )
-from analyzer.datalog.language.functors import FUNCTORS, STRING_TESTS
+from analyzer.datalog.language.functors import CAST, FUNCTORS, ROW, STRING_TESTS
 from analyzer.datalog.language.regexes import matcher
 from analyzer.datalog.language.scopes import Lineage, Parts
 from analyzer.datalog.language.syntax import (
     MARK,
+    NIL,
+    RECORD,
     Atom,
     Call,
     Comparison,
@@ -32,6 +35,7 @@ from analyzer.datalog.language.syntax import (
     quote,
     variables,
 )
+from analyzer.datalog.language.types import unknown_type
 from analyzer.errors import InputError, did_you_mean
 
 _Types = dict[str, Lineage]
@@ -80,11 +84,21 @@ class _Checker:
                 self.report("_ cannot stand in the head of a rule", term.at)
         if head.relation:  # A query's head has no name.
             self.atom(head, types)
+        if better := self.clause.rule.better:
+            self.subsumption(head, better)
         # Only now is the type of each variable known, as in `kind(Kind) :- Kind = "lod"`.
         for (operator, left, right, _, _), known in self.equations:
             for one, other in ((left, right), (right, left)):
                 if operator in ("=", "!=") and isinstance(one, Variable):
                     self.require_listed(other, known.get(one.name, ()))
+
+    def subsumption(self, head: Atom, better: Atom) -> None:
+        if better.relation != head.relation:
+            self.report(f"both sides of <= must be rows of {head.relation}", better.at)
+        elif (each := self.relations.get(head.relation)) and (
+            each.keep or each.choices or each.is_equivalence
+        ):
+            self.report("a relation with keep, choice-domain or eqrel cannot also have subsumption", head.at)
 
     def conjunction(self, body: Conjunction, outer: _Types, results: tuple[Term, ...]) -> _Types:
         """The type of each variable that the body binds."""
@@ -125,6 +139,12 @@ class _Checker:
         }
         written = [use for use in unbound if not is_hidden(use[0])]
         known = [name for name in types if name[0] != "#"]
+        if not written and not self.errors:
+            text = self.clause.rule.source.text
+            at = next((each.at for each, _ in unbound if text[each.at] == "_"), unbound[0][0].at)
+            self.report(
+                "nothing gives this a value; _ can only stand in a record that is being taken apart", at
+            )
         for variable, literal in [use for use in written if use[0].name not in assigned] or written:
             if variable.name not in types:
                 types[variable.name] = ()
@@ -161,10 +181,14 @@ class _Checker:
         result: Lineage = ()
         for body in reduction.alternatives:
             found = self.type_of(reduction.target, self.conjunction(body, outer, (reduction.target,)))
-            wanted = ("number",) if reduction.function in ("count", "sum") else result
+            wanted = result
+            if reduction.function not in ("min", "max"):
+                wanted = result or (found[:1] if found[:1] in (("float",), ("unsigned",)) else ("number",))
+            elif found[:1] == (RECORD,):
+                self.report("records have no order", reduction.at)
             self.require(reduction.target, found, wanted, reduction.function)
             result = wanted or found
-        return result
+        return ("float",) if reduction.function == "mean" else result
 
     def declaration(self, atom: Atom) -> Declaration | None:
         declaration = self.relations.get(atom.relation)
@@ -210,11 +234,14 @@ class _Checker:
     def narrow(self, variable: Variable, wanted: Lineage, types: _Types, user: str) -> None:
         found = types.setdefault(variable.name, wanted)
         if self.require(variable, found, wanted, user):
-            types[variable.name] = max(found, wanted, key=len)
+            types[variable.name] = min(found, wanted, key=self.breadth)
+
+    def breadth(self, lineage: Lineage) -> tuple[bool, int, int]:
+        """Less for the narrower of two types that mix."""
+        return len(lineage) < 2, len(self.program.leaves(lineage)), -len(lineage)
 
     def require(self, term: Term, found: Lineage, wanted: Lineage, user: str) -> bool:
-        """Types mix if one lies above the other."""
-        if found[: len(wanted)] == wanted[: len(found)]:
+        if self.program.mixes(found, wanted):
             self.require_listed(term, wanted)
             return True
         self.report(f"{_name(term)} has type {_type(found)}, but {user} needs type {_type(wanted)}", term.at)
@@ -232,18 +259,67 @@ class _Checker:
         operator, left, right, _, at = comparison
         left_bound, right_bound = names(left) <= types.keys(), names(right) <= types.keys()
         if not (left_bound and right_bound):
-            variable, value = (right, left) if left_bound else (left, right)
-            if operator != "=" or not (left_bound or right_bound) or not isinstance(variable, Variable):
+            if not bound_by(comparison, types.keys()):
                 return False
-            types[variable.name] = self.type_of(value, types)
+            unknown, value = (right, left) if left_bound else (left, right)
+            self.bind(unknown, self.type_of(value, types), types)
         elif operator in STRING_TESTS:
             self.string_test(comparison, types)
         else:
             one, other = self.type_of(left, types), self.type_of(right, types)
-            if one[: len(other)] != other[: len(one)]:
+            if operator not in ("=", "!=") and one[:1] == (RECORD,):
+                self.report("records have no order", at)
+            elif not self.program.mixes(one, other):
                 sides = f"{_name(left)} of type {_type(one)} with {_name(right)} of type {_type(other)}"
                 self.report(f"cannot compare {sides}", at)
         return True
+
+    def bind(self, term: Term, found: Lineage, types: _Types) -> None:
+        """Give types to the variables of a term that takes a value apart."""
+        if isinstance(term, Variable):
+            types[term.name] = found
+        elif isinstance(term, Call) and term.functor == CAST:
+            self.bind(term.arguments[0], found[: 2 if found[:1] == (RECORD,) else 1], types)
+            self.require(term, self.call(term, types), found, "this place")
+        elif isinstance(term, Call):
+            self.require(term, self.record(term, types), found, "this place")
+
+    def record(self, record: Call, types: _Types) -> Lineage:
+        fields = self.program.fields(record.type, record.functor)
+        if fields is not None and len(fields) == len(record.arguments):
+            for term, field in zip(record.arguments, fields, strict=True):
+                user, wanted = f"field {field.name} of {record.type}", self.lineages.get(field.type, ())
+                if isinstance(term, Variable):
+                    self.narrow(term, wanted, types, user)
+                else:
+                    self.require(term, self.type_of(term, types), wanted, user)
+            return self.lineages[record.type]
+        if fields is not None:
+            name = record.type if record.functor == RECORD else record.functor
+            self.report(f"{name} has {plural(len(fields), 'field')}, not {len(record.arguments)}", record.at)
+        elif record.functor != RECORD:
+            name = record.functor[1:]
+            self.report(f"unknown branch {name}{did_you_mean(name, self.program.branches)}", record.at)
+        else:
+            self.report_misplaced("a record", record)
+        types.update(dict.fromkeys(names(record) - types.keys(), ()))
+        return ()
+
+    def report_misplaced(self, what: str, record: Call | Constant) -> None:
+        if record.type:
+            self.report(f"this is {what}, but its place needs type {record.type}", record.at)
+        elif not self.errors:
+            self.report(f"nothing tells the type of {what} here; write as(..., Type) around it", record.at)
+
+    def cast(self, cast: Call, found: Lineage) -> Lineage:
+        wanted = self.lineages.get(cast.type, ())
+        shared = 2 if wanted[:1] == (RECORD,) else 1
+        if cause := unknown_type(self.program, cast.type):
+            self.report(cause, cast.at)
+        elif found and wanted and found[:shared] != wanted[:shared]:
+            advice = "use to_number, to_unsigned, to_float or to_string"
+            self.report(f"as cannot turn type {_type(found)} into {_type(wanted)}; {advice}", cast.at)
+        return wanted
 
     def string_test(self, test: Comparison, types: _Types) -> None:
         operator, pattern, text, _, at = test
@@ -261,21 +337,40 @@ class _Checker:
         if isinstance(term, Variable):
             return types.get(term.name, ())
         if isinstance(term, Constant):
-            return ("symbol",) if isinstance(term.value, str) else ("number",)
+            if term.value is NIL and self.program.fields(term.type, RECORD) is None:
+                self.report_misplaced("nil", term)
+                return ()
+            if term.type:
+                return self.lineages[term.type]
+            return (
+                "symbol"
+                if isinstance(term.value, str)
+                else "number"
+                if isinstance(term.value, int)
+                else "float",
+            )
         if isinstance(term, Call):
             return self.call(term, types)
         self.report("_ can only be an argument of a relation", term.at)
         return ()
 
     def call(self, call: Call, types: _Types) -> Lineage:
+        if call.is_record:
+            return self.record(call, types)
+        if call.functor == ROW:
+            return ()
         found = [self.type_of(argument, types) for argument in call.arguments]
+        if call.functor == CAST:
+            return self.cast(call, found[0])
         if (functor := FUNCTORS.get(call.functor)) is None:
             hint = did_you_mean(call.functor, FUNCTORS)
             if call.functor in self.relations or call.functor in STRING_TESTS:
                 hint = "; it is a condition, and has no value"
             self.report(f"unknown functor {call.functor}{hint}", call.at)
             return ()
-        parameters = [parameter for parameter in functor.parameters if parameter != "..."]
+        parameters = [call.type or each for each in functor.parameters if each not in ("...", "?")]
+        if "?" in functor.parameters and len(found) < len(parameters):
+            parameters.pop()
         if repeats := "..." in functor.parameters:
             parameters += parameters[-1:] * (len(found) - len(parameters))
         if len(parameters) != len(found):
@@ -284,9 +379,11 @@ class _Checker:
             return ()
         same = max(found, key=len)
         for argument, lineage, parameter in zip(call.arguments, found, parameters, strict=True):
-            if parameter != "any":
+            if lineage[:1] == (RECORD,) and call.functor not in ("term", "bag", "to_string"):
+                self.report(f"{call.functor} takes no record", call.at)
+            elif parameter != "any":
                 self.require(argument, lineage, same if parameter == "same" else (parameter,), call.functor)
-        return same if functor.result == "same" else (functor.result,)
+        return same if functor.result == "same" else (call.type or functor.result,)
 
 
 def _type(lineage: Lineage) -> str:

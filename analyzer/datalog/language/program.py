@@ -4,17 +4,20 @@ from __future__ import annotations
 
 import contextlib
 import copy
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Sequence
 from functools import partial
 from pathlib import Path
 
 from analyzer.datalog.language import stored
-from analyzer.datalog.language.clauses import Clause, atoms, clauses_of, is_hidden, terms_of
+from analyzer.datalog.language.clauses import Clause, atoms, is_hidden, terms_of
 from analyzer.datalog.language.components import Expander
 from analyzer.datalog.language.functors import STRING_TESTS
 from analyzer.datalog.language.mistakes import check
+from analyzer.datalog.language.overloads import clauses_of
 from analyzer.datalog.language.parser import MAX_ERRORS, parse_file, parse_query, parse_rule
-from analyzer.datalog.language.scopes import Parts, Span, in_scope, is_same_type
+from analyzer.datalog.language.scopes import Parts, Span, in_scope
+from analyzer.datalog.language.sources import Reader
 from analyzer.datalog.language.strata import Stratum, components, shortest_path
 from analyzer.datalog.language.syntax import (
     TOOL_QUERY,
@@ -25,21 +28,21 @@ from analyzer.datalog.language.syntax import (
     Rule,
     RuleFile,
     Source,
-    TypeDeclaration,
     Variable,
     as_written,
     variables,
-    walk,
 )
+from analyzer.datalog.language.types import add_types, unknown_type
 from analyzer.errors import InputError, InputErrors, LimitError, Location, did_you_mean
-from analyzer.knowledge.folders import Knowledge, display_path, is_shipped
+from analyzer.knowledge.folders import Knowledge
 from analyzer.support import cache
 from analyzer.support.cache import digest
-from analyzer.support.files import PathLike, read_text
+from analyzer.support.files import PathLike
 
 MAX_RULE_FILE_BYTES = 16 * 2**20
 
 _KINDS = ("relation", "type", "component")
+_NAMES_TYPE = re.compile(r"[\[$]|\bas\b")
 _WORTH_CACHING = 4096  # Characters of rules.
 
 
@@ -68,11 +71,11 @@ class Program(Parts):
         """This program and more files, or a string of rules. A file that it already has is not read again."""
         errors: list[InputError] = []
         resolved = set(self._paths)
+        reader = Reader(resolved, errors, self.knowledge.overlays, MAX_RULE_FILE_BYTES)
         if isinstance(paths_or_text, str):
-            sources = [Source(name, paths_or_text)]
+            sources = list(reader.including(Source(name, paths_or_text)))
         else:
-            paths = [paths_or_text] if isinstance(paths_or_text, Path) else paths_or_text
-            sources = _read(paths, resolved, errors)
+            sources = reader.files([paths_or_text] if isinstance(paths_or_text, Path) else paths_or_text)
         if not sources and not errors:
             return self
         program, is_redone = self, False
@@ -124,10 +127,14 @@ class Program(Parts):
         return (self._base or self).relations.get(name)
 
     def clauses(self, relation: str) -> list[Clause]:
+        """Those that add rows."""
+        return [clause for clause in self.all_clauses(relation) if not clause.rule.better]
+
+    def all_clauses(self, relation: str) -> list[Clause]:
         """A program that comes from the cache parses a rule only now, when it is needed."""
         if relation not in self._clauses:
             rules = map(self._rule, self.spans.get(relation, []))
-            self._clauses[relation] = [clause for rule in rules for clause in clauses_of(rule)]
+            self._clauses[relation] = [clause for rule in rules for clause in clauses_of(rule, self)]
         return self._clauses[relation]
 
     def declaration(self, relation: str) -> Declaration:
@@ -136,7 +143,7 @@ class Program(Parts):
         return self.relations[relation]
 
     def base_types(self, relation: str) -> list[str]:
-        """ "symbol" or "number", for each column."""
+        """One of `BASES`, or `RECORD`, for each column."""
         return [self.lineages[column.type][0] for column in self.relations[relation].columns]
 
     def parsed_query(self, text: str, name: str) -> Rule:
@@ -150,7 +157,7 @@ class Program(Parts):
         rule = self.parsed_query(text, name)
         uses = [
             variable
-            for clause in clauses_of(rule)
+            for clause in clauses_of(rule, self)
             for literal in clause.body
             for variable in variables(*terms_of(literal))
         ]
@@ -158,7 +165,7 @@ class Program(Parts):
         for variable in sorted(uses, key=lambda variable: variable.at):
             if variable.name[0] != "_" and not is_hidden(variable):
                 shown.setdefault(variable.name, variable)
-        clauses = clauses_of(rule._replace(head=Atom("", tuple(shown.values()), False, 0)))
+        clauses = clauses_of(rule._replace(head=Atom("", tuple(shown.values()), False, 0)), self)
         raise_all(check(clauses, self))
         return clauses
 
@@ -170,7 +177,7 @@ class Program(Parts):
         if span not in self._rules:
             file, start, end, scope = span
             key = partial(self._key_at, scope=scope, source=self.sources[file])
-            self._rules[span] = parse_rule(self.sources[file], start, end, key)
+            self._rules[span] = parse_rule(self.sources[file], start, end, key)._replace(scope=scope)
         return self._rules[span]
 
     def _key_at(self, name: str, scope: str, source: Source) -> str:
@@ -245,7 +252,7 @@ class Program(Parts):
         self.docs.update({file.source.name: file.doc for file in files})
         numbers = {source: number for number, source in enumerate(self.sources)}
         files = [*files, *self._instantiated(files, numbers, errors)]
-        self._add_types([each for file in files for each in file.types], errors)
+        errors += [self._error(*each) for each in add_types(self, [e for file in files for e in file.types])]
         for declaration in (each for file in files for each in file.declarations):
             errors += [self._error(cause, declaration.location) for cause in self._declare(declaration)]
         directives = [
@@ -265,23 +272,24 @@ class Program(Parts):
             if not rule.scope and (rule.source.is_shipped or not any(self.shadows)):
                 self._rules[span] = rule  # Its names are keys already.
             rule = self._rule(span)
+            if not rule.source.is_shipped:
+                changed |= self._declare_abroad(
+                    each.relation for each in rule.parts if isinstance(each, Atom)
+                )
             try:
-                clauses = clauses_of(rule)
+                clauses = clauses_of(rule, self)
             except LimitError as error:
                 errors.append(error)
                 continue
-            if not rule.source.is_shipped:
-                parts = walk(rule.head, *rule.body)
-                changed |= self._declare_abroad(part.relation for part in parts if isinstance(part, Atom))
             errors += check(clauses, self)
             spans.setdefault(rule.head.relation, []).append(span)
             added.setdefault(rule.head.relation, []).extend(clauses)
         for name in self.relations:
             if name in added or name not in self.uses:
                 changed.add(name)
-                self._clauses[name] = self.clauses(name) + added.get(name, [])
+                self._clauses[name] = self.all_clauses(name) + added.get(name, [])
                 self.spans[name] = self.spans.get(name, []) + spans.get(name, [])
-                used = {atom.relation for clause in self.clauses(name) for atom, _ in atoms(clause.body)}
+                used = {atom.relation for clause in self._clauses[name] for atom, _ in atoms(clause.body)}
                 self.uses[name] = sorted(each for each in used if each in self.relations)
         self._stratify(changed, errors)
 
@@ -317,33 +325,6 @@ class Program(Parts):
             raise_all([*errors, error])
         return expander.files([*self.types, *(each.name for file in files for each in file.types)])
 
-    def _add_types(self, types: list[TypeDeclaration], errors: list[InputError]) -> None:
-        for type in types:
-            earlier = self.types.setdefault(type.name, type)
-            if type.name in ("symbol", "number"):
-                errors.append(self._error(f"type {type.name} is built in", type.location))
-            elif not is_same_type(type, self):
-                cause = f"type {type.name} is already declared at {earlier.location}"
-                errors.append(self._error(cause, type.location))
-        for type in types:
-            chain = [type.name]
-            while chain[0] not in self.lineages and chain[0] in self.types and chain[0] not in chain[1:]:
-                chain.insert(0, self.types[chain[0]].parent)
-            if chain[0] in self.lineages:
-                self.lineages[type.name] = (*self.lineages[chain[0]], *chain[1:])
-            else:
-                cause = self._unknown_type(chain[0]) or f"type {chain[0]} is defined by itself"
-                errors.append(self._error(cause, type.location))
-
-    def _unknown_type(self, name: str) -> str:
-        if name in self.lineages or name in self.types:
-            return ""
-        hint = (
-            did_you_mean(name, dict.fromkeys(map(as_written, self.lineages)))
-            or "; use symbol, number or a name declared with .type"
-        )
-        return f"unknown type {name}{hint}"
-
     def _declare(self, declaration: Declaration) -> Iterable[str]:
         """Add a relation, and yield what is wrong with it."""
         name = declaration.name
@@ -351,9 +332,17 @@ class Program(Parts):
             yield f"{name} is a built-in test; give the relation another name"
         elif (earlier := self.relations.setdefault(name, declaration)) is not declaration:
             yield f"relation {name} is already declared at {earlier.location}"
-        yield from filter(None, (self._unknown_type(column.type) for column in declaration.columns))
+        yield from filter(None, (unknown_type(self, column.type) for column in declaration.columns))
         if len({column.name for column in declaration.columns}) < len(declaration.columns):
             yield f"two columns of {name} have the same name"
+        if declaration.is_equivalence and not self._is_pair(declaration):
+            yield f"{name} is an eqrel, and so needs two columns of one type"
+        if bool(declaration.keep) + bool(declaration.choices) + declaration.is_equivalence > 1:
+            yield f"{name} can have only one of keep, choice-domain and eqrel"
+
+    def _is_pair(self, declaration: Declaration) -> bool:
+        lineages = [self.lineages.get(column.type, ()) for column in declaration.columns]
+        return len(lineages) == 2 and self.mixes(*lineages)
 
     def _direct(self, directive: Directive) -> Iterable[str]:
         """Apply an `.input` or `.output`, and yield what is wrong with it."""
@@ -368,9 +357,12 @@ class Program(Parts):
         ):
             yield f"{name} already has another .input"
         else:
+            files = () if directive.table else tuple(dict.fromkeys((*declaration.files, directive.file)))
             self.relations[name] = declaration._replace(
-                is_input=True, table=directive.table, each=directive.each
+                is_input=True, table=directive.table, each=directive.each, files=files
             )
+            if len(directive.file.columns) not in (0, len(declaration.columns)):
+                yield f"the option columns must give a cell for each column of {declaration}"
             columns = [column.name.lower() for column in declaration.columns]
             yield from (f"{name} has no column {each}" for each in directive.each if each not in columns)
 
@@ -394,8 +386,10 @@ class Program(Parts):
         fingerprint = digest(
             *(
                 repr((each.name, str(each), each.keep, each.is_input, each.table, each.each))
+                + repr((each.is_equivalence, each.choices))
                 for each in declarations
             ),
+            *self._named_types(spans),
             *(
                 repr(type.values)
                 for each in declarations
@@ -416,6 +410,14 @@ class Program(Parts):
         )
         return Stratum(group, tuple(lower), inputs, tables, fingerprint, is_recursive, shipped, abroad)
 
+    def _named_types(self, spans: list[Span]) -> list[str]:
+        """Casts and records depend on types that no column need show."""
+        texts = ((self.sources[file], start, end) for file, start, end, _ in spans)
+        if not any(_NAMES_TYPE.search(each.text, *span) for each, *span in texts if not each.is_shipped):
+            return []
+        own = (each for name, each in self.types.items() if not self._base or name not in self._base.types)
+        return [repr((each.name, each.above, each.branches)) for each in own]
+
     def _identity(self, span: Span) -> str:
         """The same text can mean other relations in a user's file."""
         source = self.sources[span[0]]
@@ -424,7 +426,7 @@ class Program(Parts):
     def _unstratified(self, group: tuple[str, ...]) -> Iterable[InputError]:
         errors = {}
         for name in group:
-            for clause in self.clauses(name):
+            for clause in self.all_clauses(name):
                 for atom, aggregated in atoms(clause.body):
                     if atom.relation in group and (
                         aggregated or atom.negated or self.relations[atom.relation].world
@@ -442,19 +444,12 @@ class Program(Parts):
         return errors.values()
 
 
-def _read(paths: Iterable[PathLike], resolved: set[Path], errors: list[InputError]) -> list[Source]:
-    """The files that are not among `resolved` yet."""
-    sources = []
-    for path in map(Path, paths):
-        try:
-            text = read_text(path, MAX_RULE_FILE_BYTES)
-        except InputError as error:
-            errors.append(error)
-            continue
-        if (place := path.resolve()) not in resolved:
-            resolved.add(place)
-            sources.append(Source(display_path(path), text, is_shipped(path)))
-    return sources
+def with_includes(paths: Sequence[PathLike], overlays: Sequence[Path] = ()) -> list[Path]:
+    """A user's rule files and those that they include, for whoever must notice an edit."""
+    sources = Reader(set(), [], overlays, MAX_RULE_FILE_BYTES).files(paths)
+    return list(
+        dict.fromkeys([*map(Path, paths), *(Path(each.name) for each in sources if not each.is_shipped)])
+    )
 
 
 def raise_all(errors: list[InputError]) -> None:

@@ -11,7 +11,18 @@ from collections.abc import Container
 from typing import NamedTuple
 
 from analyzer.datalog.language.strata import Stratum
-from analyzer.datalog.language.syntax import MARK, Column, Declaration, Doc, RuleFile, TypeDeclaration
+from analyzer.datalog.language.syntax import (
+    BASES,
+    MARK,
+    RECORD,
+    Column,
+    Declaration,
+    Doc,
+    RuleFile,
+    Source,
+    TypeDeclaration,
+)
+from analyzer.support.graphs import children_first
 
 # A type and the types above it, from its base down: ("symbol", "Instruction"). Empty if not known.
 Lineage = tuple[str, ...]
@@ -26,7 +37,8 @@ class Parts:
         self.relations: dict[str, Declaration] = {}
         self.types: dict[str, TypeDeclaration] = {}
         self.docs: dict[str, Doc] = {}  # The opening doc comment of each file, by its name.
-        self.lineages: dict[str, Lineage] = {"symbol": ("symbol",), "number": ("number",)}
+        self.lineages: dict[str, Lineage] = {base: (base,) for base in BASES}
+        self.branches: dict[str, str] = {}  # The algebraic data type of each branch.
         self.strata: dict[str, Stratum] = {}  # By relation, each after all that it uses.
         self.uses: dict[str, list[str]] = {}  # The relations that each relation's rules mention.
         self.spans: dict[str, list[Span]] = {}  # The rules and facts of each relation.
@@ -48,6 +60,34 @@ class Parts:
                     return world, name[len(world) + 1 :]
         return "", name
 
+    def base(self, type: str) -> str:
+        return self.lineages.get(type, ("",))[0]
+
+    def type_key(self, name: str, scope: str, source: Source) -> str:
+        return in_scope(name, scope, self.types) or (name if source.is_shipped else self.shadows.type(name))
+
+    def fields(self, type: str, tag: str) -> tuple[Column, ...] | None:
+        """Those of a record, or of a `$Branch`, if the type has that form."""
+        if self.base(type) != RECORD:
+            return None
+        branches = self.types[self.lineages[type][1]].branches
+        return next((fields for name, fields in branches if tag == (f"${name}" if name else RECORD)), None)
+
+    def mixes(self, one: Lineage, other: Lineage) -> bool:
+        """Types mix if one lies above the other. A union mixes with what any of its members does."""
+        if one[: len(other)] == other[: len(one)]:
+            return True
+        return any(a[: len(b)] == b[: len(a)] for a in self.leaves(one) for b in self.leaves(other))
+
+    def leaves(self, lineage: Lineage) -> set[Lineage]:
+        """The types that a union stands for; any other stands for itself."""
+
+        def members(each: Lineage) -> list[Lineage]:
+            types = (self.types.get(name) for name in each[1:])
+            return [self.lineages[name] for type in types if type for name in type.members]
+
+        return {each for each in children_first([lineage], members) if not members(each)}
+
     def listed(self, type: str) -> TypeDeclaration | None:
         """The type that lists the values which this one can hold, if any does."""
         above = (self.types.get(name) for name in self.lineages.get(type, ()))
@@ -66,6 +106,8 @@ class Shadows(NamedTuple):
         """With those of more files."""
         again = [each for file in files for each in file.types if each.name in shipped.types]
         types = self.types | {each.name for each in again if not is_same_type(each, shipped)}
+        # Files that are older than these two base types may have types of their names.
+        types |= {each.name for file in files for each in file.types if each.name in ("unsigned", "float")}
         while below := {each.name for each in again if each.parent in types} - types:
             types |= below
         return Shadows(
@@ -96,9 +138,7 @@ class Shadows(NamedTuple):
         if file.source.is_shipped or not any(self):
             return file
         return file._replace(
-            types=[
-                each._replace(name=self.type(each.name), parent=self.type(each.parent)) for each in file.types
-            ],
+            types=[each.keyed(self.type)._replace(name=self.type(each.name)) for each in file.types],
             declarations=[
                 each._replace(
                     name=self.relation(each.name),
@@ -114,6 +154,8 @@ class Shadows(NamedTuple):
 def is_same_type(type: TypeDeclaration, known: Parts) -> bool:
     """A type that is declared again, with the same values and under a type that is above it, is that type."""
     earlier = known.types[type.name]
+    if not type.parent:
+        return (type.members, type.branches) == (earlier.members, earlier.branches)
     above = (earlier.parent, *known.lineages.get(type.name, ())[:-1])
     return type.parent in above and set(type.values) == set(earlier.values)
 

@@ -7,7 +7,16 @@ from typing import Any, TypeVar
 
 from analyzer.datalog.language.scopes import Parts, Shadows
 from analyzer.datalog.language.strata import Stratum
-from analyzer.datalog.language.syntax import Column, Declaration, Doc, Kept, Tag, TypeDeclaration
+from analyzer.datalog.language.syntax import (
+    Branch,
+    Column,
+    Declaration,
+    Doc,
+    FactFile,
+    Kept,
+    Tag,
+    TypeDeclaration,
+)
 from analyzer.errors import Location
 
 T = TypeVar("T")
@@ -34,17 +43,22 @@ def changes(program: Parts, base: Parts) -> dict[str, Any]:
 
 
 def restore(program: Parts, data: dict[str, Any]) -> None:
-    for name, columns, doc, place, keep, *flags, each, is_overridable, world in data["relations"]:
-        written = Declaration(
-            name, tuple(map(Column._make, columns)), _doc(doc), Location._make(place), (), *flags
+    for name, columns, doc, place, keep, *flags, each, overridable, world, eqrel, choices, files in data[
+        "relations"
+    ]:
+        program.relations[name] = Declaration._make(
+            (
+                *(name, _columns(columns), _doc(doc), Location._make(place), tuple(map(Kept._make, keep))),
+                *(*flags, tuple(each), overridable, world, eqrel, tuple(map(tuple, choices))),
+                tuple(FactFile._make((*options, tuple(cells))) for *options, cells in files),
+            )
         )
-        program.relations[name] = written._replace(
-            keep=tuple(map(Kept._make, keep)), each=tuple(each), is_overridable=is_overridable, world=world
-        )
-    for name, parent, doc, location, values in data["types"]:
+    for name, parent, doc, place, values, members, forms in data["types"]:
+        branches = tuple(Branch(tag, _columns(fields)) for tag, fields in forms)
         program.types[name] = TypeDeclaration(
-            name, parent, _doc(doc), Location._make(location), tuple(values)
+            name, parent, _doc(doc), Location._make(place), tuple(values), tuple(members), branches
         )
+        program.branches.update({each.name: name for each in branches if each.name})
     program.components.update(data["components"])
     program.instances.update(data["instances"])
     program.docs.update({name: _doc(doc) for name, doc in data["docs"].items()})
@@ -56,6 +70,10 @@ def restore(program: Parts, data: dict[str, Any]) -> None:
         stratum = Stratum(tuple(relations), tuple(uses), frozenset(inputs), frozenset(tables), *rest)
         program.strata.update(dict.fromkeys(relations, stratum))
     program.strata = {name: program.strata[name] for name in data["order"]}
+
+
+def _columns(data: list[Any]) -> tuple[Column, ...]:
+    return tuple(map(Column._make, data))
 
 
 def _doc(data: list[Any]) -> Doc:

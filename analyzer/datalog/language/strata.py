@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from analyzer.support.graphs import children_first
 
+T = TypeVar("T")
 Graph = Mapping[str, Sequence[str]]
 
 
@@ -43,7 +44,7 @@ def components(uses: Graph) -> list[tuple[str, ...]]:
     return groups[::-1]
 
 
-def shortest_path(uses: Graph, start: str, goal: str) -> list[str]:
+def shortest_path(uses: Mapping[T, Sequence[T]], start: T, goal: T) -> list[T]:
     paths = {start: [start]}
     queue = deque([start])
     while goal not in paths:

@@ -3,24 +3,59 @@
 from __future__ import annotations
 
 import json
+import re
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property
 from itertools import accumulate
 from typing import NamedTuple
 
 from analyzer.errors import InputError, Location
 
-Value = int | str
+Value = int | float | str  # A record is a kind of string.
 Row = tuple[Value, ...]
 
 MARK = "\N{PRIME}"  # Ends the key of a user's relation or type that shadows a shipped one.
+BASES = ("symbol", "number", "unsigned", "float")
+RECORD = "[]"  # The base of records and algebraic data types, and the functor that makes a record.
 TOOL_QUERY = "<analyzer>"  # The name of a query of the tool's own, which means the shipped relations.
+
+_PLAIN = re.compile(r'(?!\s)[^][(),"\\\0-\x1f]*(?<!\s)')
 
 
 def as_written(text: str) -> str:
     """A key, or a message that has keys in it, as the user spells it."""
     return text.replace(MARK, "")
+
+
+class Record(str):
+    """A record, or a value of an algebraic data type. Its text tells it from all others of its type."""
+
+    __slots__ = ("fields", "tag")
+
+    tag: str  # RECORD, "$Branch" or "nil".
+    fields: Row
+
+    @classmethod
+    def of(cls, tag: str, fields: Row = ()) -> Record:
+        opening, closing = _brackets(tag, fields)
+        record = cls(f"{opening}{', '.join(map(_field_text, fields))}{closing}")
+        record.tag, record.fields = tag, fields
+        return record
+
+
+def _brackets(tag: str, fields: Row) -> tuple[str, str]:
+    return ("[", "]") if tag == RECORD else (f"{tag}(", ")") if fields else (tag, "")
+
+
+def _field_text(value: Value) -> str:
+    """As Soufflé prints it, but in quotes where that could be misread."""
+    if isinstance(value, Record):
+        return value
+    return value if isinstance(value, str) and _PLAIN.fullmatch(value) else quote(value).removesuffix(".0")
+
+
+NIL = Record.of("nil")
 
 
 class Source:
@@ -51,6 +86,7 @@ class Variable(NamedTuple):
 class Constant(NamedTuple):
     value: Value
     at: int
+    type: str = ""  # Where the value does not tell: "unsigned", or the record type of a `nil`.
 
 
 class Wildcard(NamedTuple):
@@ -58,11 +94,16 @@ class Wildcard(NamedTuple):
 
 
 class Call(NamedTuple):
-    """An operator or functor applied to terms."""
+    """An operator or functor applied to terms; also a record, a `$Branch` or a cast."""
 
     functor: str
     arguments: tuple[Term, ...]
     at: int
+    type: str = ""  # What it gives, if it is a cast or a record, or an operator on other than numbers.
+
+    @property
+    def is_record(self) -> bool:
+        return self.functor[0] in "[$"
 
 
 class Aggregate(NamedTuple):
@@ -124,6 +165,11 @@ class Rule(NamedTuple):
     source: Source
     end: int
     scope: str = ""  # The prefix of the instance that it is part of, such as "outer.inner.".
+    better: Atom | None = None  # In `head <= better :- body`, which drops rows.
+
+    @property
+    def parts(self) -> Iterator[Term | Atom | Comparison | Disjunction]:
+        return walk(self.head, *filter(None, [self.better]), *self.body)
 
     @property
     def location(self) -> Location:
@@ -139,12 +185,48 @@ class Column(NamedTuple):
     type: str
 
 
+class Branch(NamedTuple):
+    """One form of an algebraic data type. A record type has just one, with no name."""
+
+    name: str
+    fields: tuple[Column, ...]
+
+
 class TypeDeclaration(NamedTuple):
+    """It has a `parent`, or the `members` of a union (an alias has one), or `branches`."""
+
     name: str
     parent: str
     doc: Doc
     location: Location
     values: Row = ()  # All that it can hold, if it lists them.
+    members: tuple[str, ...] = ()
+    branches: tuple[Branch, ...] = ()
+
+    @property
+    def above(self) -> tuple[str, ...]:
+        return (self.parent,) if self.parent else self.members
+
+    def keyed(self, key: Callable[[str], str], scope: str = "") -> TypeDeclaration:
+        """With the key of each type that it mentions, and its branches in that scope."""
+        return self._replace(
+            parent=self.parent and key(self.parent),
+            members=tuple(map(key, self.members)),
+            branches=tuple(
+                Branch(name and scope + name, tuple(Column(each.name, key(each.type)) for each in fields))
+                for name, fields in self.branches
+            ),
+        )
+
+
+class FactFile(NamedTuple):
+    """What the options of an `.input` say of its file."""
+
+    name: str = ""
+    delimiter: str = ""
+    has_header: bool = False
+    is_quoted: bool = False
+    columns: tuple[int, ...] = ()  # The cell that holds each column.
 
 
 class Kept(NamedTuple):
@@ -168,6 +250,9 @@ class Declaration(NamedTuple):
     each: tuple[str, ...] = ()  # The columns whose cells in the table are lists of words.
     is_overridable: bool = False
     world: str = ""  # The target whose relation this stands for, as `cdna3` in `cdna3.instruction`.
+    is_equivalence: bool = False
+    choices: tuple[tuple[int, ...], ...] = ()  # Sets of columns in which no two rows may agree.
+    files: tuple[FactFile, ...] = ()  # One for each `.input` that has no table.
 
     @property
     def local_name(self) -> str:
@@ -193,6 +278,7 @@ class Directive(NamedTuple):
     each: tuple[str, ...]
     location: Location
     scope: str = ""
+    file: FactFile = FactFile()
 
 
 class Use(NamedTuple):
@@ -229,6 +315,17 @@ class RuleFile(NamedTuple):
     instances: list[Instance]
     overrides: dict[str, int]
     unreadable: set[str]  # The names whose declarations have mistakes.
+    includes: list[Constant]
+
+
+class Mention(NamedTuple):
+    """A name in the text, for editors. `kind` is relation, type, component, instance or branch."""
+
+    kind: str
+    name: str
+    at: int
+    is_declared: bool
+    inside: tuple[str, ...]  # The components around it.
 
 
 def variables(*terms: Term) -> Iterator[Variable]:
@@ -257,4 +354,18 @@ def walk(*parts: Term | Atom | Comparison | Disjunction) -> Iterator[Term | Atom
 
 def quote(value: Value) -> str:
     """A value as a rule would spell it."""
+    if isinstance(value, Record):
+        return "".join(_spelt(value))
     return json.dumps(value, ensure_ascii=not value.isprintable()) if isinstance(value, str) else str(value)
+
+
+def _spelt(record: Record) -> Iterator[str]:
+    """Lists nest deeper than Python's stack."""
+    pending: list[Record | str] = [record]
+    while pending:
+        if not isinstance(part := pending.pop(), Record):
+            yield part
+            continue
+        opening, closing = _brackets(part.tag, part.fields)
+        fields = [each if isinstance(each, Record) else quote(each) for each in part.fields]
+        pending += [closing, *[each for field in reversed(fields) for each in (", ", field)][1:], opening]

@@ -8,10 +8,15 @@ from analyzer.datalog.language.syntax import Doc, Source, Tag
 
 END = ""
 DIRECTIVES = (".decl", ".type", ".input", ".output", ".version", ".comp", ".init", ".override")
+# These are a full stop and a word, since `graph.plan(X)` has always been a relation of an instance.
+LATER_DIRECTIVES = (
+    *(".include", ".once", ".pragma", ".plan", ".printsize", ".limitsize"),
+    *(".number_type", ".symbol_type", ".functor", ".lattice"),
+)
 
 _TOKEN = re.compile(
     r"""(?: \s+ | //[^\n]* | /\*\*/ | /\*(?!\*).*?\*/ )*+
-    (   [^\W\d]\w* | [(),] | \d\w*(?:\.\d+)? | "(?:[^"\\\n]|\\[^\n])*+"
+    (   (?:[^\W\d]|\?)[\w?]* | [(),] | \d\w*(?:\.\d+)? | "(?:[^"\\\n]|\\[^\n])*+"
     |   /\*.*?(?:\*/|\Z) | \.(?:decl|type|input|output|version)\b(?!\() | \.(?:comp|init|override)\b(?!\s*\()
     |   :- | <: | [<>!=]= | << | >> | (") | . | \Z
     ) (?(2) (?:[^\n]*\\")? )  # Or each \" in an open string would start one more.
@@ -20,6 +25,10 @@ _TOKEN = re.compile(
 )
 _MARGIN = re.compile(r"^\s*\*?[ ]?")
 _TAG = re.compile(r"\s*@([\w-]+)\s*(.*)")
+
+
+def is_name(token: str) -> bool:
+    return token.isidentifier() or ("?" in token and token.replace("?", "_").isidentifier())
 
 
 def tokenize(text: str, start: int, end: int) -> tuple[list[str], list[int], dict[int, list[range]]]:
