@@ -9,7 +9,7 @@ from pathlib import Path
 from analyzer.datalog import Database, Program, Proof, QueryResult, Value, WhyNot
 from analyzer.datalog.explain.proof import steps_of
 from analyzer.datalog.given_facts import GivenFacts, cite
-from analyzer.datalog.language.syntax import Atom, as_written
+from analyzer.datalog.language.syntax import Atom, as_written, walk
 from analyzer.errors import InputError
 from analyzer.isa import spelling
 from analyzer.isa.imported import MANIFEST
@@ -67,7 +67,8 @@ class Standalone:
 
 
 def relations_in(program: Program, query: str) -> list[str]:
-    return [part.relation for part in program.parsed_query(query, "<query>").parts if isinstance(part, Atom)]
+    parts = walk(*program.parsed_query(query, "<query>").body)
+    return [part.relation for part in parts if isinstance(part, Atom)]
 
 
 def program_alone(rules: Iterable[str], facts: Sequence[Path], knowledge: Knowledge) -> Program | None:

@@ -95,14 +95,23 @@ def test_records_and_floats_come_back_from_files():
     for name, written in (("r.facts", write_facts(rows)), ("r.csv", write_csv(declaration, rows))):
         read = read_rows(written, name, declaration, bases, program)
         assert set(read) == rows and {row[0].fields for row in read} == {row[0].fields for row in rows}
-    for cell in ("", "[a, 1]", "[a, 1, $End", "[a, 1, $End]]", "[a, 1, nil]", "[a, x, $End]", "[a, 1, $More]"):
+    for cell in (
+        "",
+        "[a, 1]",
+        "[a, 1, $End",
+        "[a, 1, $End]]",
+        "[a, 1, nil]",
+        "[a, x, $End]",
+        "[a, 1, $More]",
+    ):
         with pytest.raises(InputError, match="column R needs"):
             read_rows(f"{cell}\t1", "r.facts", declaration, bases, program)
 
 
 def test_an_export_declares_the_new_types_and_check_has_no_false_doubts():
     Path("own.dl").write_text(
-        f'{TYPES} .type U = Instruction | Variant .decl r, s(R: T) .output r, s\nr([A, 1, $End]), s(B) :- A = "a", B = nil.'
+        f'{TYPES} .type U = Instruction | Variant .decl r, s(R: T) .output r, s\n'
+        'r([A, 1, $End]), s(B) :- A = "a", B = nil.'
     )
     assert analyze("rules", "check", "own.dl").exit_code == 0
     assert analyze("facts", "export", "out", "--rules", "own.dl", "--relation", "r").exit_code == 0

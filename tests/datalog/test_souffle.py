@@ -15,7 +15,9 @@ N = ".decl n(X: number) n(1). n(2). n(3). n(4)."
 R = ".decl r(X: number)"
 LIST = ".type List = [Head: number, Tail: List]"
 SHAPE = ".type Shape = Dot {} | Box {Width: number, Height: number} | Two {A: Shape, B: Shape}"
-MARKS = '.decl mark(Who: symbol, Class: number, Mark: number) mark("a", 1, 7). mark("b", 1, 9). mark("c", 1, 9). '
+MARKS = (
+    '.decl mark(Who: symbol, Class: number, Mark: number) mark("a", 1, 7). mark("b", 1, 9). mark("c", 1, 9). '
+)
 MARKS += 'mark("d", 2, 3).'
 
 ANSWERS = {
@@ -25,10 +27,14 @@ ANSWERS = {
         'a("a"). b("b"). r(X) :- a(X); b(X).',
         ["a", "b"],
     ),
-    "cast": (".type A <: number .type B <: number .decl a(X: A) a(1). .decl r(X: B) r(as(X, B)) :- a(X).", [1]),
+    "cast": (
+        ".type A <: number .type B <: number .decl a(X: A) a(1). .decl r(X: B) r(as(X, B)) :- a(X).",
+        [1],
+    ),
     "cast that binds": (f"{N} {R} .type A <: number r(X) :- n(as(X, A)), X > 3.", [4]),
     "cast to a parameter": (
-        f"{R} .comp C<T> {{ .decl p(X: T) p(as(3, T) / 2). }} .init c = C<float> r(to_number(X * 2)) :- c.p(X).",
+        f"{R} .comp C<T> {{ .decl p(X: T) p(as(3, T) / 2). }} .init c = C<float> "
+        "r(to_number(X * 2)) :- c.p(X).",
         [3],
     ),
     "older types": (
@@ -40,17 +46,30 @@ ANSWERS = {
         '@[note = "x"] r(X) :- n(X), n(X + 3).\n.plan 0:(2, 1), 1:(1, 2)\n.printsize r\n.output r(IO=stdout)',
         [1],
     ),
-    "several heads": (f"{N} .decl r, s(X: number) s(X), r(-X), r(Y) :- n(X), X < 2, Y = 7. r(X) :- s(X).", [-1, 1, 7]),
+    "several heads": (
+        f"{N} .decl r, s(X: number) s(X), r(-X), r(Y) :- n(X), X < 2, Y = 7. r(X) :- s(X).",
+        [-1, 1, 7],
+    ),
     "negated group": (f"{N} {R} r(X) :- n(X), !(n(X + 1), X != 2; X = 4).", [2]),
     "negated comparison": (f"{N} {R} r(X) :- n(X), !X < 3, !!n(X), !false, (true; false).", [3, 4]),
     "operators": (
-        f"{R} r(2 ^ 3 ^ 2). r(-2 ^ 2). r(2 ^ -1). r(64 bshru 3). r((2 land 3) + (0 lor 9) + (1 lxor 5) + lnot 0).",
+        f"{R} r(2 ^ 3 ^ 2). r(-2 ^ 2). r(2 ^ -1). r(64 bshru 3). "
+        "r((2 land 3) + (0 lor 9) + (1 lxor 5) + lnot 0).",
         [-4, 0, 3, 8, 512],
     ),
-    "range with a step": (f"{R} r(range(9, 0, -4)). r(range(20, 25, 3)). r(range(50, 40)).", [1, 5, 9, 20, 23]),
+    "range with a step": (
+        f"{R} r(range(9, 0, -4)). r(range(20, 25, 3)). r(range(50, 40)).",
+        [1, 5, 9, 20, 23],
+    ),
     "strings add": ('.decl r(X: symbol) r(A + B + "!") :- A = "x", B = to_string(0.5).', ["x0.500000!"]),
-    "floats": (".decl r(X: float) r(7 / 2). r(X) :- X = 1 / 4. r(-0.0). r(0). r(2 ^ -1).", [0.0, 0.25, 0.5, 3.5]),
-    "conversions": (f'{R} r(to_number(-2.9)). r(to_number(to_float("1.5") * 4)). r(to_number(5u)).', [-2, 5, 6]),
+    "floats": (
+        ".decl r(X: float) r(7 / 2). r(X) :- X = 1 / 4. r(-0.0). r(0). r(2 ^ -1).",
+        [0.0, 0.25, 0.5, 3.5],
+    ),
+    "conversions": (
+        f'{R} r(to_number(-2.9)). r(to_number(to_float("1.5") * 4)). r(to_number(5u)).',
+        [-2, 5, 6],
+    ),
     "float aggregates": (
         f"{N} .decl f(X: float) f(range(0, 1, 0.25)). .decl r(X: float) r(sum X : f(X)). r(mean X : n(X)). "
         "r(sum X : { f(X), X > 9 }). r(mean X : { f(X), X > 9 }). r(min -X : f(X)).",
@@ -64,11 +83,13 @@ ANSWERS = {
     ),
     "records come apart": (
         f"{LIST} {R} .decl l(L: List) l([1, [1, nil]]). l([2, [3, nil]]). l([4, nil]). l(nil). "
-        "r(X) :- l([X, [X, _]]). r(Y) :- l(L), L = [2, T], [Y, nil] = T. r(X) :- l([X, T]), T = nil, !l([9, T]).",
+        "r(X) :- l([X, [X, _]]). r(Y) :- l(L), L = [2, T], [Y, nil] = T. "
+        "r(X) :- l([X, T]), T = nil, !l([9, T]).",
         [1, 3, 4],
     ),
     "records that print alike differ": (
-        f'.type P = [A: symbol, B: symbol] .decl p(X: P) p(["a, b", "c"]). p(["a", "b, c"]). {R} r(count : p(_)).',
+        f'.type P = [A: symbol, B: symbol] .decl p(X: P) p(["a, b", "c"]). p(["a", "b, c"]). '
+        f'{R} r(count : p(_)).',
         [2],
     ),
     "branches": (
@@ -82,8 +103,14 @@ ANSWERS = {
         "r(A, B) <= r(C, D) :- C <= A, B <= D.",
         [(1, 5), (4, 9)],
     ),
-    "subsumption with any value": (".decl r(A: number, B: number) r(1, 5). r(2, 3). r(_, A) <= r(_, B) :- A < B.", [(1, 5)]),
-    "choice": (f"{N} .decl r(A: number, B: number) choice-domain A, B r(A, B) :- n(A), n(B), A < B.", [(1, 2), (2, 3), (3, 4)]),
+    "subsumption with any value": (
+        ".decl r(A: number, B: number) r(1, 5). r(2, 3). r(_, A) <= r(_, B) :- A < B.",
+        [(1, 5)],
+    ),
+    "choice": (
+        f"{N} .decl r(A: number, B: number) choice-domain A, B r(A, B) :- n(A), n(B), A < B.",
+        [(1, 2), (2, 3), (3, 4)],
+    ),
     "witnesses": (
         f"{MARKS} .decl r(Class: number, Who: symbol) r(C, W) :- mark(_, C, _), _ = max M : mark(W, C, M).",
         [(1, "b"), (1, "c"), (2, "d")],
@@ -92,12 +119,16 @@ ANSWERS = {
     "new words are still names": (
         ".type float <: symbol .type unsigned <: symbol .decl eqrel(inline: float, as: unsigned)\n"
         'eqrel("a", "b"). .decl inline(X: number) inline(2). .decl true(X: number)\ntrue(3).plan(4).'
-        ".decl plan(X: number) .comp C { .decl include(X: number) include(5). } .init c = C .output c.include "
+        ".decl plan(X: number) .comp C { .decl include(X: number) include(5). } .init c = C "
+        ".output c.include "
         f"{R} r(nil + mean + lnot - 1 + false + S) :- inline(nil), true(mean), plan(lnot), c.include(false), "
-        "S = sum land : { plan(land) }, eqrel(_, lor), lor != \"\", false = 5.",
+        'S = sum land : { plan(land) }, eqrel(_, lor), lor != "", false = 5.',
         [17],
     ),
-    "old aggregates": (f"{N} {R} r(min - 1) :- min = max (X) : n(X). r(min(9, max - count : n(_))) :- max = 4.", [0, 3]),
+    "old aggregates": (
+        f"{N} {R} r(min - 1) :- min = max (X) : n(X). r(min(9, max - count : n(_))) :- max = 4.",
+        [0, 3],
+    ),
 }
 
 
@@ -118,7 +149,11 @@ def test_a_stored_program_means_the_same(monkeypatch, tmp_path):
     monkeypatch.setenv("ISA_ANALYZER_CACHE", str(tmp_path))
     for text, _ in ANSWERS.values():
         first, second = (Program.parse(text + " " * 5000) for _ in range(2))
-        assert (first.relations, first.types, first.branches) == (second.relations, second.types, second.branches)
+        assert (first.relations, first.types, first.branches) == (
+            second.relations,
+            second.types,
+            second.branches,
+        )
         answers = [Database(each, cache_keys={}).rows("r") for each in (first, second)]
         assert answers[0] == answers[1] and len({type(row[0]) for rows in answers for row in rows}) == 1
 
@@ -146,8 +181,8 @@ def test_a_stored_program_means_the_same(monkeypatch, tmp_path):
         ("§.type A = B | C .type B <: number", "unknown type C"),
         ("§.type A = A", "defined by itself"),
         (
-            ".type A <: number .type B <: number .type C <: number .type U = A | B .decl u(X: U) .decl c(X: C) "
-            "u(§X) :- c(X).",
+            ".type A <: number .type B <: number .type C <: number .type U = A | B .decl u(X: U) "
+            ".decl c(X: C) u(§X) :- c(X).",
             "X has type C, but column X of u needs type U",
         ),
         ("§.decl e(A: number, B: symbol) eqrel", "two columns of one type"),
@@ -228,7 +263,9 @@ def test_negation_of_random_groups_is_the_complement():
 
     def group(depth):
         if not depth:
-            return rng.choice(["n(X + 2)", "!n(X - 1)", *(f"X {op} 2" for op in ("<", "<=", "=", "!=", ">", ">="))])
+            return rng.choice(
+                ["n(X + 2)", "!n(X - 1)", *(f"X {op} 2" for op in ("<", "<=", "=", "!=", ">", ">="))]
+            )
         return f"{rng.choice(['', '!'])}({group(depth - 1)}{rng.choice(',;')} {group(rng.randrange(depth))})"
 
     database = Database(Program.parse(N))

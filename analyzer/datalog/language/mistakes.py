@@ -337,6 +337,8 @@ class _Checker:
         if isinstance(term, Variable):
             return types.get(term.name, ())
         if isinstance(term, Constant):
+            if term.value is NIL and not term.type:
+                return (RECORD,)
             if term.value is NIL and self.program.fields(term.type, RECORD) is None:
                 self.report_misplaced("nil", term)
                 return ()
