@@ -110,7 +110,7 @@ def test_records_and_floats_come_back_from_files():
 
 def test_an_export_declares_the_new_types_and_check_has_no_false_doubts():
     Path("own.dl").write_text(
-        f'{TYPES} .type U = Instruction | Variant .decl r, s(R: T) .output r, s\n'
+        f"{TYPES} .type U = Instruction | Variant .decl r, s(R: T) .output r, s\n"
         'r([A, 1, $End]), s(B) :- A = "a", B = nil.'
     )
     assert analyze("rules", "check", "own.dl").exit_code == 0

@@ -89,7 +89,7 @@ ANSWERS = {
     ),
     "records that print alike differ": (
         f'.type P = [A: symbol, B: symbol] .decl p(X: P) p(["a, b", "c"]). p(["a", "b, c"]). '
-        f'{R} r(count : p(_)).',
+        f"{R} r(count : p(_)).",
         [2],
     ),
     "branches": (
