@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 
@@ -75,6 +76,11 @@ class LimitError(InputError):
 
 def did_you_mean(name: str, known: Iterable[str]) -> str:
     """A clause naming the nearest known names, to end a message with; empty if none is near."""
+    return _nearest(name, tuple(known))
+
+
+@lru_cache(maxsize=256)
+def _nearest(name: str, known: tuple[str, ...]) -> str:
     import difflib
 
     by_folded = {candidate.lower(): candidate for candidate in known}

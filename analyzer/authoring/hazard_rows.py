@@ -16,7 +16,7 @@ _CLASS_TABLES = ("listed_class", "hwreg_class")
 
 
 def misspelt_words(workspace: Workspace) -> Iterator[InputError]:
-    program = workspace.isa(kind="checks").database.program
+    program = next(each.program for each in workspace.rule_sets if each.kind == "checks")
     written = list(_written(workspace, program))
     reported: set[Location] = set()
     for target in workspace.targets if written else ():
@@ -29,7 +29,8 @@ def misspelt_words(workspace: Workspace) -> Iterator[InputError]:
             for place in {place for _, text, place in written if text == word} - reported:
                 reported.add(place)
                 yield InputError(f"{quote(word)} names no hazard {part} on {target.name}{hint}", place)
-    yield from _idle_classes(program, written)
+    if written:
+        yield from _idle_classes(workspace.isa(kind="checks").database.program, written)
 
 
 def _idle_classes(program: Program, written: list[tuple[str, str, Location]]) -> Iterator[InputError]:

@@ -23,10 +23,16 @@ _NAMED_TYPES = {"Instruction": ("instruction", 0), "Variant": ("variant", 0)}
 
 def warnings(workspace: Workspace) -> list[InputError]:
     """In the order of their files and lines."""
+    found = [*_without_pseudocode(workspace), *rule_warnings(workspace)]
+    found += [each for target in workspace.targets for each in complaints(target, workspace.knowledge)]
+    return _in_order(found)
+
+
+def rule_warnings(workspace: Workspace) -> list[InputError]:
+    """Those that can lie in a rule file."""
     vocabulary = _Vocabulary(workspace)
     used = {name for each in workspace.rule_sets for name in _used(each)}
-    found = [*misspelt_words(workspace), *_without_pseudocode(workspace)]
-    found += [each for target in workspace.targets for each in complaints(target, workspace.knowledge)]
+    found = list(misspelt_words(workspace))
     for rule_set in workspace.rule_sets:
         heads: dict[tuple[object, int, str], list[Atom]] = {}  # Those that share a body.
         for rule in (rules := rule_set.rules()):
@@ -42,6 +48,10 @@ def warnings(workspace: Workspace) -> list[InputError]:
         for declaration in rule_set.declarations():
             found += _declaration_slips(declaration, rule_set, used)
             found += _public_shadows(declaration, rule_set, workspace)
+    return _in_order(found)
+
+
+def _in_order(found: list[InputError]) -> list[InputError]:
     return sorted({str(each): each for each in found}.values(), key=lambda each: each.location or ())
 
 
@@ -133,7 +143,7 @@ class _Vocabulary:
             hint = did_you_mean(text, known)
             if column == _NAMED_TYPES["Instruction"]:
                 meant = next(
-                    filter(None, (self._workspace.isa(each).resolve(text) for each in targets)), None
+                    filter(None, (self._workspace.isa_alone(each).resolve(text) for each in targets)), None
                 )
                 hint = f"; rules know it as {meant}" if meant else hint
             if kind := _LABELS.get(column, column[0] if column in _NAMED_TYPES.values() else None):
@@ -152,7 +162,12 @@ class _Vocabulary:
             yield rule.source.error(cause, variable.at)
 
     def _read_values(self, target: Target, column: Home) -> set[str]:
-        return {str(row[column[1]]) for row in self._workspace.isa(target).database.rows(column[0])}
+        stratum = self._workspace.rule_sets[0].program.strata.get(column[0])
+        is_unchanged = (
+            stratum and stratum.is_shipped and self._workspace.rule_sets[0].program.shipped(column[0])
+        )
+        isa = self._workspace.isa_alone(target) if is_unchanged else self._workspace.isa(target)
+        return {str(row[column[1]]) for row in isa.database.rows(column[0])}
 
 
 def _home(rule: Rule, rule_set: RuleSet, atom: Atom, index: int) -> Home | None:

@@ -3,23 +3,28 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Iterator, Sequence
-from functools import cached_property
+from functools import cache, cached_property, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
 from analyzer.datalog import Database, Declaration, Program, Rule
+from analyzer.datalog.language.program import with_includes
 from analyzer.diff.isa_diff import diff_isas
 from analyzer.diff.isa_diff import rule_files as diff_rule_files
 from analyzer.errors import InputError, InputErrors, Location
+from analyzer.isa.facts import Facts
 from analyzer.isa.instruction_set import Isa
 from analyzer.isa.loading import load_isa
+from analyzer.isa.origin import Origin
 from analyzer.isa.rule_files import check_rule_files, rule_files, sanitizer_rule_files
 from analyzer.isa.targets import DEFAULT_TARGET, Target, all_targets, find_target
-from analyzer.knowledge.folders import SHIPPED, display_path, open_knowledge
+from analyzer.knowledge.folders import SHIPPED, Knowledge, display_path, is_shipped, open_knowledge
 from analyzer.knowledge.overlays import ASSEMBLY_SUFFIXES, visible_files
 
 _EXPRESSION_FILES = ("facts/expr/*.dl", "rules/expr/*.dl", "rules/compat/expr*.dl")
+_UNKNOWN = re.compile(r"unknown (?:relation|type|component) ([\w.]+)")
 
 
 class RuleSet(NamedTuple):
@@ -50,10 +55,11 @@ class Workspace:
         isa: str | None = None,
         engine: str = "native",
         shipped: bool = False,
+        knowledge: Knowledge | None = None,
     ) -> None:
         given = [Path(path) for path in paths]
         named = [path for path in given if _is_overlay(path)]
-        self.knowledge = open_knowledge([*overlays, *named])
+        self.knowledge = knowledge or open_knowledge([*overlays, *named])
         self.engine = engine
         self.target = find_target(isa, self.knowledge) if isa else None
         roots = given or [*self.knowledge.overlays]
@@ -85,21 +91,36 @@ class Workspace:
                 errors.update({str(each): each for each in _each(error)})
         if errors:
             raise InputErrors(list(errors.values()))
-        chosen = {os.path.realpath(path) for path in self._chosen}
+        chosen = set(map(_real, self._chosen))
         sets = []
         for kind, program in programs.items():
-            own = [path for path in self._files(kind) if os.path.realpath(path) in chosen]
-            chosen -= set(map(os.path.realpath, own))
+            own = [path for path in self._files(kind) if _real(path) in chosen]
+            included = with_includes([path for path in own if not is_shipped(path)], self.knowledge.overlays)
+            own = [*own, *included]
+            chosen -= set(map(_real, own))
             sets.append(RuleSet(kind, program, frozenset(map(display_path, own))))
         return sets
 
     def isa(self, target: Target | None = None, kind: str = "isa") -> Isa:
         """A target with the rules of a set."""
-        name = (target or self.target or find_target(DEFAULT_TARGET, self.knowledge)).id
+        name = self._name(target)
         if (name, kind) not in self._isas:
             loaded = load_isa(name, kind == "compat", overlays=self.knowledge.overlays, engine=self.engine)
             self._isas[name, kind] = loaded.with_rules(self._files(kind))
         return self._isas[name, kind]
+
+    def isa_alone(self, target: Target | None = None) -> Isa:
+        """A target with no rules of a user's, which so loads whatever mistakes those have."""
+        return _bare_isa(self._name(target), self.knowledge)
+
+    def sharing_names(self, path: Path) -> tuple[list[Path], list[Path]]:
+        """The user's files and the shipped ones that a file's names may be from, its own set's first."""
+        sets = sorted(self._base_files.values(), key=lambda paths: _real(path) not in map(_real, paths))
+        files = list(dict.fromkeys([*self._chosen, *(each for paths in sets for each in paths)]))
+        return [each for each in files if not is_shipped(each)], list(filter(is_shipped, files))
+
+    def _name(self, target: Target | None) -> str:
+        return (target or self.target or find_target(DEFAULT_TARGET, self.knowledge)).id
 
     def diff(self, left: Target, right: Target) -> Database:
         if (left, right) not in self._diffs:
@@ -131,16 +152,38 @@ class Workspace:
     @cached_property
     def _loose(self) -> tuple[str, list[Path]]:
         """Such files join the first set that takes them, or else the one that finds the fewest mistakes."""
-        placed = {os.path.realpath(path) for paths in self._base_files.values() for path in paths}
-        paths = [path for path in self._chosen if os.path.realpath(path) not in placed]
+        placed = {_real(path) for paths in self._base_files.values() for path in paths}
+        paths = [path for path in self._chosen if _real(path) not in placed]
         mistakes = {}
+        unknown: set[str] = set()
         for kind, base in self._base_files.items():
             try:
+                if mistakes and not _declares(Program.load(base, self.knowledge), unknown):
+                    continue
                 Program.load([*base, *paths] if paths else [], self.knowledge)
                 return kind, paths
             except InputError as error:
                 mistakes[kind] = len(_each(error))
+                unknown.update(found[1] for each in _each(error) if (found := _UNKNOWN.match(each.cause)))
         return min(mistakes, key=mistakes.__getitem__), paths
+
+
+@lru_cache(maxsize=16)
+def _bare_isa(name: str, knowledge: Knowledge) -> Isa:
+    program = Program.load([path for path in rule_files(knowledge) if is_shipped(path)], knowledge)
+    return Isa(Facts(Origin(find_target(name, knowledge), knowledge, False)), program)
+
+
+def _declares(program: Program, names: set[str]) -> bool:
+    wanted = {program.split_world(name)[1] for name in names}
+    return not all(map(wanted.isdisjoint, (program.relations, program.types, program.components)))
+
+
+def _real(path: Path) -> str:
+    return _shipped_place(path) if is_shipped(path) else os.path.realpath(path)
+
+
+_shipped_place = cache(os.path.realpath)
 
 
 def _is_overlay(path: Path) -> bool:

@@ -37,13 +37,17 @@ from analyzer.errors import InputError, InputErrors, LimitError, Location, did_y
 from analyzer.knowledge.folders import Knowledge
 from analyzer.support import cache
 from analyzer.support.cache import digest
-from analyzer.support.files import PathLike
+from analyzer.support.files import UNSAVED, PathLike
 
 MAX_RULE_FILE_BYTES = 16 * 2**20
 
 _KINDS = ("relation", "type", "component")
 _NAMES_TYPE = re.compile(r"[\[$]|\bas\b")
 _WORTH_CACHING = 4096  # Characters of rules.
+_MAX_RECENT = 20
+
+# While an editor has files open. Each edit needs the shipped programs again, and its own for each target.
+_recent: dict[tuple[str, Knowledge], Program] = {}
 
 
 class Program(Parts):
@@ -212,13 +216,26 @@ class Program(Parts):
         return added
 
     def _with(self, sources: list[Source], errors: list[InputError], always_cache: bool = False) -> Program:
+        parts = (part for each in sources for part in (each.name, str(each.is_shipped), each.text))
+        identity = digest(self._digest, *parts)
+        if errors or not UNSAVED:
+            return self._checked(sources, errors, identity, always_cache)
+        key = identity, self.knowledge
+        _recent[key] = _recent.pop(key, None) or self._checked(sources, errors, identity, always_cache)
+        if len(_recent) > _MAX_RECENT:
+            del _recent[next(iter(_recent))]
+        return _recent[key]
+
+    def _checked(
+        self, sources: list[Source], errors: list[InputError], identity: str, always_cache: bool
+    ) -> Program:
         program = self._copy()
         program.sources += sources
         program._base = self._base or (None if all(source.is_shipped for source in sources) else self)
-        parts = (part for each in sources for part in (each.name, str(each.is_shipped), each.text))
-        program._digest = digest(self._digest, *parts)
+        program._digest = identity
         key = None
-        if not errors and (always_cache or sum(len(source.text) for source in sources) >= _WORTH_CACHING):
+        is_worth_it = always_cache or sum(len(source.text) for source in sources) >= _WORTH_CACHING
+        if is_worth_it and not errors and not (UNSAVED and program._base):  # An editor's next text differs.
             key = digest(cache.code_digest("datalog"), "program", program._digest)
             if data := cache.load(key):
                 stored.restore(program, data)

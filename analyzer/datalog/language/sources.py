@@ -4,15 +4,22 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from pathlib import Path
 
 from analyzer.datalog.language.parser import parse_file
 from analyzer.datalog.language.syntax import Source
 from analyzer.errors import InputError, LimitError
 from analyzer.knowledge.folders import display_path, is_shipped
-from analyzer.support.files import PathLike, read_text, real_path
+from analyzer.support.files import UNSAVED, PathLike, read_text, real_path
 
 MAX_INCLUDED_FILES = 1000
+
+
+@lru_cache(maxsize=512)
+def _shipped(path: Path, limit: int, _unsaved: bytes | None) -> tuple[str, Path]:
+    """Most are part of several programs."""
+    return read_text(path, limit), path.resolve()
 
 
 class Reader:
@@ -47,11 +54,14 @@ class Reader:
 
     def _read(self, path: Path) -> Source | None:
         try:
-            text = read_text(path, self._limit)
+            if is_shipped(path):
+                text, place = _shipped(path, self._limit, UNSAVED.get(str(path)))
+            else:
+                text, place = read_text(path, self._limit), path.resolve()
         except InputError as error:
             self._errors.append(error)
             return None
-        if (place := path.resolve()) in self._resolved:
+        if place in self._resolved:
             return None
         self._resolved.add(place)
         return Source(display_path(path), text, is_shipped(path))
