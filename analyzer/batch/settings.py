@@ -10,6 +10,7 @@ from typing import Any
 
 from analyzer.asm.binary.disassembler import find_disassembler
 from analyzer.check import CheckOptions
+from analyzer.datalog.language.program import with_includes
 from analyzer.errors import InputError
 from analyzer.isa.targets import find_target
 from analyzer.knowledge.folders import Knowledge, display_path, open_knowledge
@@ -56,7 +57,8 @@ class Settings:
             "semantics": options.semantics and str(Path(options.semantics)),
         }
         # What each path among the options holds: a file under the name "", or an overlay's files.
-        named = filter(None, [*self.options["rules"], self.options["semantics"]])
+        rules = map(str, with_includes(self.options["rules"], knowledge.overlays))
+        named = filter(None, [*rules, self.options["semantics"]])
         self.contents = {path: {"": read_bytes(path)} for path in named}
         for root in knowledge.overlays:
             paths = [path for top in ("rules", "facts") for path in visible_files(root / top)]

@@ -12,6 +12,7 @@ from analyzer.check.kernel_facts import KernelFacts
 from analyzer.check.kernel_flow import Rows
 from analyzer.check.selection import UNREAD, is_reported
 from analyzer.datalog import MAX_TUPLES, Database, Program
+from analyzer.datalog.language.program import with_includes
 from analyzer.datalog.language.syntax import Constant
 from analyzer.errors import InputError, did_you_mean
 from analyzer.isa.loading import load_isa
@@ -121,7 +122,8 @@ def load_checker(
     added = [
         path for folder in knowledge.overlays for path in sorted(folder.glob("[rf]*/**/*")) if path.is_file()
     ]
-    revision = digest(*(read_bytes(path) for path in (*rules, *added, *([semantics] if semantics else []))))
+    files = (*with_includes(rules, knowledge.overlays), *added, *([semantics] if semantics else []))
+    revision = digest(*map(read_bytes, files))
     source = str(semantics) if semantics else None
     return _checker(target, knowledge, tuple(map(str, rules)), engine, source, for_runs, revision)
 

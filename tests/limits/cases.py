@@ -52,6 +52,11 @@ def rules(text, overlays=()):
     return Database(Program.parse(text, knowledge=Knowledge(overlays))).rows("r")
 
 
+def included_files(count):
+    names = [saved(f"part{n}.dl", b"") for n in range(count)]
+    rules(rule("X = 1") + "".join(f'\n.include "{name}"' for name in names))
+
+
 def nested_components(depth):
     outer = "".join(f".comp C{n} {{ .init inner = C{n + 1} }}\n" for n in range(1, depth))
     rules(f"{rule('X = 1')}\n{outer}.comp C{depth} {{}}\n.init top = C1")
@@ -194,6 +199,13 @@ CASES = {
     ),
     "datalog.language.clauses.MAX_LITERALS": Case(
         "conditions", lambda n: rules(rule("X = 1" + ", X > 0" * (n - 1)))
+    ),
+    "datalog.language.parser.MAX_HEADS": Case(
+        "heads", lambda n: rules(f".decl r(X: number) {chain('r({this})', n, ',')} :- true.")
+    ),
+    "datalog.language.sources.MAX_INCLUDED_FILES": Case("includes", included_files),
+    "datalog.language.functors.MAX_RECORD_LENGTH": Case(
+        "record", lambda n: rules(f'.type T = [Text: symbol] .decl r(X: T) r(["{"a" * (n - 2)}"]).')
     ),
     "datalog.language.components.MAX_DEPTH": Case("nested deeper", nested_components),
     "datalog.language.components.MAX_STATEMENTS": costly("statements", instances),
