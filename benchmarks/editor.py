@@ -40,7 +40,8 @@ def rules(last=""):
     block = (
         "/** `Inst` has the property, and is of some category. */\n"
         ".decl kind{0}(Inst: Instruction, Category: symbol)\n.output kind{0}\n"
-        'kind{0}(Inst, Category) :-\n    property(Inst, "writes_scc"), coexec(Inst, Category), strlen(Inst) < {1}.\n'
+        "kind{0}(Inst, Category) :-\n"
+        '    property(Inst, "writes_scc"), coexec(Inst, Category), strlen(Inst) < {1}.\n'
     )
     return lambda edit: "".join(block.format(number, edit) for number in range(40)) + last.format(edit)
 

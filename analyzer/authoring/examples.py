@@ -121,7 +121,9 @@ class _Example:
         for index, word in enumerate(words):
             if word == '"':
                 raise InputError("the string is not closed")
-            if word != "_" and bases[index] == "number":
+            if word != "_" and bases[index] == "float" and re.fullmatch(r"-?[0-9]+(\.[0-9]+)?", word):
+                values[index] = float(word)
+            elif word != "_" and bases[index] in ("number", "unsigned", "float"):
                 if not _NUMBER.fullmatch(word) or len(word) > 100:
                     raise InputError(
                         f"column {self.declaration.columns[index].name} needs a number, not {word}"

@@ -154,7 +154,7 @@ class Workspace:
         """Such files join the first set that takes them, or else the one that finds the fewest mistakes."""
         placed = {_real(path) for paths in self._base_files.values() for path in paths}
         paths = [path for path in self._chosen if _real(path) not in placed]
-        mistakes = {}
+        mistakes: dict[str, int] = {}
         unknown: set[str] = set()
         for kind, base in self._base_files.items():
             try:
@@ -176,7 +176,7 @@ def _bare_isa(name: str, knowledge: Knowledge) -> Isa:
 
 def _declares(program: Program, names: set[str]) -> bool:
     wanted = {program.split_world(name)[1] for name in names}
-    return not all(map(wanted.isdisjoint, (program.relations, program.types, program.components)))
+    return not wanted.isdisjoint([*program.relations, *program.types, *program.components])
 
 
 def _real(path: Path) -> str:

@@ -11,9 +11,9 @@ from typing import TYPE_CHECKING, Any
 
 from analyzer.datalog import Database, Proof, Row, WhyNot
 from analyzer.datalog.explain.proof import steps_of
-from analyzer.datalog.fact_files import read_rows
+from analyzer.datalog.given_facts import GivenFacts, cite
 from analyzer.datalog.language.strata import Stratum
-from analyzer.errors import InputError, Location, did_you_mean
+from analyzer.errors import InputError, Location
 from analyzer.isa.instruction_set import Isa, UnavailableError
 from analyzer.isa.origin import GROUPS
 from analyzer.support import cache
@@ -28,7 +28,6 @@ FORMAT_VERSION = 1
 MANIFEST = "manifest.json"
 DECLARATIONS = "declarations.dl"
 DERIVED = "derived"
-SUFFIXES = (".facts", ".csv")
 _ISSUE = "variant_issue"  # Older exports lack it, and its nodes, which are numbered last.
 
 
@@ -64,12 +63,12 @@ class ImportedIsa(Isa):
             {name: value for name, value in vars(base).items() if name not in ("mnemonics", "with_checks")}
         )
         self._base, self._paths = base, paths
-        self._files: dict[str, Path] = {}
-        self._lines: dict[str, dict[Row, int]] = {}
+        self._lines: dict[str, dict[Row, tuple[Path, int]]] = {}
         for given in paths:
             self._accept(given)
+        self._given = GivenFacts(base.database.program, paths)
+        self._files = {name: self._given.path(name) for name in self._given.files}
         self._require_whole_trees()
-        self._texts = {name: read_text(path) for name, path in self._files.items()}
         inputs = {name: partial(self._rows, name) for name in self._files}
         keys = {name: self._checked_key(name) for name in self._files}
         if "node" in inputs and _ISSUE not in inputs:
@@ -104,8 +103,7 @@ class ImportedIsa(Isa):
         answer = super().why(atom, name)
         for step in steps_of(answer):
             if step.kind in ("input", "overlay") and (relation := step.relation.name) in self._files:
-                step.kind = "input"
-                step.location = Location(str(self._files[relation]), self._rows(relation)[step.values])
+                cite(step, self._rows(relation)[step.values])
         return answer
 
     def with_rules(self, rules: str | Path | Iterable[PathLike], name: str = "<rules>") -> Isa:
@@ -142,33 +140,6 @@ class ImportedIsa(Isa):
             if bool(manifest.get("compat")) != self.compat:
                 how = "without" if self.compat else "with"
                 raise InputError(f"these facts were exported {how} --compat; read them {how} it", place)
-        try:
-            files = sorted(given.glob("[!.]*")) if given.is_dir() else [given]
-            files = [path for path in files if path == given or path.suffix.lower() in (*SUFFIXES, ".tsv")]
-            given.stat()
-        except (OSError, ValueError):
-            raise InputError("there is no such file or folder", place) from None
-        if not files:
-            raise InputError("the folder has no NAME.facts or NAME.csv files", place)
-        for path in files:
-            earlier = self._files.setdefault(self._relation_of(path), path)
-            if earlier != path:
-                raise InputError(f"{earlier} already gives the rows of {path.stem}", Location(str(path)))
-
-    def _relation_of(self, path: Path) -> str:
-        relations, name = self.database.program.visible, path.stem
-        inputs = [known for known, each in relations.items() if each.is_input and not each.table]
-        if path.suffix.lower() not in SUFFIXES:
-            cause = "a fact file is named RELATION.facts (tabs, no header) or RELATION.csv (with a header)"
-        elif name in inputs:
-            return relations[name].name
-        elif name in relations:
-            how = "comes from a table" if relations[name].table else "is derived by rules"
-            cause = f"{name} {how}, so a fact file cannot give it; an overlay can add to it"
-        else:
-            hint = did_you_mean(name, inputs) or "; declare it, with .decl and .input, in a --rules file"
-            cause = f"there is no input relation {name}{hint}"
-        raise InputError(cause, Location(str(path)))
 
     def _require_whole_trees(self) -> None:
         """Node numbers from a file mean nothing beside the target's own."""
@@ -179,17 +150,13 @@ class ImportedIsa(Isa):
 
     def _checked_key(self, name: str) -> str:
         """A digest of the file. It is read through once, so that a mistake shows whatever the query."""
-        declaration = self.database.program.relations[name]
-        parts = (str(declaration), *self.database.program.base_types(name), self._files[name].suffix)
-        key = cache.digest(cache.code_digest("datalog"), self.facts.key, *parts, self._texts[name])
+        key = cache.digest(cache.code_digest("datalog"), self.facts.key, self._given.digest(name))
         cache.remember(key, lambda: len(self._rows(name)))
         return key
 
-    def _rows(self, name: str) -> dict[Row, int]:
+    def _rows(self, name: str) -> dict[Row, tuple[Path, int]]:
         if name not in self._lines:
-            program = self.database.program
-            declaration = program.relations[name]
-            rows = read_rows(self._texts[name], str(self._files[name]), declaration, program.base_types(name))
+            rows = self._given.rows(name)
             mnemonics = self._mnemonic_columns(name)
             if name not in self._base.inputs and any(mnemonics):
                 rows = {self._respelt(row, mnemonics): line for row, line in rows.items()}

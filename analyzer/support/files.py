@@ -17,6 +17,9 @@ Named = TypeVar("Named", str, PathLike)
 
 MAX_FILE_BYTES = 256 * 2**20
 
+# What an editor has open, by real path. It is read in place of the file.
+UNSAVED: dict[str, bytes] = {}
+
 
 def listed(given: Named | Iterable[Named]) -> list[Named]:
     """One path or name is not a list of its letters."""
@@ -40,10 +43,14 @@ def real_path(path: PathLike) -> Path:
 
 
 def read_bytes(path: PathLike, limit: int = MAX_FILE_BYTES) -> bytes:
-    with trying_to("read the file", path), Path(path).open("rb") as stream:
-        size = os.fstat(stream.fileno()).st_size
-        # A pipe or device has no size, so it is read up to the limit.
-        data = b"" if size > limit else stream.read(size + 1 if size else limit + 1)
+    with trying_to("read the file", path):
+        if UNSAVED and (data := UNSAVED.get(os.path.realpath(path))) is not None:
+            size = len(data)
+        else:
+            with Path(path).open("rb") as stream:
+                size = os.fstat(stream.fileno()).st_size
+                # A pipe or device has no size, so it is read up to the limit.
+                data = b"" if size > limit else stream.read(size + 1 if size else limit + 1)
     if max(size, len(data)) > limit:
         raise LimitError(f"the file is larger than the limit of {limit:,} bytes", Location(str(path)))
     return data

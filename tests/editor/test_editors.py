@@ -13,7 +13,8 @@ from tests.helpers.project import ROOT, SECONDS, tool
 EDITORS = ROOT / "examples" / "editors"
 SESSION = """
 local function wait_for(count)
-  assert(vim.wait(200000, function() return #vim.diagnostic.get(0) == count end), vim.inspect(vim.diagnostic.get(0)))
+  local function is_there() return #vim.diagnostic.get(0) == count end
+  assert(vim.wait(200000, is_there), vim.inspect(vim.diagnostic.get(0)))
   return vim.diagnostic.get(0)[1]
 end
 local function ask(method, line, character)
@@ -29,7 +30,8 @@ local function session()
   vim.lsp.util.apply_workspace_edit(ask("codeAction", 1, 0)[1].edit, "utf-16")
   wait_for(0)
   vim.cmd("write | edit a.dl")
-  vim.api.nvim_buf_set_lines(0, 0, -1, true, { "/** @holds 2 */", ".decl p(X: number) .output p", "/* é */ q(1)." })
+  local lines = { "/** @holds 2 */", ".decl p(X: number) .output p", "/* é */ q(1)." }
+  vim.api.nvim_buf_set_lines(0, 0, -1, true, lines)
   print(wait_for(1).col)
   vim.api.nvim_buf_set_text(0, 2, 9, 2, 10, { "p" })
   wait_for(0)

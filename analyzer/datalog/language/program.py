@@ -221,7 +221,9 @@ class Program(Parts):
         if errors or not UNSAVED:
             return self._checked(sources, errors, identity, always_cache)
         key = identity, self.knowledge
-        _recent[key] = _recent.pop(key, None) or self._checked(sources, errors, identity, always_cache)
+        _recent[key] = (
+            _recent.pop(key) if key in _recent else self._checked(sources, errors, identity, always_cache)
+        )
         if len(_recent) > _MAX_RECENT:
             del _recent[next(iter(_recent))]
         return _recent[key]

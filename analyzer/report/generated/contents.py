@@ -167,7 +167,10 @@ def _table(isas: Sequence[Isa], name: str) -> Table:
 
 
 def _kind(declaration: Declaration, at: int, lineage: Sequence[str], values: Sequence[object]) -> str:
-    if lineage[0] == "symbol":
+    if lineage[0] == "float":
+        name = f"column {declaration.columns[at].name} of {as_written(declaration.name)}"
+        raise InputError(f"{name} holds floats, which generated tables cannot", declaration.location)
+    if lineage[0] not in ("number", "unsigned"):
         return "instruction" if "Instruction" in lineage else "text"
     numbers = [each for each in values if isinstance(each, int)]
     for kind, low in (("signed", -(2**63)), ("unsigned", 0)):

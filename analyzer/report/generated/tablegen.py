@@ -84,8 +84,8 @@ def _arguments(first: str, values: Iterable[Value]) -> str:
 
 
 def _value(value: Value) -> str:
-    if isinstance(value, int):
-        return hex(value) if value >= 2**63 else str(value)
+    if not isinstance(value, str):
+        return hex(int(value)) if value >= 2**63 else str(value)
     if any(ord(each) < 32 and each not in "\t\n" for each in value):
         raise InputError(f"TableGen cannot spell the control character in {value[:60]!r}")
     return f'"{value.translate(_ESCAPES)}"'
