@@ -149,6 +149,7 @@ def _operand_data(operand: Operand) -> dict[str, Any]:
         "role": operand.name,
         "direction": operand.direction,
         "bits": operand.bits,
+        "registers": sorted({(bits + 31) // 32 for bits in operand.widths or [operand.bits]}),
         "format": operand.format,
         "kinds": sorted(operand.kinds),
         "fixed": operand.fixed,

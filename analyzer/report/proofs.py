@@ -142,16 +142,20 @@ def _quoted(description: str) -> str:
     return description if isinstance(description, Words) else f"`{description}`"
 
 
+def first_sentence(relation: Declaration) -> str:
+    found = _SENTENCE.match(" ".join(relation.doc.text.split("\n\n")[0].split()))
+    return found[0] if found else ""
+
+
 def _meaning(relation: Declaration, values: Sequence[Value | None], describe: Describe) -> str:
     """The first sentence of the relation's doc, with values in place of the columns that it names."""
-    found = _SENTENCE.match(" ".join(relation.doc.text.split("\n\n")[0].split()))
     shown = {
         column.name: str(value) or '""'
         for column, value in zip(relation.columns, values, strict=True)
         if value is not None
     }
     shown.update({name: _quoted(text) for name, text in _descriptions(relation, values, describe).items()})
-    return re.sub(r"`(\w+)`", lambda name: shown.get(name[1], name[0]), found[0] if found else "")
+    return re.sub(r"`(\w+)`", lambda name: shown.get(name[1], name[0]), first_sentence(relation))
 
 
 class _Tree:

@@ -6,22 +6,22 @@ import base64
 import gzip
 import hashlib
 import json
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from importlib.resources import files
 from itertools import combinations
 from string import Template
 from typing import TYPE_CHECKING, Any
 
-from analyzer.datalog.language.syntax import TOOL_QUERY
 from analyzer.diff.isa_diff import diff_isas
-from analyzer.report import proofs
-from analyzer.report.instruction import describe, operand_text, outline
-from analyzer.report.origins import phrase
+from analyzer.isa.opcodes.catalog import SUFFIXES
+from analyzer.prove.causes import Causes
+from analyzer.report.explorer.entries import Entries, Keep
 
 if TYPE_CHECKING:
     from analyzer.isa.instruction_set import Isa
 
 _COMPARED = ("same", "renamed", "changed", "unknown")
+_SCRIPTS = ("elements", "view", "matrix", "detail", "page")
 
 
 def steps_in(isas: Sequence[Isa]) -> int:
@@ -31,30 +31,31 @@ def steps_in(isas: Sequence[Isa]) -> int:
 
 def page(isas: Sequence[Isa], progress: Callable[[], object] = lambda: None) -> str:
     """The data is packed, and only ever reaches the page as text. Its policy allows no request at all."""
-    texts: dict[str, int] = {}
+    kept: dict[str, int] = {}
+
+    def keep(value: Any) -> int:
+        return kept.setdefault(json.dumps(value), len(kept))
+
     targets: dict[str, dict[str, Any]] = {}
     for isa in isas:
-        instructions = {}
+        entries, instructions = Entries(isa, keep), {}
         for mnemonic in isa.mnemonics:
-            instructions[mnemonic] = _instruction(
-                isa, mnemonic, lambda text: texts.setdefault(text, len(texts))
-            )
+            instructions[mnemonic] = entries.of(mnemonic)
             progress()
-        targets[isa.name] = {"base": isa.target.base if isa.has_forms else None, "instructions": instructions}
+        targets[isa.name] = {
+            "base": isa.target.base if isa.has_forms else None,
+            "names": [isa.target.name, *isa.target.aliases] * isa.has_forms,
+            "instructions": instructions,
+        }
     for left, right in _pairs(isas):
-        for entry in diff_isas(left, right).entries:
-            if entry.verdict in _COMPARED and entry.left and entry.right:
-                ends = ((left.name, entry.left), (right.name, entry.right))
-                for (target, name), other in (ends, ends[::-1]):
-                    targets[target]["instructions"][name]["counterparts"].append((*other, entry.verdict))
+        _add_counterparts(left, right, targets, keep)
         progress()
-    packed = gzip.compress(json.dumps({"targets": targets, "texts": list(texts)}).encode(), mtime=0)
-    template, script, style = (
-        files(__name__).joinpath(f"page.{kind}").read_text("utf-8") for kind in ("html", "js", "css")
-    )
+    data = {"targets": targets, "suffixes": SUFFIXES, "kept": list(map(json.loads, kept))}
+    packed = gzip.compress(json.dumps(data, separators=(",", ":")).encode(), mtime=0)
+    script = "\n".join(['"use strict";', *(_part(f"{name}.js") for name in _SCRIPTS)])
     script_hash = _base64(hashlib.sha256(script.encode()).digest())
-    return Template(template).substitute(
-        data=_base64(packed), script=script, style=style, script_hash=script_hash
+    return Template(_part("page.html")).substitute(
+        data=_base64(packed), script=script, style=_part("page.css"), script_hash=script_hash
     )
 
 
@@ -62,34 +63,24 @@ def _pairs(isas: Sequence[Isa]) -> list[tuple[Isa, Isa]]:
     return list(combinations([isa for isa in isas if isa.has_forms and not isa.compat], 2))
 
 
-def _instruction(isa: Isa, mnemonic: str, keep: Callable[[str], int]) -> dict[str, Any]:
-    """Long texts repeat between targets, so `keep` stores each once and gives its number."""
-    data = describe(isa, mnemonic)
-
-    def proof(relation: str, *rest: str) -> int:
-        atom = f"{relation}({', '.join(map(_quoted, (mnemonic, *rest)))})"
-        return keep(proofs.render(isa.database.why(atom, TOOL_QUERY), isa.describe))
-
-    return {
-        **{key: data[key] for key in ("aliases", "description", "classes", "coexec", "no_tree", "note")},
-        "origin": phrase(data),
-        "pseudocode": keep(data["pseudocode"] or ""),
-        "tree": keep("\n".join(outline(data["tree"], "")) if data["tree"] else ""),
-        "forms": list(_forms(data)),
-        "properties": {name: proof("property", name) for name in data["properties"]},
-        "counterparts": [],
-    }
+def _add_counterparts(left: Isa, right: Isa, targets: dict[str, dict[str, Any]], keep: Keep) -> None:
+    diff = diff_isas(left, right)
+    causes = Causes(diff)
+    for entry in diff.entries:
+        if entry.verdict in _COMPARED and entry.left and entry.right:
+            details = {"note": diff.note(entry), "causes": causes.of(entry)}
+            number = keep(
+                {**details, "places": list(dict.fromkeys(each.place for each in diff.changes(entry)))}
+            )
+            ends = ((left.name, entry.left), (right.name, entry.right))
+            for is_left, ((target, name), other) in ((True, ends), (False, ends[::-1])):
+                targets[target]["instructions"][name]["counterparts"].append(
+                    (*other, entry.verdict, number, is_left)
+                )
 
 
-def _forms(data: dict[str, Any]) -> Iterator[list[str]]:
-    for form in data["forms"]:
-        operands = ", ".join(map(operand_text, form["operands"]))
-        implicit = (" ".join(form[key]) for key in ("implicit_reads", "implicit_writes"))
-        yield [form["name"].partition(".")[2], form["encoding"], str(form["opcode"]), operands, *implicit]
-
-
-def _quoted(text: str) -> str:
-    return json.dumps(text, ensure_ascii=False)
+def _part(name: str) -> str:
+    return files(__name__).joinpath(name).read_text("utf-8")
 
 
 def _base64(data: bytes) -> str:

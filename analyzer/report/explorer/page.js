@@ -1,64 +1,42 @@
-"use strict";
+// The controls, the list and the history.
 
-const FILTERS = ["search", "property", "category"];
-const byId = (id) => document.getElementById(id);
-let data;
-
-// Strings among the children become text nodes, so nothing in the data is ever markup.
-function element(tag, properties, ...children) {
-  const made = Object.assign(document.createElement(tag), properties);
-  made.append(...children.flat().filter(Boolean));
-  return made;
-}
+const SETS = ["property", "class"];
+let shown; // The target and name of the instruction that is open.
 
 async function unpack() {
   const bytes = Uint8Array.from(atob(byId("data").textContent), (character) => character.charCodeAt(0));
   return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"))).json();
 }
 
-// The address holds the whole view, so that it can be shared: #target=rdna4&name=s_branch&property=is_branch
-function readView() {
-  const view = Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
-  return Object.hasOwn(data.targets, view.target) ? view : { ...view, target: Object.keys(data.targets)[0] };
-}
-
-function address(changes) {
-  return "#" + new URLSearchParams(Object.entries({ ...readView(), ...changes }).filter(([, value]) => value));
-}
-
-function change(changes) {
-  history.replaceState(null, "", address(changes));
+// Each change is a step for Back. But a search and the choice that ends it are one, as is a run of arrow keys.
+function change(changes, step = "other") {
+  const merges = { typing: ["typing"], choosing: ["typing"], moving: ["typing", "moving"] }[step]?.includes(history.state);
+  const next = address(readView(), changes);
+  history[merges || next === location.hash ? "replaceState" : "pushState"](step, "", next);
   render();
 }
 
-function matches(name, instruction, view) {
-  const names = [name, ...instruction.aliases].join(" ").toLowerCase();
-  const words = (view.search ?? "").toLowerCase().split(/\s+/);
-  return words.every((word) => names.includes(word)) && (!view.property || Object.hasOwn(instruction.properties, view.property));
-}
-
-const categoryOf = (instruction) => instruction.coexec ?? "none";
-const distinct = (values) => [...new Set(values)].sort();
-const everyInstruction = () => Object.values(data.targets).flatMap((target) => Object.values(target.instructions));
-
-function renderList(found, view, total) {
-  const focused = byId("list").contains(document.activeElement);
-  const links = found.map(([name]) => element("a", { href: address({ name }), tabIndex: -1 }, name));
-  const current = links.find((link) => link.textContent === view.name);
+function renderList(found, view, name) {
+  const list = byId("list");
+  const focused = list.contains(document.activeElement);
+  const links = found.map((each) => element("a", { href: address(view, { name: each.name }), tabIndex: -1 }, each.name));
+  const current = links.find((link) => link.textContent === name);
   current?.setAttribute("aria-current", "true");
   // The list is one stop for Tab; the arrow keys move within it.
   if (links.length) (current ?? links[0]).tabIndex = 0;
-  byId("list").replaceChildren(...links.map((link) => element("li", {}, link)));
-  byId("count").textContent = `${found.length} of ${total} instructions`;
-  current?.scrollIntoView({ block: "nearest" });
-  if (focused) current?.focus();
+  const alias = (each) => each.alias && element("small", { className: "quiet" }, `alias ${each.alias}`);
+  list.replaceChildren(...links.map((link, index) => element("li", {}, link, alias(found[index]))));
+  byId("count").textContent = `${found.length} of ${Object.keys(instructionsOf(view.target)).length} instructions`;
+  if (current && history.state !== "typing") current.scrollIntoView({ block: "nearest" });
+  else list.parentElement.scrollTop = 0;
+  if (focused) (current ?? links[0])?.focus();
 }
 
-function renderChart(found, instructions, view) {
+function renderChart(found, view) {
   const focused = byId("chart").contains(document.activeElement) && document.activeElement.value;
-  const counts = distinct(instructions.map(categoryOf)).map((category) => [
+  const counts = distinct(Object.values(instructionsOf(view.target)).map(categoryOf)).map((category) => [
     category,
-    found.filter(([, instruction]) => categoryOf(instruction) === category).length,
+    found.filter(({ instruction }) => categoryOf(instruction) === category).length,
   ]);
   const most = Math.max(1, ...counts.map(([, count]) => count));
   const buttons = counts.map(([category, count]) => {
@@ -72,65 +50,56 @@ function renderChart(found, instructions, view) {
   buttons.find((button) => button.value === focused)?.focus();
 }
 
-function table(headings, rows) {
-  const row = (tag, cells) => element("tr", {}, cells.map((cell) => element(tag, {}, cell)));
-  return element("table", {}, row("th", headings), rows.map((cells) => row("td", cells)));
+function renderChosen(view) {
+  const buttons = () => [...byId("chosen").querySelectorAll("button")];
+  const focused = buttons().indexOf(document.activeElement);
+  const chips = SETS.flatMap((set) => wordsOf(view[set]).map((word, index, words) => {
+    const [name, isNegated] = [word.replace(/^!/, ""), word.startsWith("!")];
+    const becomes = (...other) => () => change({ [set]: words.toSpliced(index, 1, ...other).join(",") });
+    return element("span", { className: "chip" },
+      element("button", { onclick: becomes(isNegated ? name : `!${name}`), ariaPressed: String(isNegated), ariaLabel: `not ${name}` }, "not"),
+      element("code", {}, name),
+      element("button", { onclick: becomes(), ariaLabel: `remove ${name}` }, "×"));
+  }));
+  byId("chosen").replaceChildren(...chips);
+  if (focused >= 0) (buttons()[focused] ?? buttons().at(-1) ?? byId("property")).focus();
 }
 
-const text = (number) => element("pre", { tabIndex: 0 }, data.texts[number]);
-const folded = (title, number) => element("details", {}, element("summary", {}, title), text(number));
-const quiet = (words) => words && element("p", { className: "quiet" }, words);
-const section = (title, ...parts) => element("section", {}, element("h3", {}, title), ...parts);
-
-function counterparts(instruction, view) {
-  return Object.keys(data.targets).filter((target) => target !== view.target).flatMap((target) => {
-    const found = instruction.counterparts.filter(([other]) => other === target);
-    const link = (name) => element("a", { href: address({ target, name }) }, name);
-    return found.length ? found.map(([, name, verdict]) => [target, link(name), verdict]) : [[target, "", "none"]];
-  });
-}
-
-function detail(view) {
-  const { base, instructions } = data.targets[view.target];
-  if (!Object.hasOwn(instructions, view.name)) {
-    const help = "Choose an instruction. The key / goes to the search, and the arrow keys move through the list.";
-    return [quiet(view.name ? `${view.target} has no instruction ${view.name}.` : help)];
+function renderDetail(view, name, found) {
+  const key = JSON.stringify([view.target, name ?? view.name]);
+  if (key !== shown) {
+    const focused = byId("detail").contains(document.activeElement);
+    byId("detail").replaceChildren(...detail(view, name));
+    document.querySelector("main").scrollTop = 0;
+    if (focused) document.querySelector("h2")?.focus();
+    shown = key;
   }
-  const instruction = instructions[view.name];
-  const properties = Object.entries(instruction.properties).map(([name, proof]) => folded(name, proof));
-  const others = counterparts(instruction, view);
-  const where = view.target + (base ? ` (derived from ${base})` : "");
-  return [
-    element("h2", {}, view.name),
-    quiet([where, categoryOf(instruction), instruction.classes.join(" ")].filter(Boolean).join(" · ")),
-    quiet(instruction.aliases.length && `Also written ${instruction.aliases.join(", ")}`),
-    instruction.description && element("p", {}, instruction.description),
-    section("Pseudocode", quiet(instruction.origin), quiet(instruction.no_tree ?? instruction.note),
-      data.texts[instruction.pseudocode] && text(instruction.pseudocode),
-      data.texts[instruction.tree] && folded("tree", instruction.tree)),
-    section("Properties, with their proofs", properties.length ? properties : quiet(instruction.no_tree ? "unknown" : "none")),
-    others.length && section("On other targets", table(["Target", "Instruction", "Behaviour"], others)),
-    instruction.forms.length && section("Forms", table(["Variant", "Encoding", "Opcode", "Operands", "Reads", "Writes"], instruction.forms)),
-  ].filter(Boolean);
+  for (const link of byId("detail").querySelectorAll("a")) link.href = address(view, link.changes);
+  const typed = name && stemOf(view.name.trim().toLowerCase());
+  const alias = name && (instructionsOf(view.target)[name].aliases.includes(typed) ? typed : found.find((each) => each.name === name)?.alias);
+  byId("alias")?.replaceChildren(notice(alias && `An alias matched: on ${view.target}, ${alias} is ${name}.`) || "");
 }
 
 function render() {
   const view = readView();
-  const all = Object.entries(data.targets[view.target].instructions);
-  const found = all.filter(([name, instruction]) => matches(name, instruction, view));
-  const leads = ([name]) => Number(name.startsWith((view.search ?? "").trim().toLowerCase()));
-  found.sort((first, second) => leads(second) - leads(first));
-  for (const id of [...FILTERS, "target"]) {
-    if (byId(id).value !== (view[id] ?? "")) byId(id).value = view[id] ?? "";
+  const name = view.name ? findInstruction(view.target, view.name) : undefined;
+  const found = candidates(view);
+  for (const id of ["search", "target", "category", ...SETS]) {
+    const value = (SETS.includes(id) ? wordsOf(view[id]).at(-1) : view[id]) ?? "";
+    if (byId(id).value !== value) byId(id).value = value;
   }
-  renderChart(found, all.map(([, instruction]) => instruction), view);
-  renderList(found.filter(([, each]) => !view.category || categoryOf(each) === view.category), view, all.length);
-  byId("detail").replaceChildren(...detail(view));
-  document.title = view.name ? `${view.name} on ${view.target}` : "ISA explorer";
+  const known = Object.keys(data.targets).join(", ");
+  const lack = view.unknownTarget && `This page has no target ${view.unknownTarget}, only ${known}. It shows ${view.target}.`;
+  byId("warning").replaceChildren(notice(lack) || "");
+  renderChosen(view);
+  renderDetail(view, name, found);
+  renderChart(found, view);
+  renderList(found.filter((each) => !view.category || categoryOf(each.instruction) === view.category), view, name);
+  document.title = view.name ? `${name ?? view.name} on ${view.target}` : "ISA explorer";
 }
 
 function onKey(event) {
-  if (event.ctrlKey || event.metaKey || event.altKey) return;
+  if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing) return;
   const links = [...byId("list").querySelectorAll("a")];
   const at = links.indexOf(event.target);
   const inSearch = event.target === byId("search");
@@ -138,7 +107,7 @@ function onKey(event) {
   const next = at >= 0 ? links[moves[event.key]] : inSearch && ["ArrowDown", "Enter"].includes(event.key) && links[0];
   if (next) {
     next.focus();
-    change({ name: next.textContent });
+    change({ name: next.textContent }, event.key === "Enter" ? "choosing" : "moving");
   } else if ((event.key === "/" && !inSearch) || (at === 0 && event.key === "ArrowUp")) {
     byId("search").focus();
     byId("search").select();
@@ -148,15 +117,41 @@ function onKey(event) {
   event.preventDefault();
 }
 
+function onListClick(event) {
+  const link = event.target.closest("a");
+  if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return;
+  event.preventDefault();
+  link.focus();
+  change({ name: link.textContent }, "choosing");
+}
+
+// Each choice adds to the set, and "any" empties it. Keys pass over other options on their way, and those are not kept.
+function offerSet(set, values) {
+  const select = byId(set);
+  const negated = element("optgroup", { label: "not" }, values.map((each) => option(`!${each}`, `not ${each}`)));
+  select.append(option("", "any"), ...values.map((each) => option(each)), negated);
+  let beforeKeys;
+  select.onkeydown = ({ key }) => (beforeKeys = key === "Enter" ? undefined : beforeKeys ?? wordsOf(readView()[set]));
+  select.onblur = select.onpointerdown = () => (beforeKeys = undefined);
+  select.oninput = () => {
+    const name = (word) => word.replace(/^!/, "");
+    const others = (beforeKeys ?? wordsOf(readView()[set])).filter((word) => name(word) !== name(select.value));
+    change({ [set]: select.value && [...others, select.value].join(",") });
+  };
+}
+
 async function start() {
   data = await unpack();
-  const options = (values) => values.map((value) => element("option", { value }, value || "any"));
-  byId("target").append(...options(Object.keys(data.targets)));
-  byId("property").append(...options(["", ...distinct(everyInstruction().flatMap((each) => Object.keys(each.properties)))]));
-  byId("category").append(...options(["", ...distinct(everyInstruction().map(categoryOf))]));
-  for (const id of [...FILTERS, "target"]) {
-    byId(id).addEventListener("input", () => change({ [id]: byId(id).value }));
-  }
+  const every = Object.values(data.targets).flatMap((target) => Object.values(target.instructions));
+  byId("target").append(...Object.keys(data.targets).map((each) => option(each)));
+  byId("category").append(option("", "any"), ...distinct(every.map(categoryOf)).map((each) => option(each)));
+  offerSet("property", distinct(every.flatMap((each) => Object.keys(each.properties))));
+  offerSet("class", distinct(every.flatMap((each) => each.classes)));
+  byId("search").oninput = ({ target }) => change({ search: target.value }, "typing");
+  byId("category").oninput = ({ target }) => change({ category: target.value });
+  byId("target").oninput = ({ target }) => change({ target: target.value, name: counterpartOf(readView(), target.value) });
+  byId("list").onclick = onListClick;
+  history.scrollRestoration = "manual";
   addEventListener("hashchange", render);
   addEventListener("keydown", onKey);
   render();
