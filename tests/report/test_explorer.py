@@ -198,7 +198,7 @@ def test_the_picture_of_a_matrix_follows_the_manual(page, address):
         for i in range(32)
         for k in range(8)
     ]
-    page.get_by_label("Matrix").select_option("D")
+    page.locator("#detail").get_by_label("Matrix").select_option("D")
     wanted = [
         f"D[{i}][{j}]: lane {32 * (i // 4 % 2) + j}, v{4 * (i // 8) + i % 4}"
         for i in range(32)
