@@ -1,8 +1,8 @@
 """The language server: the time from an edit to its diagnostics, and its memory over many edits.
 
 Run from the checkout: python -m benchmarks.editor [EDITS]
-Times are those that a client sees, over standard input and output. Each is set against the time of
-`python -c "import numpy, networkx"`, measured between the edits. Every edit gives a text not seen before.
+An edit's time is the CPU time of the server and its workers, and also the wait that a client sees. Each is set
+against that of `python -c "import numpy, networkx"`, run between the edits. Every edit gives a new text.
 """
 
 import statistics
@@ -46,41 +46,44 @@ def rules(last=""):
     return lambda edit: "".join(block.format(number, edit) for number in range(40)) + last.format(edit)
 
 
-def seconds(action, *arguments):
-    start = time.perf_counter()
-    result = action(*arguments)
-    return time.perf_counter() - start, result
+def family(client):
+    server = psutil.Process(client.process.pid)
+    return [server, *server.children()]
 
 
 def timed(client, title, name, text):
+    def cpu_seconds():
+        own = psutil.Process().cpu_times()
+        return sum(sum(each.cpu_times()[:2]) for each in family(client)), own.children_user + own.children_system
+
     client.check(name, text(0))
-    pairs = []
+    before, waits = cpu_seconds(), []
     for edit in range(1, ROUNDS + 1):
-        took, diagnostics = seconds(client.check, name, text(edit))
-        pairs.append((took, seconds(subprocess.run, [sys.executable, "-c", "import numpy, networkx"])[0]))
+        start = time.perf_counter()
+        diagnostics = client.check(name, text(edit))
+        middle = time.perf_counter()
+        subprocess.run([sys.executable, "-c", "import numpy, networkx"], check=True)
+        waits.append((middle - start) / (time.perf_counter() - middle))
+    edits, imports = (now - then for now, then in zip(cpu_seconds(), before, strict=True))
     client.close(name)
-    edits, imports = zip(*pairs, strict=True)
-    median, reference = statistics.median(edits), statistics.median(imports)
-    ratios = {"median ratio": median / reference, "worst ratio": max(edits) / reference}
     return {
         "file": title,
         "diagnostics": len(diagnostics),
-        "edit, s": median,
-        "imports, s": reference,
-        **ratios,
+        "edit, CPU s": edits / ROUNDS,
+        "ratio of CPU time": edits / imports,
+        "median ratio of waits": statistics.median(waits),
     }
 
 
 def memory(client, title, name, text, edits):
     """Of the server and its workers. A hover follows every tenth edit."""
-    row, server = {"file": title}, psutil.Process(client.process.pid)
+    row = {"file": title}
     for edit in range(1, edits + 1):
         client.check(name, text(edit))
         if edit % 10 == 1:
             assert client.at("hover", name, "§property" if name.endswith(".dl") else "§v_mov_b32 v0")
         if edit % (edits // 5) == 0:
-            processes = (server, *server.children())
-            row[f"MB at {edit}"] = sum(each.memory_info().rss for each in processes) / 1e6
+            row[f"MB at {edit}"] = sum(each.memory_info().rss for each in family(client)) / 1e6
     client.close(name)
     return row
 

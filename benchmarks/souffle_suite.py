@@ -1,6 +1,6 @@
 """Runs Soufflé's own test programs, and compares each output with the answer that comes with it.
 
-    python benchmarks/souffle_suite.py CHECKOUT/tests/evaluation [NAME]...
+    python -m benchmarks.souffle_suite CHECKOUT/tests/evaluation [NAME]...
 
 The programs are not part of this project: clone github.com/souffle-lang/souffle for them.
 """

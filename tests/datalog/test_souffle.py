@@ -166,6 +166,7 @@ def test_a_stored_program_means_the_same(monkeypatch, tmp_path):
         ("§.lattice L<> { Bottom -> 0 }", ".lattice"),
         ("§.limitsize r(n=3)", ".limitsize"),
         ("§#define A 1", "#define"),
+        ("r(§__LINE__).", "Soufflé's __LINE__ is not supported"),
         ("r(§autoinc()).", "autoinc"),
         ("r(§$).", "counter $"),
         ('r(§ord("a")).', "functor ord"),
@@ -273,6 +274,36 @@ def test_negation_of_random_groups_is_the_complement():
         text = group(3)
         holds, fails = ([row["X"] for row in database.query(f"n(X), {sign}{text}")] for sign in ("", "!"))
         assert sorted(holds + fails) == [1, 2, 3, 4]
+
+
+NEW_WORDS = (
+    "nil mean lnot land lor lxor bshru true false as float unsigned eqrel inline btree magic input output "
+    "printsize choice include once pragma plan ord autoinc to_float functor lattice debug_delta number_type"
+)
+
+
+def test_a_program_means_the_same_with_new_keywords_for_names():
+    """The first release reserved none of them."""
+    rng = random.Random(0)
+
+    def term(depth, names):
+        if not depth:
+            return rng.choice([*names, "2"])
+        one, other = (term(rng.randrange(depth), names) for _ in range(2))
+        fold = f"{rng.choice(['sum', 'min', 'max'])} ({term(depth - 1, ['{4}'])}) : {{0}}({{4}})"
+        forms = [f"{one} {rng.choice(['+', '-', '-', 'bor'])} {other}", f"-{one}", f"min({one}, {other})"]
+        return rng.choice([*forms, fold, "sum {4} - 1 : {0}({4})", "{2} - count : {0}(_)"])
+
+    for _ in range(150):
+        text = (
+            ".type {5} <: number .decl {0}({2}: {5})\n{0}(1).{0}(3). .decl {1}({3}: number)\n"
+            f"{{1}}({term(2, ['{2}', '{3}'])}) :- {{0}}({{2}}), {{3}} = {term(3, ['{2}'])}, {{3}} != {{2}}.{{1}}(7)."
+        )
+        plain, reserved = (
+            Database(Program.parse(text.format(*names))).rows(names[1])
+            for names in ("pqABCT", rng.sample(NEW_WORDS.split(), 6))
+        )
+        assert plain == reserved, text
 
 
 def test_why_says_that_a_row_was_dropped():

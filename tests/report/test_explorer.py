@@ -22,8 +22,8 @@ def address(tmp_path_factory):
         "explore", "-o", "page.html", "--isa", "cdna4", "--isa", "gfx1201", "--overlay", "mine", cwd=folder
     )
     assert result.returncode == 0, result.stderr
-    # Two of the five targets, whose page must stay under 10 MB.
-    assert (folder / "page.html").stat().st_size < 4e6
+    # A page of all targets must stay under 10 MB.
+    assert (folder / "page.html").stat().st_size < 2e6
     return (folder / "page.html").as_uri()
 
 

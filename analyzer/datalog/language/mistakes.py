@@ -157,6 +157,8 @@ class _Checker:
     def binding_hint(self, variable: Variable, literal: object) -> str:
         if isinstance(literal, Reduction):
             return "; it is also used outside the aggregate, so it must be bound there"
+        if variable.name in ("__FILE__", "__LINE__", "__INCL__"):
+            return f"; Soufflé's {variable.name} is not supported"
         if variable.name[0].islower():
             return f'; for the string, write "{variable.name}"'
         return "; for any value, write _" if isinstance(literal, Atom) else ""
