@@ -1,7 +1,7 @@
 """The language server: the time from an edit to its diagnostics, and its memory over many edits.
 
 Run from the checkout: python -m benchmarks.editor [EDITS]
-An edit's time is the CPU time of the server and its workers, and also the wait that a client sees. Each is set
+An edit's time is the CPU time of the server and its workers, and the wait that a client sees. Each is set
 against that of `python -c "import numpy, networkx"`, run between the edits. Every edit gives a new text.
 """
 
@@ -54,7 +54,9 @@ def family(client):
 def timed(client, title, name, text):
     def cpu_seconds():
         own = psutil.Process().cpu_times()
-        return sum(sum(each.cpu_times()[:2]) for each in family(client)), own.children_user + own.children_system
+        return sum(
+            sum(each.cpu_times()[:2]) for each in family(client)
+        ), own.children_user + own.children_system
 
     client.check(name, text(0))
     before, waits = cpu_seconds(), []

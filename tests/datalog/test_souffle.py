@@ -297,7 +297,8 @@ def test_a_program_means_the_same_with_new_keywords_for_names():
     for _ in range(150):
         text = (
             ".type {5} <: number .decl {0}({2}: {5})\n{0}(1).{0}(3). .decl {1}({3}: number)\n"
-            f"{{1}}({term(2, ['{2}', '{3}'])}) :- {{0}}({{2}}), {{3}} = {term(3, ['{2}'])}, {{3}} != {{2}}.{{1}}(7)."
+            f"{{1}}({term(2, ['{2}', '{3}'])}) :- {{0}}({{2}}), {{3}} = {term(3, ['{2}'])}, "
+            "{3} != {2}.{1}(7)."
         )
         plain, reserved = (
             Database(Program.parse(text.format(*names))).rows(names[1])
