@@ -83,7 +83,7 @@ def memory(client, title, name, text, edits):
     for edit in range(1, edits + 1):
         client.check(name, text(edit))
         if edit % 10 == 1:
-            assert client.at("hover", name, "§property" if name.endswith(".dl") else "§v_mov_b32 v0")
+            assert client.at("hover", name, "§property(" if name.endswith(".dl") else "§v_mov_b32 v0")
         if edit % (edits // 5) == 0:
             row[f"MB at {edit}"] = sum(each.memory_info().rss for each in family(client)) / 1e6
     client.close(name)
