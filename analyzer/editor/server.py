@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import asyncio
 import contextlib
+import logging
 import os
 import re
 import sys
@@ -61,6 +62,11 @@ class _Protocol(LanguageServerProtocol):
             raise
 
 
+def _is_no_refusal(record: logging.LogRecord) -> bool:
+    """The client is told of a refusal, so its log needs no traceback."""
+    return not (record.exc_info and isinstance(record.exc_info[1], JsonRpcException))
+
+
 class Server(LanguageServer):
     def __init__(self, defaults: Settings, version: str) -> None:
         super().__init__(SOURCE, version, protocol_cls=_Protocol)
@@ -75,6 +81,7 @@ class Server(LanguageServer):
 
     def serve(self) -> bool:
         """On standard input and output. Gives whether the client asked it to shut down."""
+        logging.getLogger("pygls.protocol.json_rpc").addFilter(_is_no_refusal)
         try:
             # pygls closes the stream, which the command still flushes.
             self.start_io(stdout=os.fdopen(os.dup(sys.stdout.fileno()), "wb"))

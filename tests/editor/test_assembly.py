@@ -35,6 +35,7 @@ def test_a_finding_has_its_span_and_cause(kernel):
     assert covered(KERNEL, wait["relatedInformation"][0]["location"]["range"]).startswith("s_load_dword")
 
 
+@pytest.mark.sweep
 def test_findings_are_those_of_check(client):
     for path in sorted((ROOT / "examples/cases").glob("[lm]*/*.s")):
         shown = client.check("case.s", path.read_text())

@@ -3,6 +3,7 @@
 import json
 import subprocess
 
+import pytest
 import regex
 
 from analyzer.editor.language import RUN_EXAMPLES
@@ -43,6 +44,7 @@ vim.cmd("qall!")
 """
 
 
+@pytest.mark.sweep
 def test_a_session_in_neovim(tmp_path):
     save(tmp_path / "k.s", "s_load_dword s2, s[0:1], 0\nv_mov_b32 v1, s2\ns_endpgm\n")
     save(tmp_path / "session.lua", SESSION)

@@ -5,6 +5,8 @@ import pytest
 from tests.editor.client import covered, edited
 from tests.helpers.pages import save
 
+pytestmark = pytest.mark.sweep
+
 PSEUDO, TABLE, CHECK = "mine/facts/a.pseudo", "mine/facts/wait_states.tsv", "mine/rules/checks/a.dl"
 TEXT = """\
 @function doubled(value)
