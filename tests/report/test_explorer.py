@@ -6,7 +6,12 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 import analyzer
+from analyzer.isa.targets import all_targets
+from analyzer.knowledge.folders import Knowledge
+from analyzer.report.explorer.matrices import layouts
 from tests.helpers.project import analyze, tool
+
+pytestmark = pytest.mark.sweep
 
 MARKUP = "</script><img src=x onerror=\"document.title='run'\"> $data"
 
@@ -207,6 +212,14 @@ def test_the_picture_of_a_matrix_follows_the_manual(page, address):
     assert titles() == wanted
     page.get_by_label("Arrange").select_option("lane")
     assert sorted(titles()) == sorted(wanted) and titles()[32] == "D[4][0]: lane 32, v0"
+
+
+@pytest.mark.parametrize("target", [each.name for each in all_targets(Knowledge())])
+def test_every_matrix_instruction_has_its_pictures(target):
+    isa = analyzer.load_isa(target)
+    variants = [each for row in isa.query("is_matrix(I)") for each in isa.facts.exporter.variants(row["I"])]
+    pictured = {each.name: [one["name"] for one in layouts(isa.semantics, each)] for each in variants}
+    assert [name for name, found in pictured.items() if found != list("ABCD")] == []
 
 
 @pytest.mark.parametrize("size", [(375, 553), (1200, 700)])
