@@ -37,7 +37,7 @@ def with_private_accesses(module: Module, knowledge: Knowledge) -> Module:
     instructions = list(module.instructions)
     for start, end in pairwise([*sorted(each for each in starts if each is not None), len(instructions)]):
         kernel = kernels.get(start)
-        offset = kernel and _wave_offset(kernel, module, knowledge)
+        offset = _wave_offset(kernel, module, knowledge) if kernel else None
         held = set() if kernel else {_passed_to_functions(knowledge)}
         for index in range(start, end) if offset or held else ():
             if operation := instructions[index].operation:
