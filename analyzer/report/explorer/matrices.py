@@ -67,5 +67,5 @@ def _product(semantics: Semantics, variant: Variant) -> tuple[t.Term, str]:
         (part, write.place.value)
         for write in flat.writes
         for part in t.in_order([write.value])
-        if part.op is t.Op.CALL and part.value.name.endswith("matrix_product")
+        if part.op is t.Op.CALL and part.value.name.endswith(("matrix_product", "scaled_product"))
     )
