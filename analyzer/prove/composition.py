@@ -14,7 +14,7 @@ from analyzer.isa.semantics import NoSemanticsError, Semantics
 from analyzer.machine.compile.compiler import state_words
 from analyzer.machine.faults import Fault
 from analyzer.machine.helpers.mode import DEFAULT_MODE
-from analyzer.machine.launching.waves import is_vector_register
+from analyzer.machine.runtime.cohort import is_vector_register
 from analyzer.prove.solver import Undecided
 from analyzer.terms import term as t
 from analyzer.terms.flatten import Flat, Store

@@ -13,8 +13,9 @@ from analyzer.asm.model import Module, Operation, Register
 from analyzer.flow.operations import word_names
 from analyzer.isa.opcodes.variants import Variant
 from analyzer.isa.semantics import Semantics
-from analyzer.machine.launching.waves import is_vector_register, run_waves
+from analyzer.machine.launching.waves import run_waves
 from analyzer.machine.runtime.arrays import Value
+from analyzer.machine.runtime.cohort import is_vector_register
 from analyzer.prove.composition import Composition, initial, lane_is_on
 from analyzer.terms import term as t
 from analyzer.terms.operators import FlattenError

@@ -22,7 +22,8 @@ from analyzer.isa.behaviours.flattening import Flattener, register_file
 from analyzer.isa.instruction_set import Isa
 from analyzer.isa.opcodes.variants import Operand, Variant
 from analyzer.machine.helpers.mode import DEFAULT_MODE, mode_register
-from analyzer.machine.launching.waves import is_vector_register, run_waves
+from analyzer.machine.launching.waves import run_waves
+from analyzer.machine.runtime.cohort import is_vector_register
 from analyzer.terms.floats import ARITHMETIC, FloatFormat
 from analyzer.terms.term import ones
 

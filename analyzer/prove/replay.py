@@ -14,8 +14,9 @@ import numpy as np
 from analyzer.asm.model import Module
 from analyzer.isa.semantics import Semantics
 from analyzer.machine.faults import RunError
-from analyzer.machine.launching.waves import Waves, is_vector_register, run_waves
+from analyzer.machine.launching.waves import Waves, run_waves
 from analyzer.machine.runtime.arrays import Value
+from analyzer.machine.runtime.cohort import is_vector_register
 from analyzer.terms import term as t
 from analyzer.terms.term import Term
 

@@ -23,7 +23,7 @@ from analyzer.knowledge.folders import Knowledge
 from analyzer.machine.faults import RunError
 from analyzer.machine.helpers.formats import FloatMode
 from analyzer.machine.helpers.mode import DEFAULT_MODE, mode_fields, mode_register
-from analyzer.machine.launching.waves import is_vector_register
+from analyzer.machine.runtime.cohort import is_vector_register
 from analyzer.prove.assumptions import Assumptions, read_assumptions
 from analyzer.prove.composition import Composition, initial
 from analyzer.prove.replay import MEMORY, Replayer, State, trials

@@ -7,11 +7,10 @@ from functools import partial
 
 import numpy as np
 
-from analyzer.machine.launching.waves import is_vector_register
 from analyzer.machine.order.counters import Counters
 from analyzer.machine.order.events import Events, Witness
 from analyzer.machine.runtime.arrays import Value, spread
-from analyzer.machine.runtime.cohort import Cohort
+from analyzer.machine.runtime.cohort import Cohort, is_vector_register
 
 _ALL_LANES = np.uint64(2**64 - 1)
 

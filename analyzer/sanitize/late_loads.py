@@ -8,11 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from analyzer.machine.launching.waves import is_vector_register
 from analyzer.machine.order.counters import Counters
 from analyzer.machine.order.sites import WatchedSite
 from analyzer.machine.runtime.arrays import Value, lane_bits, spread
-from analyzer.machine.runtime.cohort import Cohort
+from analyzer.machine.runtime.cohort import Cohort, is_vector_register
 
 
 class _Delayed(NamedTuple):

@@ -9,7 +9,8 @@ import pytest
 import analyzer
 from analyzer.asm.reader import read_assembly
 from analyzer.flow.operations import word_names
-from analyzer.machine.launching.waves import is_vector_register, run_waves
+from analyzer.machine.launching.waves import run_waves
+from analyzer.machine.runtime.cohort import is_vector_register
 from tests.helpers.llvm import TARGETS, sample_line
 
 WAVES = 48

@@ -15,14 +15,14 @@ from analyzer.terms.operators import FlattenError
 from analyzer.terms.term import TRUE, Op, Term
 
 FILES = ("VGPR", "SGPR")
-_WIDEST_SPAN = 1 << 16
+WIDEST_SPAN = 1 << 16
 
 
 def further(address: Term, distance: int) -> Term:
     return t.binary(Op.ADD, address, t.constant(distance, address.bits))
 
 
-def _split_address(address: Term) -> tuple[Term, int]:
+def split_address(address: Term) -> tuple[Term, int]:
     if address.op is Op.ADD and address.args[1].op is Op.CONSTANT:
         return address.args[0], t.signed_value(address.args[1].value, address.bits)
     if address.op is Op.CONSTANT:
@@ -60,14 +60,14 @@ class Accesses:
         ]
         accesses += [(store.space, store.address, store.guard, True, store.value.bits) for store in plain]
         for space, address, guard, writing, bits in accesses:
-            base, distance = _split_address(address)
+            base, distance = split_address(address)
             self.spans[space, base, guard, writing] += [distance, distance + bits // 8]
         return plain
 
     def locate(self, space: str, address: Term, guard: Term, size: int, writing: bool) -> str:
         if space not in SPACES:
             raise FlattenError(f"it reads {space.lower()} memory")
-        source, (base, offset) = self.source, _split_address(address)
+        source, (base, offset) = self.source, split_address(address)
         access = source.refer(Access(space, offset, size, writing, self.is_vector))
         return source.assign(f"m.locate(w, {access}, {source.listed((base, guard))})")
 
@@ -75,10 +75,10 @@ class Accesses:
         """A site, and the arguments that pick these bits from it."""
         if bits not in (8, 16, 32, 64):
             raise FlattenError(f"memory cannot be accessed {bits} bits at a time")
-        base, distance = _split_address(address)
+        base, distance = split_address(address)
         key = (space, base, guard, writing)
         low, high = min(self.spans[key]), max(self.spans[key])
-        if high - low > _WIDEST_SPAN:
+        if high - low > WIDEST_SPAN:
             return self.locate(space, address, guard, bits // 8, writing), f"0, {bits // 8}"
         if key not in self.sites:
             self.sites[key] = self.locate(space, further(base, low), guard, high - low, writing)

@@ -59,13 +59,13 @@ class Program:
     def setting(self, cohort: Cohort) -> Value:
         mode = cohort.registers["mode"]
         modes = set(mode.flat)
-        indexing = [each for each in modes if self._is_indexing(int(each))]
+        indexing = [each for each in modes if self.is_indexing(int(each))]
         if not indexing:
             return mode
         m0 = cohort.registers["m0"] * (len(modes) == 1 or np.isin(mode, indexing))
         return m0.astype(np.uint64) << np.uint64(32) | mode
 
-    def _is_indexing(self, mode: int) -> bool:
+    def is_indexing(self, mode: int) -> bool:
         return depends_on_m0(self.semantics, self.module.wave, mode)
 
     def build(self, index: int, setting: int) -> Step:
@@ -102,7 +102,7 @@ class Program:
         if "repeat" in helpers_of(self.semantics, operation.variant):
             step = _repeating(step)
         may_write_m0 = ["m0"] in words.values() or not self.semantics.bound(operation.variant).is_vector
-        return _renewing_setting(step) if may_write_m0 and self._is_indexing(mode) else step
+        return _renewing_setting(step) if may_write_m0 and self.is_indexing(mode) else step
 
     def step(self, index: int, forms: tuple[Form, ...], mode: FloatMode, arguments: tuple[Any, ...]) -> Step:
         """`arguments` are what the forms' template takes."""

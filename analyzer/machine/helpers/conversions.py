@@ -26,7 +26,7 @@ from analyzer.machine.helpers.formats import (
 from analyzer.machine.helpers.rounding import last_place, rounded
 from analyzer.trees.nodes import Kind, Type
 
-_NAME = re.compile(r"([a-z0-9]+)_to_([a-z0-9]+)(?:_(sr|rtz|rne|ieee))?(_scale)?")
+CONVERSION = re.compile(r"([a-z0-9]+)_to_([a-z0-9]+)(?:_(sr|rtz|rne|ieee))?(_scale)?")
 _INTEGER = re.compile(r"([iu])(4|8|16|32)")
 _NORMALISED = {"snorm": (-1, 32767), "unorm": (0, 65535)}
 _FIXED_ROUNDINGS = {"rtz": Rounding.ZERO, "rne": Rounding.NEAREST, "sr": Rounding.NEAREST}
@@ -35,7 +35,7 @@ _FIXED_ROUNDINGS = {"rtz": Rounding.ZERO, "rne": Rounding.NEAREST, "sr": Roundin
 def conversion(name: str, types: tuple[Type, ...], result: Type, mode: FloatMode) -> Function | None:
     if name == Kind.CAST and format_of(types[0]) and format_of(result):
         name = f"{types[0]}_to_{result}"
-    if not (match := _NAME.fullmatch(name.lower())):
+    if not (match := CONVERSION.fullmatch(name.lower())):
         return None
     source, target, rounding, scaled = match.groups()
     read = _reader(source, types[0], mode)
@@ -72,7 +72,7 @@ def _reader(source: str, given: Type, mode: FloatMode) -> Function | None:
         if mode.controls(format).flushes_inputs:
             return lambda x: format.widened(format.flushed(x))
         return format.widened
-    if not (limits := _limits(source)) or given.is_float:
+    if not (limits := integer_limits(source)) or given.is_float:
         return None
     if str(given) == source:
         return lambda x: np.asarray(x, np.float64)
@@ -80,7 +80,7 @@ def _reader(source: str, given: Type, mode: FloatMode) -> Function | None:
     return lambda x: ((np.asarray(x).astype(np.int64) - low & high - low) + low).astype(np.float64)
 
 
-def _limits(name: str) -> tuple[int, int] | None:
+def integer_limits(name: str) -> tuple[int, int] | None:
     if not (match := _INTEGER.fullmatch(name)):
         return None
     count = 1 << int(match[2])
@@ -93,7 +93,7 @@ def _to_integer(read: Function, target: str, result: Type) -> Function | None:
     if target in _NORMALISED:
         low, factor = _NORMALISED[target]
         return lambda x: np.rint(_clipped(read(x), low, 1) * factor).astype(dtype)
-    if not (limits := _limits(target)):
+    if not (limits := integer_limits(target)):
         return None
     return lambda x: _clipped(read(x), *limits).astype(dtype)
 

@@ -36,7 +36,7 @@ class _Operand(NamedTuple):
         bits = self.layout.gather(self.items)
         if format := FORMATS.get(self.format):
             return format.widened(format.from_bits(bits))
-        sign = 1 << _width(self.format) - 1 if self.format.startswith("i") else 0
+        sign = 1 << element_bits(self.format) - 1 if self.format.startswith("i") else 0
         return ((bits ^ sign).astype(np.int64) - sign).astype(np.float64)
 
 
@@ -82,7 +82,7 @@ def _relaid(bits: int, value: Values, width: Values, old: str, new: str) -> Valu
     return _registers(result, int(width), dwords.shape[:-2])
 
 
-def _width(format: str) -> int:
+def element_bits(format: str) -> int:
     if integer := _INTEGER.fullmatch(format):
         return int(integer[2])
     if format not in FORMATS:
@@ -119,7 +119,7 @@ def _multiply(sizes: list[int], mode: FloatMode, *arguments: Values) -> Values:
 
     def read(number: int, axes: str) -> _Operand:
         format, layout = formats[number], arguments[3 * number + 2]
-        return _operand(registers[number], waves, _width(format), format, layout, axes)
+        return _operand(registers[number], waves, element_bits(format), format, layout, axes)
 
     c, a, b = read(0, "bij"), read(1, "bik"), read(2, "bkj")
     total, left, right = c.values(), a.values(), b.values()
@@ -152,7 +152,7 @@ def _multiply(sizes: list[int], mode: FloatMode, *arguments: Values) -> Values:
     total = summed(total.reshape(-1, *total.shape[2:]), factors, adder, mode)
     result = c.items.copy()
     c.layout.scatter(_encoded(total, c.format), result)
-    return _registers(result, _width(c.format), waves)
+    return _registers(result, element_bits(c.format), waves)
 
 
 def _scales(dwords: Values, waves: tuple[int, ...], rows: int, depth: int) -> Values:

@@ -12,8 +12,8 @@ import numpy as np
 from analyzer.asm.model import Operation, Register
 from analyzer.flow.operations import word_names
 from analyzer.machine.helpers.formats import FORMATS
-from analyzer.machine.launching.waves import is_vector_register
 from analyzer.machine.runtime.arrays import Value
+from analyzer.machine.runtime.cohort import is_vector_register
 
 # An operand's format, such as pk2_f16. Floats of 8 bits differ between targets, so they stay bits.
 _NUMBERS = re.compile(r"(?:pk[0-9]+_)?((?:f|bf)16|f32|f64|[iu](?:8|16|32|64))")

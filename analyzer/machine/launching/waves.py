@@ -15,13 +15,9 @@ from analyzer.machine.compile.program import Program
 from analyzer.machine.helpers.mode import DEFAULT_MODE
 from analyzer.machine.launching.scheduler import Scheduler
 from analyzer.machine.runtime.arrays import Value, spread
-from analyzer.machine.runtime.cohort import Cohort, Registers, merged
+from analyzer.machine.runtime.cohort import Cohort, Registers, is_vector_register, merged
 from analyzer.machine.runtime.memory import Memory, Region
 from analyzer.support.defaults import MAX_STEPS
-
-
-def is_vector_register(name: str) -> bool:
-    return name[0] in "va" and name[1:].isdigit()
 
 
 @dataclass(frozen=True)

@@ -14,6 +14,10 @@ from analyzer.machine.runtime.arrays import ALL_ONES, ZERO, Value
 Numbered = Mapping[tuple[str, int], str]
 
 
+def is_vector_register(name: str) -> bool:
+    return name[0] in "va" and name[1:].isdigit()
+
+
 class Registers(dict[str, Value]):
     """32-bit words by name: `v3`, `a0`, `s7`, `vcc_lo`, `m0`, `scc`, `mode`. One never written is 0."""
 

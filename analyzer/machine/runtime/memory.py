@@ -24,7 +24,7 @@ from analyzer.machine.runtime.sites import Bytes, Part, Pattern, Site
 SPACES = ("GLOBAL", "LDS", "SCRATCH", "FLAT", "GDS")
 
 _GDS_BYTES = 65536
-_WIDEST_SCALAR_LOAD = 64
+WIDEST_SCALAR_LOAD = 64
 _TICKS_A_READING = 100
 _PATTERNS_KEPT = 16
 
@@ -91,7 +91,7 @@ class Memory:
     def __init__(
         self, regions: list[Region], lds_bytes: int, scratch_bytes: int, lds_ignored_from: int
     ) -> None:
-        self._lds_ignored_from = lds_ignored_from
+        self.lds_ignored_from = lds_ignored_from
         self.regions = sorted(regions, key=lambda region: region.address)
         self._starts = [region.address for region in self.regions]
         self.lds_bytes, self.scratch_bytes = lds_bytes, scratch_bytes
@@ -162,7 +162,7 @@ class Memory:
         own = _gathered(np.uint32(0) if address is None else address, lanes)
         own = own + np.uint32(offset % APERTURE_BYTES)
         if space == "LDS":
-            kept = own.ravel() < max(store.size - size + 1, self._lds_ignored_from)
+            kept = own.ravel() < max(store.size - size + 1, self.lds_ignored_from)
             lanes, own = lanes.only(kept), own.ravel()[kept]
         return [self._checked_local(space, lanes, own)] if own.size else []
 
@@ -222,7 +222,7 @@ class Memory:
         if region and address + size <= region.end:
             return region, region.address
         # Compilers round a scalar load up to a power of two where its alignment keeps it within the page.
-        if region and not is_vector and not writing and size <= _WIDEST_SCALAR_LOAD and address % size == 0:
+        if region and not is_vector and not writing and size <= WIDEST_SCALAR_LOAD and address % size == 0:
             return Bytes(
                 np.pad(region.data[address - region.address :], (0, address + size - region.end))
             ), address
