@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from analyzer.check import Finding
     from analyzer.isa.semantics import Semantics
     from analyzer.machine import Run
+    from analyzer.machine.launching.backends import Backend
     from analyzer.machine.launching.geometry import Extent
     from analyzer.machine.launching.matching import Given
     from analyzer.machine.launching.watchers import Watcher
@@ -40,6 +41,7 @@ class _LaunchOptions(TypedDict, total=False):
     fast_matrices: bool
     shuffle: int | None
     poison: bool
+    backend: Backend | None
     late_loads: bool
     rules: PathLike | Iterable[PathLike]
     select: str | Iterable[str]
@@ -113,6 +115,7 @@ class Kernel(Code):
         fast_matrices: bool = False,
         shuffle: int | None = None,
         poison: bool = False,
+        backend: Backend | None = None,
         late_loads: bool = False,
         sanitize: bool = False,
         rules: PathLike | Iterable[PathLike] = (),
@@ -132,6 +135,7 @@ class Kernel(Code):
         and `progress` is told how many more workgroups have finished. A fault raises `RunError`; with
         `allow_lds_overrun`, an access past the workgroup's LDS is none, and reads 0 or does nothing.
         `fast_matrices` sums matrix products in f64, which is quicker than rounding as the hardware does.
+        `backend` is "numpy" or "native", which give the same bits. By default the size of the work decides.
 
         With `sanitize` the result has `findings`; `rules`, `select` and `ignore` are then as for `check`.
         Three options make a fault show as wrong numbers: `shuffle` is a seed for the order of the waves,
@@ -163,6 +167,7 @@ class Kernel(Code):
             fast_matrices=fast_matrices,
             shuffle=shuffle,
             poison=poison,
+            backend=backend,
             monitor=sanitizer,
         )
         return sanitizer.finish(run) if sanitizer else run

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache, partial
 
 import numpy as np
@@ -15,6 +15,7 @@ from analyzer.errors import InputError, LimitError
 from analyzer.isa.semantics import Semantics, load_semantics
 from analyzer.machine.compile.program import Program
 from analyzer.machine.launching.arguments import Arguments
+from analyzer.machine.launching.backends import Backend, Runner, check_backend
 from analyzer.machine.launching.doubts import warn
 from analyzer.machine.launching.geometry import Extent, Geometry, checked_geometry
 from analyzer.machine.launching.matching import Given
@@ -26,6 +27,7 @@ from analyzer.machine.launching.watchers import Stop, Watcher
 from analyzer.machine.launching.waves import section_regions
 from analyzer.machine.runtime.arrays import ALL_ONES
 from analyzer.machine.runtime.memory import Memory
+from analyzer.machine.runtime.watched import WatchedMemory
 from analyzer.support.defaults import MAX_STEPS
 
 MAX_LDS_BYTES = 160 * 2**10  # On any target, unless it has more.
@@ -42,13 +44,18 @@ _RETRYING_BATCH_LANES = 4096
 
 @dataclass(frozen=True)
 class Run:
-    """What a launch did. `instructions` counts each once for every wave that ran it."""
+    """What a launch did. `instructions` counts each once for every wave that ran it.
+
+    `backend` ran it, and `fallbacks` says in words what native code left to NumPy or to one core.
+    """
 
     workgroups: int
     waves: int
     instructions: int
     written: tuple[int, ...]  # The arguments that were stored to, by number.
     stopped: bool = False  # By a `Trace`. The counts then leave out the workgroups that were running.
+    backend: Backend = field(default="numpy", compare=False, repr=False, kw_only=True)
+    fallbacks: tuple[str, ...] = field(default=(), compare=False, repr=False, kw_only=True)
 
 
 def launch(
@@ -69,6 +76,7 @@ def launch(
     fast_matrices: bool = False,
     shuffle: int | None = None,
     poison: bool = False,
+    backend: Backend | None = None,
     monitor: Monitor | None = None,
     scheduling: Callable[..., Scheduler] = Scheduler,
 ) -> Run:
@@ -81,7 +89,8 @@ def launch(
     which during a long batch is 0. `allow_lds_overrun` lets an access past the workgroup's LDS read 0 or do
     nothing, as on hardware, where otherwise it is a fault. `fast_matrices` sums matrix products in f64, which
     is quicker than rounding as the hardware does. `shuffle` is a seed for the order of the waves. `poison`
-    fills LDS, scratch and unwritten registers with ones, which are a NaN in most float formats.
+    fills LDS, scratch and unwritten registers with ones, which are a NaN in most float formats. `backend` is
+    by default chosen by the size of the work.
     """
     module, entry = kernel.module, kernel.entry
     descriptor = entry.descriptor
@@ -96,6 +105,7 @@ def launch(
     for name, value in counts.items():
         if not isinstance(value, int | np.integer) or value < 0:
             raise InputError(f"{name} needs a whole number that is not negative, not {value!r:.40}")
+    check_backend(backend)
     _require("watch", watch, isinstance(watch, Watcher), "a Trace or Paths")
     _require("progress", progress, callable(progress), "a function")
     _require("semantics", semantics, isinstance(semantics, Semantics), "those of an instruction set")
@@ -119,7 +129,7 @@ def launch(
     if monitor:
         memory, program = monitor.parts(Setup(shape, sizes, semantics, bool(fast_matrices)))
     else:
-        memory, program = Memory(*sizes), Program(module, semantics, bool(fast_matrices))
+        memory, program = WatchedMemory(*sizes), Program(module, semantics, bool(fast_matrices))
     first_instruction = _first_instruction(module, entry)
     registers = entry_registers(entry, module.target, kernel.knowledge)
     unwritten = unwritten_registers(module, entry, registers) if poison or monitor else []
@@ -130,6 +140,10 @@ def launch(
     make = scheduling if shuffle is None else partial(ShuffledScheduler, seed=int(shuffle))
     scheduler = make(program, memory, shape.describe, max_steps=max_steps)
     scheduler.on_turn = progress and partial(progress, 0)
+    is_plain = make is Scheduler and not (watch or monitor)
+    if backend == "native" and not is_plain:
+        warn(entry, "NumPy runs this launch: native code cannot trace, profile, sanitize or shuffle")
+    runner = Runner(scheduler, shape, backend if is_plain else "numpy")
     size, started, instructions = _batch_size(shape, memory, module, bool(monitor)), 0, 0
     for first in range(0, shape.groups, size):
         groups = range(first, min(first + size, shape.groups))
@@ -149,7 +163,7 @@ def launch(
         if len(start.waves) < len(waves):
             memory.barriers.end(np.setdiff1d(np.arange(len(waves)), start.waves))
         try:
-            instructions += int(scheduler.run(start, first_instruction).sum())
+            instructions += int(runner.run(start, first_instruction).sum())
         except Stop:
             arguments.write_back()
             return Run(first, started, instructions, arguments.written(), stopped=True)
@@ -162,7 +176,10 @@ def launch(
         if progress:
             progress(len(groups))
     arguments.write_back()
-    return Run(shape.groups, started, instructions, arguments.written())
+    for cause in runner.fallbacks if backend == "native" else ():
+        warn(entry, cause)
+    written = arguments.written()
+    return Run(shape.groups, started, instructions, written, backend=runner.backend, fallbacks=runner.fallbacks)
 
 
 def _require(name: str, value: object, is_suited: bool, wanted: str) -> None:

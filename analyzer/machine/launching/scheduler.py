@@ -22,7 +22,7 @@ from analyzer.machine.runtime.memory import Memory
 from analyzer.support.defaults import MAX_STEPS
 
 # After this many instructions the cohorts further on get a turn, since a loop may be waiting for them.
-_TURN = 1000
+TURN = 1000
 
 Place = tuple[int, int]  # An instruction's index, and the program's setting.
 
@@ -60,7 +60,7 @@ class Scheduler:
     def run(self, cohort: Cohort, entry: int) -> Value:
         """Gives the number of instructions that each wave ran."""
         self._executed = np.zeros(cohort.waves.max() + 1, np.int64)
-        self._turn_left, self._floor = _TURN, 0
+        self._turn_left, self._floor = TURN, 0
         for setting, part in _by_value(cohort, self.program.setting(cohort)):
             self._ready[entry, setting].append(part)
         with np.errstate(all="ignore"):
@@ -92,7 +92,7 @@ class Scheduler:
                 start, outcome = index, None
                 stop = min(
                     self.program.code_ends[start],
-                    start + _TURN,
+                    start + TURN,
                     *[other for other in others if other > start],
                 )
                 for index in range(start, stop):
@@ -135,7 +135,7 @@ class Scheduler:
     def _end_turn(self, index: int) -> None:
         if self.on_turn:
             self.on_turn()
-        self._turn_left = _TURN
+        self._turn_left = TURN
         self._floor = min([place[0] for place in self._ready if place[0] > index], default=0)
 
     def _move_on(self, cohort: Cohort, index: int, setting: int, outcome: Outcome | None) -> None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from bisect import bisect_left
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -48,6 +48,7 @@ def run_waves(
     scratch: int = 1024,
     semantics: Semantics | None = None,
     max_steps: int = MAX_STEPS,
+    scheduling: Callable[..., Scheduler] = Scheduler,
 ) -> Waves:
     """Run from the module's first instruction until each wave ends or passes the last.
 
@@ -82,7 +83,7 @@ def run_waves(
 
     finished: list[Cohort] = []
     program = Program(module, semantics or load_semantics(module.target, NO_OVERLAYS))
-    scheduler = Scheduler(
+    scheduler = scheduling(
         program, memory, "wave {}".format, max_steps=max_steps, on_end=finished.append, stops_at_end=True
     )
     scheduler.run(Cohort(np.arange(waves), module.wave, start), 0)

@@ -1,0 +1,252 @@
+"""Runs a batch's workgroups apart from each other, on every core.
+
+That gives the interpreter's result as long as no workgroup uses memory that another writes. Marks on memory
+show if one does, and the batch is then undone. Python sees to what native code leaves, between *sweeps* over
+the workgroups, for all waves that are parked at one instruction together.
+"""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+
+from analyzer.errors import InputError
+from analyzer.machine.faults import Fault
+from analyzer.machine.native.jit import callable_at
+from analyzer.machine.native.marks import Marks
+from analyzer.machine.native.program import Entry, NativeProgram
+from analyzer.machine.native.scheduling import run_groups
+from analyzer.machine.native.tables import Batch, Group, Kind, Place, Span, Trouble, Wave, table
+from analyzer.machine.runtime.arrays import Value, spread
+from analyzer.machine.runtime.cohort import Cohort
+from analyzer.machine.runtime.memory import Access, Region
+from analyzer.machine.runtime.sites import Site
+
+# Fuel is about a wave's simple instructions. A call then returns to Python, which can hear of Ctrl-C.
+_FUEL = 2**24
+_FUEL_FOR_THREADS = 2**16  # Less is done before a thread wakes.
+_VISITS_BEFORE_FUSING = 2**18
+_GROUPS_FOR_A_PILOT = 32
+_PILOT_SWEEPS = 64
+_MOST_PLACES = 2**22
+
+
+class NeedsOrder(Exception):
+    """The result may depend on the order of workgroups or waves. The message says why."""
+
+
+class Failed(Exception):
+    """A wave has met an error. The interpreter, in its own order, may meet another first."""
+
+
+class _Again(Exception):
+    """A region got its marks after it had been read."""
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+class Apart:
+    def __init__(self, native: NativeProgram, max_steps: int, on_turn: Callable[[], object] | None) -> None:
+        self.native, self.on_turn, self.marks = native, on_turn, Marks(native)
+        self._size, self._length = native.memory.barriers.size, len(native.program.instructions)
+        self._groups = table(len(native.waves) // self._size)
+        self._threads = min(cores(), len(self._groups))
+        self._settings: list[int] = []  # Each has a place for every instruction.
+        self._places, self._visits = table(0), np.zeros((self._threads, 0), np.int64)
+        self._entries: dict[int, Entry] = {}
+        self._fused: dict[int, Entry | None] = {}
+        self._needs_pilot = len(self._groups) >= _GROUPS_FOR_A_PILOT
+        self._run_groups = callable_at(native.jit.routine(run_groups), 4)
+        native.batch[Batch.GROUPS] = self._groups.ctypes.data
+        native.batch[Batch.MAX_STEPS] = min(max_steps, 2**62)
+
+    def run(self, cohort: Cohort, entry: int) -> Value:
+        """Gives the number of instructions that each wave ran. NeedsOrder and Failed leave memory as it was."""
+        native = self.native
+        fills = [(local.data, local.data[:1].copy()) for local in map(native.memory.local.get, ("LDS", "SCRATCH")) if local]
+        with ThreadPoolExecutor(self._threads) as self._pool, np.errstate(all="ignore"):
+            while True:
+                try:
+                    self._attempt(cohort, entry)
+                    native.note_writes()
+                    return native.waves[cohort.waves, Wave.EXECUTED]
+                except (_Again, NeedsOrder, Failed) as reason:
+                    self.marks.undo_batch()
+                    for data, first in fills:
+                        data[:] = first
+                    if not isinstance(reason, _Again):
+                        self.marks.switch_off()
+                        raise
+
+    def on_access(self, site: Site, _access: Access) -> None:
+        """NumPy leaves no marks."""
+        for store, *_ in site.parts:
+            if store not in self.native.memory.local.values() and getattr(store, "writable", True):
+                raise NeedsOrder(f"NumPy had to reach {store.name if isinstance(store, Region) else 'a buffer'}")
+
+    def _attempt(self, cohort: Cohort, entry: int) -> None:
+        native, groups = self.native, self._groups
+        native.start(cohort)
+        self.marks.start_batch()
+        groups[:] = native.waves[:, Wave.EXECUTED] = native.batch[Batch.TROUBLE] = 0
+        is_absent = np.ones(len(native.waves), np.int64)
+        is_absent[cohort.waves] = 0
+        groups[:, Group.ENDED] = (is_absent.reshape(-1, self._size) << np.arange(self._size)).sum(axis=1)
+        self._move(cohort.waves, np.full(len(cohort.waves), entry), native.settings(cohort.waves))
+        self._is_alone = cohort.waves[-1] < self._size
+        # One workgroup goes ahead, so that what is compiled and marked is found while little has been done.
+        pilot_sweeps, self._needs_pilot, is_light = _PILOT_SWEEPS * self._needs_pilot, False, False
+        while len(going := np.flatnonzero(groups[:, Group.ENDED] != (1 << self._size) - 1)):
+            is_pilot = pilot_sweeps > 0 and going[0] == 0
+            spent = self._sweep(going[:1] if is_pilot else going, 1 if is_light or is_pilot else self._threads)
+            pilot_sweeps = pilot_sweeps - 1 if spent < _FUEL else 0
+            is_light = self._serve() and spent < _FUEL_FOR_THREADS and not is_pilot
+            if spent >= _FUEL_FOR_THREADS:
+                self._fuse_hot_places()
+
+    def _sweep(self, groups: Value, threads: int) -> int:
+        """Gives the fuel that was spent."""
+        batch, queue, spent = self.native.batch, np.concatenate([[0, len(groups)], groups]), 0
+
+        def work(thread: int) -> int:
+            return _FUEL - self._run_groups(batch.ctypes.data, queue.ctypes.data, _FUEL, self._visits[thread].ctypes.data)
+
+        while queue[0] < len(groups):
+            others = [self._pool.submit(work, each) for each in range(1, min(threads, len(groups) - queue[0]))]
+            spent += work(0) + sum(each.result() for each in others)
+            if batch[Batch.TROUBLE] == Trouble.SHARED_MEMORY:
+                raise NeedsOrder("workgroups share memory that one of them writes")
+            if batch[Batch.TROUBLE]:
+                raise Failed
+            if self.on_turn:
+                self.on_turn()
+        return spent
+
+    def _serve(self) -> bool:
+        """Gives whether NumPy ran an instruction."""
+        wanted, has_handed = self.marks.wanted(), False
+        for number in wanted:
+            self._add_marks(number)
+        if not self._is_alone and self.native.spans[wanted, Span.WAS_READ].any():
+            raise _Again
+        for place, waves in self._held(Group.LOST):
+            targets = self.native.waves[waves, Wave.TARGET]
+            self._move(waves, self._indices(targets.view(np.uint64)), self._where(place)[1])
+            jump = self.native.waves[waves[0], Wave.PLACE], targets[0]
+            self._places[place, [Place.JUMP, Place.JUMP_ADDRESS]] = jump
+        known = set(self._entries)
+        for place, waves in self._held(Group.PARKED):
+            if place not in self._entries:
+                self._prepare(place, int(waves[0]))
+            elif place in known and not wanted:
+                self._hand_over(place, waves)
+                has_handed = True
+        return has_handed
+
+    def _add_marks(self, number: int) -> None:
+        name = self.native.memory.regions[number].name
+        if self.marks.has_alias(number):
+            raise NeedsOrder(f"{name} overlaps another")
+        try:
+            self.marks.add(number)
+        except MemoryError:
+            raise NeedsOrder(f"there is no room to record who writes {name}") from None
+
+    def _held(self, column: Group) -> Iterator[tuple[int, Value]]:
+        """The waves that have this bit, by their place. It is cleared."""
+        if not (bits := self._groups[:, column, None]).any():
+            return
+        waves = np.flatnonzero(bits >> np.arange(self._size) & 1)
+        bits[:], places = 0, self.native.waves[waves, Wave.PLACE]
+        for place in np.unique(places).tolist():
+            yield place, waves[places == place]
+
+    def _where(self, place: int) -> tuple[int, int]:
+        """Its instruction's index, and its setting."""
+        return place % self._length, self._settings[place // self._length]
+
+    def _indices(self, addresses: Value) -> Value:
+        distinct, positions = np.unique(addresses, return_inverse=True)
+        indices = [self.native.program.index_of.get(each) for each in distinct.tolist()]
+        if None in indices:
+            raise Failed
+        return np.array(indices)[positions.ravel()]
+
+    def _move(self, waves: Value, indices: Value, settings: Value) -> None:
+        distinct, positions = np.unique(settings, return_inverse=True)
+        firsts = np.array([self._first_place(each) for each in distinct.tolist()])
+        self.native.waves[waves, Wave.PLACE] = firsts[positions.ravel()] + indices
+
+    def _first_place(self, setting: int) -> int:
+        if setting not in self._settings:
+            if self._settings and len(self._places) + self._length > _MOST_PLACES:
+                raise NeedsOrder("MODE takes too many values")
+            self._settings.append(setting)
+            places, used = table(len(self._places) + self._length), len(self._places)
+            places[:used], places[used:, Place.INDEX] = self._places, np.arange(self._length)
+            self._places, self.native.batch[Batch.PLACES] = places, places.ctypes.data
+            # The spare columns keep the threads' counters in different cache lines.
+            self._visits = np.zeros((self._threads, len(places) + 16), np.int64)
+        return self._settings.index(setting) * self._length
+
+    def _prepare(self, place: int, wave: int) -> None:
+        first, setting = self._where(place)
+        for index, entry in self.native.prepare(first, setting, wave).items():
+            if (own := place + index - first) not in self._entries:
+                self._entries[own] = entry
+                self._enter(own, entry, 1)
+
+    def _enter(self, place: int, entry: Entry, length: int) -> None:
+        program, row = self.native.program, self._places[place]
+        last = program.instructions[index := place % self._length + length - 1]
+        is_followed = index + 1 < program.code_ends[index]
+        if self._disorder(entry) or not (is_followed or entry.kind in (Kind.BRANCH, Kind.END)):
+            return
+        row[[Place.KIND, Place.FUNCTION, Place.LENGTH]] = entry.kind, entry.address, length
+        row[[Place.NEXT, Place.JUMP]] = place + length if is_followed else -1, -1
+        row[Place.NEXT_ADDRESS] = np.uint64(last.address + last.size).view(np.int64)
+        row[Place.COST] = entry.function.cost if entry.function else 1
+        row[Place.OPERANDS] = entry.operands.ctypes.data if entry.address else 0
+
+    def _disorder(self, entry: Entry) -> str:
+        """What makes an instruction's result depend on the order of waves."""
+        if not entry.lowered or entry.lowered.reads_order:
+            return "" if entry.kind else entry.lack
+        return "an atomic update whose order counts" * (entry.lowered.has_ordered_atomic and self._size > 1)
+
+    def _hand_over(self, place: int, waves: Value) -> None:
+        native, (index, setting) = self.native, self._where(place)
+        instruction = native.program.instructions[index]
+        if cause := self._disorder(self._entries[place]):
+            raise NeedsOrder(f"{instruction.mnemonic} at {instruction.location} has {cause}")
+        try:
+            target, sets_mode, events = native.hand_over(index, setting, waves) or (None, False, ())
+        except (Fault, InputError):
+            raise Failed from None
+        if any(guard.any() for _, guard, *_ in events):
+            raise NeedsOrder(f"{instruction.mnemonic} at {instruction.location} needs the interpreter's scheduler")
+        native.waves[waves, Wave.EXECUTED] += 1
+        if target is None and not sets_mode and index + 1 < native.program.code_ends[index]:
+            native.waves[waves, Wave.PLACE] = place + 1
+            return
+        target = np.uint64(instruction.address + instruction.size) if target is None else target
+        self._move(waves, self._indices(spread(target, (len(waves), 1))), native.settings(waves))
+
+    def _fuse_hot_places(self) -> None:
+        """Where waves often run a row of instructions, its values can stay in the processor's registers."""
+        visits = self._visits.sum(axis=0)
+        for place in np.flatnonzero(visits >= _VISITS_BEFORE_FUSING).tolist():
+            if place in self._fused:
+                continue
+            index, setting = self._where(place)
+            # A place with many more visits is where a loop begins.
+            ahead = visits[place : place + 256] > 2 * visits[place]
+            length, entry = self.native.fuse(index, setting, index + (int(ahead.argmax()) or len(ahead)))
+            self._fused.update({**dict.fromkeys(range(place, place + length)), place: entry})
+            if entry:
+                self._enter(place, entry, length)

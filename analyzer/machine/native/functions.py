@@ -1,0 +1,258 @@
+"""Compiles a plan to a function that carries it out for a list of waves, one after another.
+
+The function gives the number of waves that it did. It *declines* a wave, before changing anything of it, on
+meeting a fault or a value that only NumPy has a rule for.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from analyzer.machine.compile.accesses import FILES, WIDEST_SPAN, Accesses, further, split_address
+from analyzer.machine.compile.compiler import Plan
+from analyzer.machine.helpers import FloatMode
+from analyzer.machine.native import accesses, matrices
+from analyzer.machine.native.ir import Code, Uncovered, Value
+from analyzer.machine.native.jit import Jit
+from analyzer.machine.native.lanes import Lanes, Pass, words
+from analyzer.machine.native.registers import SCALAR_BYTES
+from analyzer.machine.native.tables import Batch, Wave, row
+from analyzer.machine.runtime.memory import WIDEST_SCALAR_LOAD
+from analyzer.support.graphs import children_first
+from analyzer.terms import term as t
+from analyzer.terms.flatten import Store
+from analyzer.terms.term import FALSE, Op, Term
+
+MAX_TERMS = 1500  # More would take longer to compile than they are likely to run.
+_MATRIX_COST = 500
+
+
+class Task(NamedTuple):
+    """`stores` are those that are no part of an atomic update, and `active` is each lane's bit of EXEC.
+
+    A wave is declined if the scalar test `unless` holds.
+    """
+
+    plan: Plan
+    stores: list[Store]
+    accesses: Accesses
+    mode: FloatMode
+    wave: int
+    active: Term
+    sees_inactive_lanes: bool
+    unless: Term = FALSE
+
+
+class Function(NamedTuple):
+    """It takes the batch, its operands, the waves' numbers and their count.
+
+    An operand is a number, or the leaf that stands for a register or for the instruction's address.
+    """
+
+    code: Code
+    operands: list[Term | int]
+    cost: int
+
+
+def function_for(jit: Jit, task: Task) -> Function:
+    terms = task.plan.terms
+    if len(terms) > MAX_TERMS:
+        raise Uncovered(f"more than {MAX_TERMS:,} operations")
+    if any(store.space in FILES for store in task.plan.stores):
+        raise Uncovered("registers that are chosen by number")
+    try:
+        writer = _Writer(jit, task, is_direct=True)
+    except _DeclinesLate:
+        writer = _Writer(jit, task, is_direct=False)
+    if writer.may_decline and (task.plan.target or task.plan.events):
+        raise Uncovered("a rare value in a branch")
+    return Function(writer.code, writer.operands, writer.cost + len(terms) // 8)
+
+
+class _DeclinesLate(Exception):
+    """So results must be staged before any register is written."""
+
+
+class _Writer(Lanes):
+    def __init__(self, jit: Jit, task: Task, is_direct: bool) -> None:
+        super().__init__(Code(4), task.wave, task.mode)
+        self.jit, self.task, self.is_direct = jit, task, is_direct
+        self.operands: list[Term | int] = []
+        self.cost, self.may_decline = 1, False
+        self._lanes = task.wave if task.accesses.is_vector else 1
+        self._registers: dict[Term, Value] = {}
+        self._sites: dict[tuple[str, Term, Term, bool], Value] = {}
+        self._has_written = False
+        self._batch, _, waves, count = self.code.parameters
+        with self.code.loop(count) as self._done:
+            self._number = waves[self._done]
+            self._write(task.plan, task.stores)
+        self.code.give(count)
+
+    def _write(self, plan: Plan, stores: list[Store]) -> None:
+        atomics = self.task.accesses.atomics
+        self.prepare([self.task.unless, self.task.active])
+        if self.task.unless is not FALSE:
+            self.decline(self.value(self.task.unless))
+        # Every check is made before any memory changes.
+        for load in atomics:
+            self._site(load.value, *load.args, load.bits, True)
+        places = [self._site(space, at, guard, value.bits, True) for space, at, value, guard in stores]
+        self.prepare([*atomics, *plan.results, *[store.value for store in stores]])
+        vectors = [write for write in plan.writes if write[0].varying]
+        scalars = [(word, self.varied(value)) for word, value, _ in plan.writes if not word.varying]
+        if any(is_masked and not word.varying for word, _, is_masked in plan.writes):
+            raise Uncovered("a scalar that EXEC masks")
+        if vectors and not self.is_direct:
+            values = [value for _, value, _ in vectors if value.varying]
+            self.staged.update(zip(values, self.spill(values), strict=True))
+        self._store(stores, places)
+        self._has_written = True
+        if vectors:
+            self._write_vectors(vectors)
+        for word, value in scalars:
+            self._register(word).store(value)
+        if plan.target:
+            row(self._batch[Batch.WAVES], self._number)[Wave.TARGET] = self.varied(plan.target)
+
+    def _write_vectors(self, writes: list[tuple[Term, Term, bool]]) -> None:
+        """A vector of lanes reads all its sources before it writes, and no others read those lanes."""
+        code, active = self.code, self.task.active
+        is_partial = self.mask(active).ne(t.ones(self.wave))
+        with self.each_vector([value for _, value, _ in writes]) as at:
+            values = [self.varied(value, at).spread(at.lanes) for _, value, _ in writes]
+            after = code.label()
+            if any(is_masked for *_, is_masked in writes):
+                with code.when(is_partial, rarely=True):
+                    is_on = self.value(active, at)
+                    for (word, _, is_masked), value in zip(writes, values, strict=True):
+                        place = self._register(word)
+                        at.store(place, is_on.select(value, at.load(place, 32)) if is_masked else value)
+                    code.jump(after)
+            for (word, _, _), value in zip(writes, values, strict=True):
+                at.store(self._register(word), value)
+            code.start(after)
+
+    def _operand(self, operand: Term | int) -> Value:
+        self.operands.append(operand)
+        with self.code.at_entry():
+            return self.code.parameters[1][len(self.operands) - 1]
+
+    def _register(self, word: Term) -> Value:
+        if word not in self._registers:
+            self._registers[word] = self._operand(word)
+        return self._registers[word] + self._number * (4 * self.wave if word.varying else SCALAR_BYTES)
+
+    def parameter(self, term: Term) -> Value:
+        return self._operand(term.value).resize(term.bits)
+
+    def leaf(self, term: Term, at: Pass | None) -> Value:
+        if isinstance(term.value, str):
+            return self._operand(term)
+        return at.load(self._register(term), 32) if at else self._register(term).load("i32")
+
+    def decline(self, test: Value) -> None:
+        if self._has_written:
+            raise _DeclinesLate if self.is_direct else Uncovered("a rare value after a store")
+        if self._pass and not self.task.sees_inactive_lanes:
+            test = test & self.value(self.task.active, self._pass)
+        self.may_decline = True
+        self.code.give_if(test.any(), self._done)
+
+    def _site(self, space: str, address: Term, guard: Term, bits: int, writing: bool) -> tuple[Value, int]:
+        """The lanes' addresses in this process, and the distance of these bits from them."""
+        if space == "GDS" or address.bits != (32 if space in ("LDS", "SCRATCH") else 64):
+            raise Uncovered(f"{space} with an address of {address.bits} bits")
+        if bits not in (8, 16, 32, 64):
+            raise Uncovered(f"an access of {bits} bits")
+        base, distance = split_address(address)
+        span = self.task.accesses.spans.get((space, base, guard, writing), ())
+        low, high = min(span, default=0), max(span, default=0)
+        if not low <= distance <= high - bits // 8 or high - low > WIDEST_SPAN:
+            low, high = distance, distance + bits // 8
+        key = (space, t.concat([start := further(base, low), t.constant(high - low, 32)]), guard, writing)
+        if key not in self._sites:
+            self._sites[key] = self._locate(space, start, guard, high - low, writing)
+        return self._sites[key], distance - low
+
+    def _locate(self, space: str, address: Term, guard: Term, size: int, writing: bool) -> Value:
+        (addresses,), mask = self._values([address]), self.mask(guard)
+        found = self.code.buffer(8 * self._lanes + WIDEST_SCALAR_LOAD)
+        locate = self.jit.routine(accesses.locate, space, self._lanes, writing)
+        is_well = self.code.call(locate, self._batch, self._number, addresses, mask, self._operand(size), found)
+        self.decline(is_well.eq(0))
+        self.cost += 8
+        return found
+
+    def _values(self, terms: list[Term]) -> Sequence[Value]:
+        """Buffers with the values of those lanes that access memory."""
+        if self._lanes > 1:
+            return self.spill(terms)
+        self.prepare(terms)
+        buffers = [self.code.buffer(8) for _ in terms]
+        for term, buffer in zip(terms, buffers, strict=True):
+            buffer.store(self.varied(term))
+        return buffers
+
+    def _store(self, stores: list[Store], places: list[tuple[Value, int]]) -> None:
+        buffers = self._values([store.value for store in stores]) if stores else ()
+        for store, (found, distance), values in zip(stores, places, buffers, strict=True):
+            scatter = self.jit.routine(accesses.scatter, self._lanes, store.value.bits)
+            self.code.call(scatter, found, self._operand(distance), values)
+
+    def stage(self, term: Term) -> None:
+        if term.op is not Op.LOAD:
+            self._multiply(term)
+            return
+        is_atomic = term in self.task.accesses.atomics
+        found, distance = self._site(term.value, *term.args, term.bits, is_atomic)
+        results = self.buffer(term.bits)
+        if is_atomic:
+            self._update(term, found, distance, results)
+        elif self._lanes == 1:
+            results.store((found[0] + distance).load(f"i{term.bits}"))
+        else:
+            gather = self.jit.routine(accesses.gather, self._lanes, term.bits)
+            self.code.call(gather, found, self._operand(distance), results)
+        self.staged[term] = results
+        if not term.varying:
+            self.uniform[term] = results.load(f"i{term.bits}")
+
+    def _update(self, load: Term, found: Value, distance: int, results: Value) -> None:
+        """Lanes take turns. No other thread has the word, since its mark is this workgroup's."""
+        new = self.task.accesses.atomics[load]
+        if load.varying != (self._lanes > 1):
+            raise Uncovered("an atomic update that is the same in all lanes")
+        dependent, others = {load}, []
+        for term in children_first([new], self.inputs):
+            if not dependent.isdisjoint(term.args):
+                dependent.add(term)
+            elif term is not load:
+                others.append(term)
+        if any(term.op in (Op.LOAD, *t.ACROSS_LANES) for term in dependent - {load}):
+            raise Uncovered("an atomic update across lanes")
+        self.prepare(others)
+        self._has_written = True
+        with self.code.loop(self._lanes) as lane:
+            address = found[lane]
+            at = Pass(lane, 0, {load: (old := (address + distance).load(f"i{load.bits}"))})
+            at.store(results, old)
+            with self.code.when(address.ne(accesses.NOWHERE)):
+                for term in children_first([new], self.inputs):
+                    if term in dependent and term is not load:
+                        at.values[term] = self.evaluate(term, at)
+                (address + distance).store(self.value(new, at))
+
+    def _multiply(self, term: Term) -> None:
+        if term.op is not Op.CALL:
+            raise Uncovered(f"{term.op} of {term.bits} bits")
+        product = matrices.product_of(term, self.mode, self.wave)
+        size, buffers = 4 * self.wave, []
+        for registers in map(words, term.args[::3]):
+            buffers.append(buffer := self.code.buffer(size * len(registers)))
+            self.spill(registers, [buffer + size * number for number in range(len(registers))])
+        is_well = self.code.call(self.jit.routine(matrices.multiply, product), *buffers)
+        self.decline(is_well.eq(0))
+        self.staged.update({word: buffers[0] + size * number for number, word in enumerate(words(term))})
+        self.cost += _MATRIX_COST
