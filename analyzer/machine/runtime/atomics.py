@@ -44,7 +44,8 @@ def apply_in_turn(words: Value, offsets: Value, update: Update, inputs: list[Val
         amounts = after(found)
         before = np.cumsum(amounts, dtype=words.dtype) - amounts
         found = before + np.repeat(current - before[starts], ends - starts)
-    elif update.form == "float_add" and len(starts) < (ends - starts).max():
+    # Which of two NaNs a sum keeps depends on the order of its sides, which only `function` knows.
+    elif update.form == "float_add" and len(starts) < (ends - starts).max() and not np.isnan(inputs[0]).any():
         amounts = spread(inputs[0], offsets.shape)
         for start, end, first in zip(starts, ends, current.view(amounts.dtype), strict=True):
             found[start:end] = np.add.accumulate(np.append(first, amounts[start : end - 1])).view(words.dtype)
