@@ -124,7 +124,7 @@ class Floats:
         if name == Kind.CAST and format and format_of(signature.result):
             name = f"{signature.arguments[0]}_to_{signature.result}"
         result = None
-        if match := CONVERSION.fullmatch(name.lower()):
+        if name not in _EXACT and (match := CONVERSION.fullmatch(name.lower())):
             if len(given) == 1:
                 result = self._converted(given[0], signature, *match.groups()[:3])
         elif format and format.bits > 8:
