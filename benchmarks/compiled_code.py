@@ -1,6 +1,6 @@
 """Build correct kernels with clang-22 for every target, wave size and level, and list any error or warning.
 
-python -m benchmarks.compiled_code
+python -m benchmarks.compiled_code [PROCESSOR]...
 """
 
 import sys
@@ -9,14 +9,15 @@ from itertools import product
 from pathlib import Path
 
 import analyzer
-from tests.helpers.compiled_kernels import BUILDS, DIVERGENT, SOURCES, compile_kernel
+from tests.helpers.compiled_kernels import BUILDS, DIVERGENT, MORE_BUILDS, SOURCES, compile_kernel
 
 
-def main(folder: Path) -> bool:
+def main(folder: Path, *processors: str) -> bool:
+    builds = [each for each in (*BUILDS, *MORE_BUILDS) if not processors or each[0] in processors]
     files = instructions = faults = 0
-    for source, (processor, wave), level in product([DIVERGENT, *SOURCES.glob("*.cl")], BUILDS, range(4)):
-        if source.stem == "matrix_tile" and wave == 64 and processor.startswith("gfx1"):
-            continue  # Its RDNA code is written for wave32.
+    for source, (processor, wave), level in product([DIVERGENT, *SOURCES.glob("*.cl")], builds, range(4)):
+        if source.stem == "matrix_tile" and (processor == "gfx1030" or (wave == 64 and "gfx1" in processor)):
+            continue  # Its RDNA code is written for wave32, and RDNA2 has no matrix unit.
         kernel = analyzer.load_kernel(compile_kernel(source, processor, wave, level, folder))
         files += 1
         instructions += len(kernel.module.instructions)
@@ -29,4 +30,4 @@ def main(folder: Path) -> bool:
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
-        sys.exit(main(Path(scratch)))
+        sys.exit(main(Path(scratch), *sys.argv[1:]))

@@ -12,6 +12,7 @@ BUILDS = [
     ("gfx950", 64),
     *((cpu, wave) for cpu in ("gfx1100", "gfx1150", "gfx1201") for wave in (32, 64)),
 ]
+MORE_BUILDS = [("gfx90a", 64), ("gfx1030", 32), ("gfx1030", 64), ("gfx1250", 32)]
 
 
 def compile_kernel(source, processor, wave, level, folder, more=""):

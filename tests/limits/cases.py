@@ -78,6 +78,13 @@ def assembly(text, **options):
     return read_assembly(f"{text}\ns_endpgm", isa="cdna4", **options)
 
 
+def tensor_copy(repetitions):
+    """Of a tile of bytes in rows of 32, from a tensor that has none."""
+    registers = {"s0": 1, "s1": 2**30, "s3": 2 << 30, "s7": 32 << 16, "s8": repetitions}
+    module = read_assembly("tensor_load_to_lds s[0:3], s[4:11], s[12:15], s[16:19]", "k.s", "cdna5")
+    run_waves(module, registers)
+
+
 def launch(grid=1, block=1, args=(), **options):
     return analyzer.Kernel(assembly("")).launch(grid, block, args, **options)
 
@@ -298,6 +305,7 @@ CASES = {
     "machine.launching.grid.MAX_LDS_BYTES": Case(
         "LDS", lambda n: launch(lds=n - assembly("").kernel().descriptor["group_segment_fixed_size"])
     ),
+    "machine.compile.program.MAX_REPETITIONS": costly("repeats", tensor_copy),
     "machine.launching.grid.MAX_SCRATCH_BYTES": Case("scratch", lambda n: launch(stack=n)),
     "machine.launching.arguments.MAX_ARGUMENT_BYTES": Case("arguments", lambda n: launch(args=[bytes(n)])),
     "machine.launching.arguments.MAX_BUFFERS": Case(

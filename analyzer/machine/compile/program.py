@@ -36,7 +36,7 @@ from analyzer.terms.flatten import Flat
 from analyzer.terms.operators import FlattenError
 from analyzer.terms.term import Op
 
-MAX_REPETITIONS = 2**16
+MAX_REPETITIONS = 2**14  # A tile of bytes that fills the largest LDS takes 10,240.
 
 
 class Program:
