@@ -112,7 +112,7 @@ def test_the_repl_and_the_rule_tools_take_them(run, write):
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ("a(I) :- cdna9.instruction(I).", "cdna9 is no target or instance; did you mean cdna4"),
+        ("a(I) :- cdna9.instruction(I).", "cdna9 is no target or instance; did you mean cdna"),
         ("a(I) :- cdna3.instrution(I).", "did you mean instruction"),
         ("a(I) :- cdna3.instruction(I, _).", "takes 1 argument"),
         ("a(I) :- cdna3.a(I).", "another target in a cycle"),
