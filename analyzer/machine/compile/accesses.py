@@ -4,9 +4,8 @@ from __future__ import annotations
 
 from collections import defaultdict
 
-import numpy as np
-
 from analyzer.machine.compile.numpy_source import Source
+from analyzer.machine.helpers.arithmetic import plain_sum
 from analyzer.machine.runtime.atomics import Update
 from analyzer.machine.runtime.memory import SPACES, Access
 from analyzer.terms import term as t
@@ -135,5 +134,5 @@ class Accesses:
         if new.op in (Op.ADD, Op.SUB) and new.args[0] is old and new.args[1] not in dependent:
             return "add"
         total = new.args[0] if new.op is Op.BITCAST else new
-        is_sum = total.op is Op.FLOAT and self.source.function(total) is np.add
+        is_sum = total.op is Op.FLOAT and self.source.function(total) is plain_sum
         return "float_add" if is_sum and {*total.args} == {t.bitcast(old, total.type), *inputs} else "other"

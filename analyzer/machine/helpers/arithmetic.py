@@ -48,11 +48,24 @@ _EXACT: dict[str, Function] = {
     "round_to_even": np.rint,
 }
 
+
+def _keeping_first_nan(function: Function) -> Function:
+    """Of two NaNs, NumPy keeps either: it swaps the sides of a sum or product to suit their shapes."""
+
+    def apply(a: Values, b: Values) -> Values:
+        result = function(a, b)
+        return np.where(np.isnan(a), function(a, a), result) if np.isnan(result).any() else result
+
+    return apply
+
+
+plain_sum = _keeping_first_nan(np.add)
+
 # NumPy rounds these correctly, to nearest.
 _BASIC: dict[str, Function] = {
-    Kind.ADD: np.add,
+    Kind.ADD: plain_sum,
     Kind.SUB: np.subtract,
-    Kind.MUL: np.multiply,
+    Kind.MUL: _keeping_first_nan(np.multiply),
     Kind.DIV: np.divide,
     Kind.SQRT: np.sqrt,
     Kind.FRACT: lambda x: x - np.floor(x),
