@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from ctypes import addressof
 from typing import Any
 
 from analyzer.machine.compile.compiler import Outcome, Step
@@ -50,7 +51,7 @@ class _Steps(Program):
             if entry.kind != Kind.PLAIN:
                 step: Step = lambda cohort, _: native.hand_over(index, setting, cohort.waves)  # noqa: E731
             elif entry.address:
-                step = native_step(callable_at(entry.address, 4), entry.operands.ctypes.data)
+                step = native_step(callable_at(entry.address, 4), addressof(entry.operands))
             else:
                 step = _idle
             self.steps[setting][index] = step

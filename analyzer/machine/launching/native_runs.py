@@ -13,14 +13,16 @@ from analyzer.machine.runtime.arrays import Value
 from analyzer.machine.runtime.cohort import Cohort
 from analyzer.machine.runtime.watched import WatchedMemory
 
+_WAVES_FOR_TUNING = 512  # With fewer, only what runs often is worth compiling with care.
+
 
 class NativeRuns:
     """Workgroups run apart until that is found to be wrong, and from then on in step."""
 
     def __init__(self, interpreter: Scheduler, memory: WatchedMemory) -> None:
         self._interpreter, self._memory = interpreter, memory
-        self._native = NativeProgram(jit.host(), interpreter.program, memory)
-        self._apart = Apart(self._native, interpreter.max_steps, interpreter.on_turn)
+        self._native = NativeProgram(jit.host(len(memory.barriers.ended) >= _WAVES_FOR_TUNING), interpreter.program, memory)
+        self._apart = Apart(self._native, jit.host(True), interpreter.max_steps, interpreter.on_turn)
         self._in_step = InStep(self._native, interpreter.describe, max_steps=interpreter.max_steps)
         self._in_step.on_turn = interpreter.on_turn
         self._why_in_step = ""

@@ -34,10 +34,11 @@ def lane_bits(mask: Value, first: Value, lanes: int) -> Value:
     return (part & mask.code.vector([1 << lane for lane in range(lanes)], "i32")).ne(0)
 
 
-def locate(jit: Jit, space: str, lanes: int, writing: bool) -> Code:
+def locate(jit: Jit, space: str, lanes: int, writing: bool, is_strict: bool) -> Code:
     """Takes the batch, a wave, its lanes' addresses, their mask, a size, and room for the results.
 
     Gives whether all is well. A scalar access has one lane, and room after its result for a padded copy.
+    If it `is_strict`, it also fails where the hardware would ignore an address in LDS.
     """
     code = Code(6)
     batch, number, addresses, mask, size, results = code.parameters
@@ -56,7 +57,7 @@ def locate(jit: Jit, space: str, lanes: int, writing: bool) -> Code:
         address, is_on = (addresses + first * 4).load("i32", width), lane_bits(mask, first, width)
         is_inside = address < end
         is_outside = is_on & ~is_inside
-        code.give_if((is_outside if stride else is_outside & (address < ignored)).any(), 0)
+        code.give_if((is_outside if stride or is_strict else is_outside & (address < ignored)).any(), 0)
         own = start + (first + code.vector([*range(width)], "i64")) * stride if stride and width else start
         (results + first * 8).store((is_on & is_inside).select(own + address.resize(64), NOWHERE))
     code.give(1)
@@ -202,16 +203,29 @@ def _mark(_jit: Jit, writing: bool) -> Code:
 
 
 def gather(_jit: Jit, lanes: int, bits: int) -> Code:
-    """Takes the lanes' addresses, a distance from them, and room for the values."""
-    code = Code(3)
-    addresses, distance, values = code.parameters
-    for lane in range(lanes):
-        (values + lane * bits // 8).store((addresses[lane] + distance).load(f"i{bits}"))
+    """Takes the lanes' addresses, a list of distances from them, its length, and room for the values at each."""
+    code, size = Code(4), bits // 8
+    addresses, distances, count, values = code.parameters
+    with code.loop(lanes, _AT_ONCE) as first:
+        after, own, results = code.label(), addresses + first * 8, values + first * size
+        offsets = own.load("i64", _AT_ONCE) - (lowest := own[0])
+        # Most often a vector's lanes read neighbours, or all read one place.
+        for step in (size, 0):
+            with code.when(~offsets.ne(code.vector([step * lane for lane in range(_AT_ONCE)], "i64")).any()):
+                with code.loop(count) as number:
+                    value = (lowest + distances[number]).load(f"i{bits}", _AT_ONCE if step else 0)
+                    (results + number * (lanes * size)).store(value.spread(_AT_ONCE))
+                code.jump(after)
+        with code.loop(count) as number:
+            distance = distances[number]
+            value = code.joined([(own[lane] + distance).load(f"i{bits}") for lane in range(_AT_ONCE)])
+            (results + number * (lanes * size)).store(value)
+        code.start(after)
     return code
 
 
 def scatter(_jit: Jit, lanes: int, bits: int) -> Code:
-    """The reverse. Of lanes that collide, the last wins."""
+    """Takes the addresses, one distance, and the values. Of lanes that collide, the last wins."""
     code = Code(3)
     addresses, distance, values = code.parameters
     with code.loop(lanes) as lane, code.when((address := addresses[lane]).ne(NOWHERE)):

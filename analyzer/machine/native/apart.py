@@ -10,15 +10,16 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from ctypes import addressof
 
 import numpy as np
 
 from analyzer.errors import InputError
 from analyzer.machine.faults import Fault
-from analyzer.machine.native.jit import callable_at
+from analyzer.machine.native.jit import Jit
 from analyzer.machine.native.marks import Marks
 from analyzer.machine.native.program import Entry, NativeProgram
-from analyzer.machine.native.scheduling import run_groups
+from analyzer.machine.native.scheduling import compiled_scheduler
 from analyzer.machine.native.tables import Batch, Group, Kind, Place, Span, Trouble, Wave, table
 from analyzer.machine.runtime.arrays import Value, spread
 from analyzer.machine.runtime.cohort import Cohort
@@ -26,9 +27,9 @@ from analyzer.machine.runtime.memory import Access, Region
 from analyzer.machine.runtime.sites import Site
 
 # Fuel is about a wave's simple instructions. A call then returns to Python, which can hear of Ctrl-C.
-_FUEL = 2**24
+_FUEL = 2**23
 _FUEL_FOR_THREADS = 2**16  # Less is done before a thread wakes.
-_VISITS_BEFORE_FUSING = 2**18
+_VISITS_BEFORE_TUNING = 2**16
 _GROUPS_FOR_A_PILOT = 32
 _PILOT_SWEEPS = 64
 _MOST_PLACES = 2**22
@@ -51,17 +52,21 @@ def cores() -> int:
 
 
 class Apart:
-    def __init__(self, native: NativeProgram, max_steps: int, on_turn: Callable[[], object] | None) -> None:
+    """`tuned` compiles again what turns out to run often."""
+
+    def __init__(self, native: NativeProgram, tuned: Jit, max_steps: int, on_turn: Callable[[], object] | None) -> None:
         self.native, self.on_turn, self.marks = native, on_turn, Marks(native)
+        self._tuned = tuned
         self._size, self._length = native.memory.barriers.size, len(native.program.instructions)
         self._groups = table(len(native.waves) // self._size)
         self._threads = min(cores(), len(self._groups))
         self._settings: list[int] = []  # Each has a place for every instruction.
         self._places, self._visits = table(0), np.zeros((self._threads, 0), np.int64)
         self._entries: dict[int, Entry] = {}
-        self._fused: dict[int, Entry | None] = {}
+        self._faster: dict[int, Entry] = {}
+        self._hot: set[int] = set()
         self._needs_pilot = len(self._groups) >= _GROUPS_FOR_A_PILOT
-        self._run_groups = callable_at(native.jit.routine(run_groups), 4)
+        self._run_groups = compiled_scheduler(native.jit)
         native.batch[Batch.GROUPS] = self._groups.ctypes.data
         native.batch[Batch.MAX_STEPS] = min(max_steps, 2**62)
 
@@ -107,7 +112,7 @@ class Apart:
             pilot_sweeps = pilot_sweeps - 1 if spent < _FUEL else 0
             is_light = self._serve() and spent < _FUEL_FOR_THREADS and not is_pilot
             if spent >= _FUEL_FOR_THREADS:
-                self._fuse_hot_places()
+                self._tune_hot_places()
 
     def _sweep(self, groups: Value, threads: int) -> int:
         """Gives the fuel that was spent."""
@@ -143,6 +148,9 @@ class Apart:
         for place, waves in self._held(Group.PARKED):
             if place not in self._entries:
                 self._prepare(place, int(waves[0]))
+            elif self._places[place, Place.LENGTH] > 1:
+                # Which of the fused instructions declined is not known, so from now on each runs by itself.
+                self._enter(place, self._entries[place], 1)
             elif place in known and not wanted:
                 self._hand_over(place, waves)
                 has_handed = True
@@ -207,11 +215,10 @@ class Apart:
         is_followed = index + 1 < program.code_ends[index]
         if self._disorder(entry) or not (is_followed or entry.kind in (Kind.BRANCH, Kind.END)):
             return
-        row[[Place.KIND, Place.FUNCTION, Place.LENGTH]] = entry.kind, entry.address, length
-        row[[Place.NEXT, Place.JUMP]] = place + length if is_followed else -1, -1
-        row[Place.NEXT_ADDRESS] = np.uint64(last.address + last.size).view(np.int64)
-        row[Place.COST] = entry.function.cost if entry.function else 1
-        row[Place.OPERANDS] = entry.operands.ctypes.data if entry.address else 0
+        row[Place.KIND], row[Place.FUNCTION], row[Place.OPERANDS] = entry.kind, entry.address, addressof(entry.operands)
+        row[Place.LENGTH], row[Place.COST] = length, entry.cost
+        row[Place.NEXT], row[Place.JUMP] = place + length if is_followed else -1, -1
+        row.view(np.uint64)[Place.NEXT_ADDRESS] = last.address + last.size
 
     def _disorder(self, entry: Entry) -> str:
         """What makes an instruction's result depend on the order of waves."""
@@ -237,16 +244,21 @@ class Apart:
         target = np.uint64(instruction.address + instruction.size) if target is None else target
         self._move(waves, self._indices(spread(target, (len(waves), 1))), native.settings(waves))
 
-    def _fuse_hot_places(self) -> None:
+    def _tune_hot_places(self) -> None:
         """Where waves often run a row of instructions, its values can stay in the processor's registers."""
         visits = self._visits.sum(axis=0)
-        for place in np.flatnonzero(visits >= _VISITS_BEFORE_FUSING).tolist():
-            if place in self._fused:
-                continue
-            index, setting = self._where(place)
+        hot = [each for each in np.flatnonzero(visits >= _VISITS_BEFORE_TUNING).tolist() if each not in self._hot]
+        self._hot.update(hot)
+        while hot:
+            (first, setting), count = self._where(hot[0]), 1
             # A place with many more visits is where a loop begins.
-            ahead = visits[place : place + 256] > 2 * visits[place]
-            length, entry = self.native.fuse(index, setting, index + (int(ahead.argmax()) or len(ahead)))
-            self._fused.update({**dict.fromkeys(range(place, place + length)), place: entry})
-            if entry:
-                self._enter(place, entry, length)
+            while (
+                count < min(len(hot), self.native.program.code_ends[first] - first)
+                and hot[count] == hot[0] + count
+                and visits[hot[count]] <= 2 * visits[hot[count - 1]]
+            ):
+                count += 1
+            for index, (length, entry) in self.native.tune(self._tuned, setting, range(first, first + count)).items():
+                self._faster[hot[0] + index - first] = entry
+                self._enter(hot[0] + index - first, entry, length)
+            self._run_groups, hot = compiled_scheduler(self._tuned), hot[count:]

@@ -7,6 +7,8 @@ meeting a fault or a value that only NumPy has a rule for.
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
 from typing import NamedTuple
 
 from analyzer.machine.compile.accesses import FILES, WIDEST_SPAN, Accesses, further, split_address
@@ -28,13 +30,15 @@ MAX_TERMS = 1500  # More would take longer to compile than they are likely to ru
 _MATRIX_COST = 500
 
 
-class Task(NamedTuple):
-    """`stores` are those that are no part of an atomic update, and `active` is each lane's bit of EXEC.
+@dataclass(frozen=True, eq=False)
+class Task:
+    """`terms` are all that it needs. `stores` leaves out atomic updates, and `active` is a lane's bit of EXEC.
 
     A wave is declined if the scalar test `unless` holds.
     """
 
     plan: Plan
+    terms: list[Term]
     stores: list[Store]
     accesses: Accesses
     mode: FloatMode
@@ -42,6 +46,7 @@ class Task(NamedTuple):
     active: Term
     sees_inactive_lanes: bool
     unless: Term = FALSE
+    is_fused: bool = False
 
 
 class Function(NamedTuple):
@@ -55,8 +60,9 @@ class Function(NamedTuple):
     cost: int
 
 
+@lru_cache(maxsize=16384)
 def function_for(jit: Jit, task: Task) -> Function:
-    terms = task.plan.terms
+    terms = task.terms
     if len(terms) > MAX_TERMS:
         raise Uncovered(f"more than {MAX_TERMS:,} operations")
     if any(store.space in FILES for store in task.plan.stores):
@@ -82,8 +88,9 @@ class _Writer(Lanes):
         self.cost, self.may_decline = 1, False
         self._lanes = task.wave if task.accesses.is_vector else 1
         self._registers: dict[Term, Value] = {}
-        self._sites: dict[tuple[str, Term, Term, bool], Value] = {}
+        self._sites: dict[tuple[object, ...], Value] = {}
         self._has_written = False
+        self._loads = [each for each in task.terms if each.op is Op.LOAD and each not in task.accesses.atomics]
         self._batch, _, waves, count = self.code.parameters
         with self.code.loop(count) as self._done:
             self._number = waves[self._done]
@@ -99,7 +106,7 @@ class _Writer(Lanes):
         for load in atomics:
             self._site(load.value, *load.args, load.bits, True)
         places = [self._site(space, at, guard, value.bits, True) for space, at, value, guard in stores]
-        self.prepare([*atomics, *plan.results, *[store.value for store in stores]])
+        self.prepare([*atomics, *self._loads, *plan.results, *[store.value for store in stores]])
         vectors = [write for write in plan.writes if write[0].varying]
         scalars = [(word, self.varied(value)) for word, value, _ in plan.writes if not word.varying]
         if any(is_masked and not word.varying for word, _, is_masked in plan.writes):
@@ -166,20 +173,24 @@ class _Writer(Lanes):
             raise Uncovered(f"{space} with an address of {address.bits} bits")
         if bits not in (8, 16, 32, 64):
             raise Uncovered(f"an access of {bits} bits")
+        (start, size), distance = self._span(space, address, guard, bits, writing)
+        if (key := (space, start, size, guard, writing)) not in self._sites:
+            self._sites[key] = self._locate(space, start, guard, size, writing)
+        return self._sites[key], distance
+
+    def _span(self, space: str, address: Term, guard: Term, bits: int, writing: bool) -> tuple[tuple[Term, int], int]:
+        """The start and size of what one check covers, and the distance of these bits from that start."""
         base, distance = split_address(address)
         span = self.task.accesses.spans.get((space, base, guard, writing), ())
         low, high = min(span, default=0), max(span, default=0)
         if not low <= distance <= high - bits // 8 or high - low > WIDEST_SPAN:
             low, high = distance, distance + bits // 8
-        key = (space, t.concat([start := further(base, low), t.constant(high - low, 32)]), guard, writing)
-        if key not in self._sites:
-            self._sites[key] = self._locate(space, start, guard, high - low, writing)
-        return self._sites[key], distance - low
+        return (further(base, low), high - low), distance - low
 
     def _locate(self, space: str, address: Term, guard: Term, size: int, writing: bool) -> Value:
         (addresses,), mask = self._values([address]), self.mask(guard)
         found = self.code.buffer(8 * self._lanes + WIDEST_SCALAR_LOAD)
-        locate = self.jit.routine(accesses.locate, space, self._lanes, writing)
+        locate = self.jit.routine(accesses.locate, space, self._lanes, writing, self.task.is_fused)
         is_well = self.code.call(locate, self._batch, self._number, addresses, mask, self._operand(size), found)
         self.decline(is_well.eq(0))
         self.cost += 8
@@ -207,17 +218,27 @@ class _Writer(Lanes):
             return
         is_atomic = term in self.task.accesses.atomics
         found, distance = self._site(term.value, *term.args, term.bits, is_atomic)
-        results = self.buffer(term.bits)
         if is_atomic:
-            self._update(term, found, distance, results)
+            self._update(term, found, distance, results := self.buffer(term.bits))
+            self.staged[term] = results
         elif self._lanes == 1:
-            results.store((found[0] + distance).load(f"i{term.bits}"))
+            self.uniform[term] = (found[0] + distance).load(f"i{term.bits}")
         else:
-            gather = self.jit.routine(accesses.gather, self._lanes, term.bits)
-            self.code.call(gather, found, self._operand(distance), results)
-        self.staged[term] = results
-        if not term.varying:
-            self.uniform[term] = results.load(f"i{term.bits}")
+            self._gather(term, found)
+
+    def _gather(self, first: Term, found: Value) -> None:
+        """Of all the loads that share its check and its size."""
+
+        def kind(load: Term) -> tuple[object, ...]:
+            return load.bits, self._span(load.value, *load.args, load.bits, False)[0], load.value, load.args[1]
+
+        loads = [each for each in self._loads if kind(each) == kind(first)] if first in self._loads else [first]
+        distances = self.code.parameters[1] + 8 * len(self.operands)
+        self.operands += [self._span(load.value, *load.args, load.bits, False)[1] for load in loads]
+        size = self.wave * first.bits // 8
+        results = self.code.buffer(size * len(loads))
+        self.code.call(self.jit.routine(accesses.gather, self.wave, first.bits), found, distances, len(loads), results)
+        self.staged.update({load: results + size * number for number, load in enumerate(loads)})
 
     def _update(self, load: Term, found: Value, distance: int, results: Value) -> None:
         """Lanes take turns. No other thread has the word, since its mark is this workgroup's."""

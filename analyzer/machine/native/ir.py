@@ -8,6 +8,7 @@ from __future__ import annotations
 import struct
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import cached_property
 from typing import TypeAlias
 
 Operand: TypeAlias = "Value | int | float"
@@ -66,6 +67,8 @@ class Value:
         return emit(self.element, lanes, f"shufflevector {first}, {type} poison, <{lanes} x i32> zeroinitializer")
 
     def binary(self, opcode: str, other: Operand) -> Value:
+        if isinstance(other, int) and not other and opcode in ("add", "shl", "lshr"):
+            return self
         right = self.like(other)
         left, right = self.spread(right.lanes), right.spread(self.lanes)
         element = "i1" if "cmp" in opcode else self.element
@@ -105,6 +108,9 @@ class Value:
     def view(self, element: str = "") -> Value:
         """The same bits as another type, by default an integer."""
         return self.cast("bitcast", element or f"i{self.bits}")
+
+    def lane(self, number: int) -> Value:
+        return self.code.emit(self.element, 0, f"extractelement {self}, i32 {number}")
 
     def mask(self) -> Value:
         """Of tests, an i64 with a bit for each lane."""
@@ -176,8 +182,9 @@ class Code:
         self._lines: list[str] = []
         self._names = 0
 
+    @cached_property
     def text(self) -> str:
-        """All that follows the function's name."""
+        """Once it is finished, all that follows the function's name."""
         return "\n".join(
             [f"({', '.join(map(str, self.parameters))}) nounwind {{", *self._entry, *self._lines, "ret i64 0\n}"]
         )
@@ -204,6 +211,12 @@ class Code:
         listed = ", ".join(str(self.constant(number, element)) for number in numbers)
         return Value(self, element, len(numbers), f"<{listed}>")
 
+    def joined(self, parts: list[Value]) -> Value:
+        whole = Value(self, parts[0].element, len(parts), "poison")
+        for number, part in enumerate(parts):
+            whole = self.emit(whole.element, whole.lanes, f"insertelement {whole}, {part}, i32 {number}")
+        return whole
+
     def variable(self, first: int = 0) -> Variable:
         return Variable(self.constant(first))
 
@@ -213,9 +226,11 @@ class Code:
             return self.emit("ptr", 0, f"alloca [{size} x i8], align 64").cast("ptrtoint", "i64")
 
     def call(self, function: Value | int, *arguments: Value | int) -> Value:
+        """A plain number is where the function's address is."""
         like = self.constant(0).like
+        address = self.constant(function).load() if isinstance(function, int) else function
         listed = ", ".join(str(like(each)) for each in arguments)
-        return self.emit("i64", 0, f"call i64 {like(function).cast('inttoptr', 'ptr').name}({listed})")
+        return self.emit("i64", 0, f"call i64 {address.cast('inttoptr', 'ptr').name}({listed})")
 
     def start(self, label: str) -> None:
         self._lines += [f"br label %{label}", f"{label}:"]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Callable, Sequence
-from ctypes import CFUNCTYPE, c_int64
+from ctypes import CFUNCTYPE, addressof, c_int64
 from functools import cache
 from typing import Any
 
@@ -14,41 +14,50 @@ _LOCK = threading.RLock()
 
 
 class Jit:
-    """Compiles for a processor, by default this one. Functions with the same text share their code."""
+    """Compiles for a processor, by default this one. Functions with the same text share their code.
 
-    def __init__(self, processor: str = "") -> None:
+    Code that is not `tuned` compiles in half the time, and runs at half the speed.
+    """
+
+    def __init__(self, tuned: bool, processor: str = "") -> None:
         import llvmlite.binding as llvm
 
         llvm.initialize_native_target()
         llvm.initialize_native_asmprinter()
         self._llvm, self._libraries = llvm, list[Any]()
         self._addresses: dict[str, int] = {}
-        self._routines: dict[tuple[Any, ...], int] = {}
+        self._routines: dict[tuple[Any, ...], c_int64] = {}
+        self._pending: list[tuple[c_int64, Code]] = []
         self._machine = llvm.Target.from_triple(llvm.get_process_triple()).create_target_machine(
             cpu=processor or llvm.get_host_cpu_name(),
             features="" if processor else llvm.get_host_cpu_features().flatten(),
-            opt=1,
+            opt=int(tuned),
             reloc="pic",
             codemodel="small",
         )
         self._linker = llvm.create_lljit_compiler(suppress_errors=True)
 
     def routine(self, write: Callable[..., Code], *settings: Any) -> int:
-        """The address of `write(self, *settings)`, which other code calls."""
+        """Where the address of `write(self, *settings)` is, once anything has been compiled after this call."""
         key = (write, *settings)
-        if key not in self._routines:
-            (self._routines[key],) = self.compile([write(self, *settings)])
-        return self._routines[key]
+        with _LOCK:
+            if key not in self._routines:
+                self._pending.append((cell := c_int64(), write(self, *settings)))
+                self._routines[key] = cell
+        return addressof(self._routines[key])
 
     def compile(self, functions: Sequence[Code]) -> list[int]:
-        texts = [code.text() for code in functions]
         with _LOCK:
-            if new := [text for text in dict.fromkeys(texts) if text not in self._addresses]:
-                declarations = sorted({line for code in functions for line in code.declarations})
+            every = [*functions, *[code for _, code in self._pending]]
+            if new := [text for text in dict.fromkeys(code.text for code in every) if text not in self._addresses]:
+                declarations = sorted({line for code in every for line in code.declarations})
                 bodies = [f"define i64 @f{number}{text}" for number, text in enumerate(new)]
                 library = self._link(self._object("\n".join([*declarations, *bodies])), len(new))
                 self._addresses.update({text: library[f"f{number}"] for number, text in enumerate(new)})
-        return [self._addresses[text] for text in texts]
+            for cell, code in self._pending:
+                cell.value = self._addresses[code.text]
+            self._pending.clear()
+        return [self._addresses[code.text] for code in functions]
 
     def _object(self, text: str) -> Any:
         llvm = self._llvm
@@ -74,8 +83,8 @@ class Jit:
 
 
 @cache
-def host() -> Jit:
-    return Jit()
+def host(tuned: bool) -> Jit:
+    return Jit(tuned)
 
 
 @cache

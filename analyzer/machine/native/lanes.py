@@ -119,9 +119,9 @@ class Lanes:
             return self.code.constant(term.value, f"i{term.bits}")
         if term in self.uniform:
             return self.uniform[term]
+        if at is None and term.varying:
+            raise Uncovered("a scalar that differs between lanes")
         if at is None:
-            if term.varying:
-                raise Uncovered("a scalar that differs between lanes")
             return self.staged[term].load(f"i{term.bits}")
         if term not in at.values:
             for each in children_first([term], lambda each: () if each in at.values else self.inputs(each)):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -55,10 +55,10 @@ class _Planner(Compiler):
 
 
 @lru_cache(maxsize=16384)
-def lowered(semantics: Semantics, forms: tuple[Form, ...], mode: FloatMode, is_private: bool | None) -> Lowered:
-    """If `is_private` is given, waves are declined unless their descriptor agrees with it."""
+def lowered(semantics: Semantics, forms: tuple[Form, ...], register: int, fast_matrices: bool, is_private: bool | None) -> Lowered:
+    """`register` is MODE. If `is_private` is given, waves are declined unless their descriptor agrees with it."""
     layout, bodies = layout_of(semantics, forms), bodies_of(semantics, forms)
-    planner = _Planner(layout, mode)
+    planner = _Planner(layout, mode := FloatMode.of(register, fast_matrices))
     plan, unless = planner.plan(bodies), FALSE
     if is_private is not None:
         base = t.extract(planner.lower(dict(forms[0].operands)["rsrc"]), 0, 48)
@@ -68,13 +68,15 @@ def lowered(semantics: Semantics, forms: tuple[Form, ...], mode: FloatMode, is_p
     sees_inactive = planner.sees_inactive_lanes(terms, plan.writes, stores)
     written = {place.value[0] for place, *_ in plan.writes}
     kind = Kind.PYTHON if "mode" in written else _kind(plan)
-    is_local = not plan.stores and all(term.op is not Op.LOAD and term.bits <= 64 for term in terms)
+    is_local = not plan.stores and all(
+        term.bits <= 64 and (term.op is not Op.LOAD or (term.value == "LDS" and term.varying)) for term in terms
+    )
     return Lowered(
-        Task(plan, stores, accesses, mode, layout.wave, planner.active, sees_inactive, unless),
+        Task(plan, terms, stores, accesses, mode, layout.wave, planner.active, sees_inactive, unless),
         kind,
         any(term.op is Op.CALL and term.value.name in _ORDERED_HELPERS for term in terms),
         _has_ordered_atomic(plan, accesses),
-        kind == Kind.PLAIN and is_local and not sees_inactive and written.isdisjoint(state_words("EXEC", 64)),
+        kind == Kind.PLAIN and is_local and unless is FALSE and not sees_inactive and written.isdisjoint(state_words("EXEC", 64)),
     )
 
 
@@ -100,16 +102,40 @@ def _has_ordered_atomic(plan: Plan, accesses: Accesses) -> bool:
     return False
 
 
-def fused(parts: Sequence[tuple[Task, Mapping[Term, Term]]]) -> Task:
-    """One task for instructions that can fuse, each with the registers and addresses behind its leaves.
+class Use(NamedTuple):
+    """An instruction: its task, the names of its operands' words, its address and the next."""
+
+    task: Task
+    names: tuple[str, ...]
+    addresses: tuple[int, int]
+
+    def meaning(self, leaf: Term) -> str | int:
+        """The name of a register, or an address."""
+        if isinstance(leaf.value, str):
+            return self.addresses[leaf.value != "PC"]
+        (key,) = leaf.value
+        return self.names[key] if isinstance(key, int) else str(key)
+
+
+@lru_cache(maxsize=1024)
+def fused(uses: tuple[Use, ...]) -> Task:
+    """One task for instructions that can fuse.
 
     EXEC is the same throughout and no lane reads another, so only the last write to a register needs its mask.
     """
-    writes: dict[Term, tuple[Term, Term, bool]] = {}
-    for task, leaves in parts:
-        current = {register: value for register, value, _ in writes.values()}
-        given = current | {leaf: current.get(meaning, meaning) for leaf, meaning in leaves.items()}
-        for place, value, is_masked in task.plan.writes:
-            register = leaves.get(place, place)
-            writes[register] = register, t.substitute(value, given), is_masked
-    return parts[0][0]._replace(plan=Plan([*writes.values()], None, [], []))
+    writes: dict[str | int, tuple[Term, Term, bool]] = {}
+    loads = []  # Even one whose result is overwritten must be checked.
+    for use in uses:
+        given = {}
+        for leaf in [term for term in use.task.terms if term.op is Op.STATE]:
+            name = use.meaning(leaf)
+            first = word(name, leaf.varying) if isinstance(name, str) else t.constant(name, 64)
+            given[leaf] = writes[name][1] if name in writes else first
+        loads += [t.substitute(term, given) for term in use.task.terms if term.op is Op.LOAD]
+        for place, value, is_masked in use.task.plan.writes:
+            name = use.meaning(place)
+            writes[name] = word(name, place.varying), t.substitute(value, given), is_masked
+    plan, model = Plan([*writes.values()], None, [], []), uses[0].task
+    terms, accesses = [*t.in_order([*plan.results, *loads])], Accesses(model.accesses.source, is_vector=True)
+    accesses.plan(terms, [])
+    return replace(model, plan=plan, terms=terms, accesses=accesses, is_fused=True)

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
-from functools import lru_cache
+from ctypes import Array, c_uint64
+from dataclasses import dataclass, field, replace
+from functools import cache
 
 import numpy as np
 
@@ -13,13 +13,12 @@ from analyzer.asm.abi.private_buffer import with_flavour
 from analyzer.asm.issue import issued
 from analyzer.asm.model import Register
 from analyzer.errors import InputError
-from analyzer.flow.operations import Form, forms_of, word_names
-from analyzer.isa.semantics import NoSemanticsError, Semantics
+from analyzer.flow.operations import forms_of, word_names
+from analyzer.isa.semantics import NoSemanticsError
 from analyzer.machine.compile.compiler import Outcome
 from analyzer.machine.compile.program import Program
-from analyzer.machine.helpers import FloatMode
 from analyzer.machine.native import plans
-from analyzer.machine.native.functions import Function, Task, function_for
+from analyzer.machine.native.functions import Function, function_for
 from analyzer.machine.native.ir import Uncovered
 from analyzer.machine.native.jit import Jit
 from analyzer.machine.native.registers import RegisterFile
@@ -27,12 +26,10 @@ from analyzer.machine.native.tables import Batch, Kind, Span, Wave, table
 from analyzer.machine.runtime.arrays import Value
 from analyzer.machine.runtime.cohort import Cohort
 from analyzer.machine.runtime.memory import Memory
-from analyzer.terms import term as t
 from analyzer.terms.operators import FlattenError
-from analyzer.terms.term import Op, Term
 
 _MOST_AT_ONCE = 256  # Instructions that are compiled together.
-_MOST_FUSED_TERMS = 64
+_MOST_FUSED_TERMS = 256
 _RARE_VALUE = "a rare value, such as a NaN"
 
 
@@ -40,16 +37,16 @@ _RARE_VALUE = "a rare value, such as a NaN"
 class Entry:
     """One instruction, or several that are fused. Its `address` is 0 if there is nothing for native code to do.
 
-    `lack` says why NumPy must run it. `leaves` has the register or number behind each leaf that stands for one.
+    `lack` says why NumPy must run it.
     """
 
     kind: int = Kind.PYTHON
     lack: str = ""
     lowered: plans.Lowered | None = None
-    function: Function | None = None
-    leaves: dict[Term, Term] = field(default_factory=dict)
+    use: plans.Use | None = None
     address: int = 0
-    operands: Value = None
+    operands: Array[c_uint64] = field(default_factory=c_uint64 * 0)
+    cost: int = 1
 
 
 class NativeProgram:
@@ -60,6 +57,7 @@ class NativeProgram:
         count, size = len(memory.barriers.ended), memory.barriers.size
         self.registers = RegisterFile(count, size, program.module.wave)
         self.batch, self.waves, self.spans = table(1)[0], table(count), table(len(memory.regions) or 1)
+        self._is_indexing = cache(program.is_indexing)
         self.lacks: dict[int, str] = {}
         self._entries: dict[tuple[int, int], Entry] = {}
         for span, region in zip(self.spans, memory.regions, strict=False):
@@ -119,36 +117,40 @@ class NativeProgram:
             found[index] = entry
             if entry.kind in (Kind.BRANCH, Kind.END) or not (entry.lowered and entry.lowered.kind):
                 break
-        self._link([entry for entry in found.values() if not entry.address])
+        self._link(self.jit, [entry for index, entry in found.items() if (index, setting) not in self._entries])
         self._entries.update({(index, setting): entry for index, entry in found.items()})
         return found
 
-    def fuse(self, first: int, setting: int, stop: int) -> tuple[int, Entry | None]:
-        """How many instructions from this one on, and before `stop`, can be one function; and that."""
-        parts: list[tuple[Task, dict[Term, Term]]] = []
-        size = 0
-        for index in range(first, min(stop, self.program.code_ends[first] - 1)):
-            entry = self._entries.get((index, setting))
-            if not (entry and entry.kind == Kind.PLAIN and entry.lowered and entry.lowered.can_fuse):
+    def tune(self, jit: Jit, setting: int, indices: range) -> dict[int, tuple[int, Entry]]:
+        """Faster functions for instructions that follow each other: by the first of each, how many it does."""
+        found, index = {}, indices.start
+        while index < indices.stop:
+            uses = self._fusing(setting, range(index, indices.stop))
+            if len(uses) > 1:
+                found[index] = len(uses), Entry(Kind.PLAIN, use=plans.Use(plans.fused(uses), (), (0, 0)))
+            elif (entry := self._entries[index, setting]).address and jit is not self.jit:
+                found[index] = 1, replace(entry)
+            index += len(uses) or 1
+        self._link(jit, [entry for _, entry in found.values()])
+        return {index: each for index, each in found.items() if each[1].kind}
+
+    def _fusing(self, setting: int, indices: range) -> tuple[plans.Use, ...]:
+        uses, size = [], 0
+        for index in indices:
+            entry = self._entries[index, setting]
+            if not (entry.kind == Kind.PLAIN and entry.use and entry.lowered and entry.lowered.can_fuse):
                 break
-            size += sum(bool(term.args) for term in entry.lowered.task.plan.terms)
+            size += sum(term.varying and bool(term.args) for term in entry.use.task.terms)
             if size > _MOST_FUSED_TERMS:
                 break
-            parts.append((entry.lowered.task, entry.leaves))
-        if len(parts) < 2:
-            return 1, None
-        try:
-            entry = Entry(Kind.PLAIN, function=function_for(self.jit, plans.fused(parts)))
-        except Uncovered:
-            return len(parts), None
-        self._link([entry])
-        return len(parts), entry if entry.address else None
+            uses.append(entry.use)
+        return tuple(uses)
 
     def _planned(self, index: int, setting: int, wave: int | None) -> Entry | None:
         """None if that depends on the registers of a wave which is there."""
         program, instruction = self.program, self.program.instructions[index]
         semantics, mode, is_private = program.semantics, setting % 2**32, None
-        if program.is_indexing(mode):
+        if self._is_indexing(mode):
             return Entry(lack="registers that MODE and M0 renumber")
         try:
             if instruction.operation is None or instruction.operation.modifiers.get("gds"):
@@ -163,49 +165,41 @@ class NativeProgram:
                 is_private = (high & 0xFFFF) << 32 | low == PRIVATE_BUFFER
                 operation = private if is_private else with_flavour(operation, "", semantics.catalog) or operation
             forms, words = forms_of(semantics, operation)
-            entry = _template(self.jit, semantics, forms, FloatMode.of(mode, program.fast_matrices), is_private)
+            lowered = plans.lowered(semantics, forms, mode, program.fast_matrices, is_private)
         except (FlattenError, NoSemanticsError, InputError):
             # The interpreter says why, if a wave gets there.
             return Entry(lack="what cannot be run")
-        names = [name for names in words.values() for name in names]
-        leaves = {
-            t.state("PC", 64): t.constant(instruction.address, 64),
-            t.state("following", 64): t.constant(instruction.address + instruction.size, 64),
-        }
-        for position, name in enumerate(names):
-            is_vector = self.registers[name].shape[1] > 1
-            leaves[plans.word(position, is_vector)] = plans.word(name, is_vector)
-        return Entry(entry.kind, entry.lack, entry.lowered, entry.function, leaves)
+        if lowered.kind == Kind.PYTHON:
+            events = [event.name.replace("_", " ") for event in lowered.task.plan.events]
+            return Entry(lack=f"this {events[0]}" if events else "a change of MODE", lowered=lowered)
+        names = tuple([name for names in words.values() for name in names])
+        addresses = instruction.address, instruction.address + instruction.size
+        return Entry(lowered.kind, "", lowered, plans.Use(lowered.task, names, addresses))
 
-    def _link(self, entries: Iterable[Entry]) -> None:
-        wanted = [(entry, entry.function) for entry in entries if entry.function]
+    def _link(self, jit: Jit, entries: list[Entry]) -> None:
+        wanted = []
+        for entry in entries:
+            if (use := entry.use) and (use.task.plan.writes or use.task.plan.stores or use.task.plan.target):
+                try:
+                    function = function_for(jit, use.task)
+                    entry.operands, entry.cost = self._operands(function, use), function.cost
+                    wanted.append((entry, function.code))
+                except Uncovered as lack:
+                    entry.kind, entry.lack = Kind.PYTHON, str(lack)
         try:
-            addresses = self.jit.compile([function.code for _, function in wanted])
-            for (entry, function), address in zip(wanted, addresses, strict=True):
-                entry.operands, entry.address = self._operands(function.operands, entry.leaves), address
+            for (entry, _), address in zip(wanted, jit.compile([code for _, code in wanted]), strict=True):
+                entry.address = address
         except Uncovered as lack:
             for entry, _ in wanted:
-                entry.kind, entry.lack, entry.function, entry.address = Kind.PYTHON, str(lack), None, 0
+                entry.kind, entry.lack = Kind.PYTHON, str(lack)
 
-    def _operands(self, operands: Sequence[Term | int], leaves: dict[Term, Term]) -> Value:
-        def number(term: Term) -> int:
-            return int(term.value) if term.op is Op.CONSTANT else self.registers.address(term.value[0], term.varying)
-
-        numbers = [each if isinstance(each, int) else number(leaves.get(each, each)) for each in operands]
-        return np.array(numbers, np.uint64)
-
-
-@lru_cache(maxsize=16384)
-def _template(
-    jit: Jit, semantics: Semantics, forms: tuple[Form, ...], mode: FloatMode, is_private: bool | None
-) -> Entry:
-    lowered = plans.lowered(semantics, forms, mode, is_private)
-    plan = lowered.task.plan
-    if lowered.kind == Kind.PYTHON:
-        names = [event.name.replace("_", " ") for event in plan.events]
-        return Entry(lack=f"this {names[0]}" if names else "a change of MODE", lowered=lowered)
-    try:
-        is_idle = not (plan.writes or plan.stores or plan.target)
-        return Entry(lowered.kind, "", lowered, None if is_idle else function_for(jit, lowered.task))
-    except Uncovered as lack:
-        return Entry(lack=str(lack), lowered=lowered)
+    def _operands(self, function: Function, use: plans.Use) -> Array[c_uint64]:
+        numbers = []
+        for each in function.operands:
+            if isinstance(each, int):
+                numbers.append(each)
+            elif isinstance(meaning := use.meaning(each), int):
+                numbers.append(meaning)
+            else:
+                numbers.append(self.registers.address(meaning, each.varying))
+        return (c_uint64 * len(numbers))(*numbers)

@@ -21,6 +21,7 @@ class RegisterFile:
         self._stagger = 4 * lanes * waves_in_group + 64
         self._scalars, self._scalar_count = aligned((waves, SCALAR_BYTES // 4), np.uint32), 0
         self._arrays: dict[str, Value] = {}
+        self._addresses: dict[tuple[str, bool], int] = {}
 
     def __getitem__(self, name: str) -> Value:
         if name not in self._arrays:
@@ -35,10 +36,11 @@ class RegisterFile:
         return self._arrays[name]
 
     def address(self, name: str, is_vector: bool) -> int:
-        array = self[name]
-        if array.strides[0] != (4 * self.lanes if is_vector else SCALAR_BYTES):
-            raise Uncovered("so many scalar registers")
-        return int(array.ctypes.data)
+        if (name, is_vector) not in self._addresses:
+            if self[name].strides[0] != (4 * self.lanes if is_vector else SCALAR_BYTES):
+                raise Uncovered("so many scalar registers")
+            self._addresses[name, is_vector] = self[name].ctypes.data
+        return self._addresses[name, is_vector]
 
     def start(self, cohort: Cohort) -> None:
         self._scalars[:, : self._scalar_count] = 0

@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from functools import cache
+
 from analyzer.machine.native.ir import Code, Value, Variable
-from analyzer.machine.native.jit import Jit
+from analyzer.machine.native.jit import Jit, callable_at
 from analyzer.machine.native.tables import Batch, Group, Kind, Place, Trouble, Wave, row
 
 _TURN = 1000  # Instructions, after which the waves further on get a turn.
@@ -12,7 +15,8 @@ _BEHIND = 1 << 40  # Added to the index of an instruction that has had its turn.
 _MOST_WAVES = 32
 
 
-def run_groups(jit: Jit) -> Code:
+@cache
+def compiled_scheduler(jit: Jit) -> Callable[..., int]:
     """Takes the batch, a queue of workgroups, an amount of fuel, and a counter of visits for each place.
 
     The queue is a cursor, which threads share, a length and the numbers. Gives the fuel that is left.
@@ -25,7 +29,7 @@ def run_groups(jit: Jit) -> Code:
         position = queue.add_shared(1)
         code.give_if(position >= queue[1], fuel.get())
         fuel.set(code.call(jit.routine(_run_group), batch, queue[position + 2], fuel.get(), visits))
-    return code
+    return callable_at(jit.compile([code])[0], 4)
 
 
 def _run_group(_jit: Jit) -> Code:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from enum import IntEnum, auto
 from typing import Any
 
@@ -120,7 +121,7 @@ TAG_STEP = 4
 
 def aligned(shape: tuple[int, ...], dtype: Any, offset: int = 0) -> arrays.Value:
     """Zeros that start at a cache line, about `offset` bytes into a page."""
-    size = int(np.prod(shape)) * np.dtype(dtype).itemsize
+    size = math.prod(shape) * np.dtype(dtype).itemsize
     raw = np.zeros(size + _PAGE, np.uint8)
     start = (offset // _LINE * _LINE - raw.ctypes.data) % _PAGE
     return raw[start : start + size].view(dtype).reshape(shape)

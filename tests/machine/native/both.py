@@ -18,8 +18,8 @@ FLOAT_EDGES += [0x03FF0400, 0x3BFF8001, 0x7BFF7D01, 0x00100000, 0x7FF00000, 0xFF
 
 
 @cache
-def jit_for(processor):
-    return Jit(processor) if processor else host()
+def jit_for(tuned, processor):
+    return Jit(tuned, processor) if processor else host(tuned)
 
 
 def words(random, waves, *shape):
@@ -44,12 +44,12 @@ class Counting(NativeProgram):
         return super().hand_over(index, setting, waves)
 
 
-def compare_waves(module, start, waves, processor="", **options):
+def compare_waves(module, start, waves, tuned=False, processor="", **options):
     """The names of what differs afterwards, and the native program."""
     memory, programs = words(np.random.default_rng(0), 6, SIZE // 24 + 1).view(np.uint8).ravel()[:SIZE], []
 
     def natively(program, memory, describe, **options):
-        programs.append(Counting(jit_for(processor), program, memory))
+        programs.append(Counting(jit_for(tuned, processor), program, memory))
         return InStep(programs[0], describe, **options)
 
     def outcome(**more):

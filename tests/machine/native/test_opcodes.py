@@ -52,11 +52,11 @@ def start_state(module, waves=WAVES):
     return start
 
 
-def compare_variant(name, variant, mode=DEFAULT_MODE, processor=""):
+def compare_variant(name, variant, mode=DEFAULT_MODE, **options):
     special = next((text for pattern, text in OPERANDS.items() if re.match(pattern, variant.name)), {})
     text = f"{sample_line(variant, name, **special)}\ns_nop 0\ns_nop 0"
     module = read_assembly(text, "test.s", name, wave=variant.wave)
-    return compare_waves(module, start_state(module) | {"mode": mode}, WAVES, processor, max_steps=9)
+    return compare_waves(module, start_state(module) | {"mode": mode}, WAVES, max_steps=9, **options)
 
 
 def require_the_same(name, variants, least_share, **options):
