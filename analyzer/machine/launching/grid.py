@@ -133,6 +133,8 @@ def launch(
     first_instruction = _first_instruction(module, entry)
     registers = entry_registers(entry, module.target, kernel.knowledge)
     unwritten = unwritten_registers(module, entry, registers) if poison or monitor else []
+    hardware = hardware_registers(kernel.target, kernel.knowledge)
+    named = named_barriers(entry, module.target, kernel.knowledge)
     if watch:
         watch.start(module, shape, memory)
 
@@ -152,14 +154,14 @@ def launch(
         scheduler.observer = watch if watch and watch.follows(waves) else None
         memory.start_batch(len(groups), shape.waves_in_group, shape.lanes)
         start = first_cohort(groups, shape, registers, descriptor, bytes(arguments.block), scratch_bytes)
-        start.registers.update(hardware_registers(kernel.target, kernel.knowledge))
+        start.registers.update(hardware)
         if poison:
             start.registers.update(dict.fromkeys(unwritten, ALL_ONES))
             for space in ("LDS", "SCRATCH"):
                 memory.local[space].data.fill(0xFF)
         if monitor:
             monitor.start_batch(groups, start, unwritten)
-        memory.barriers.named.allocated = named_barriers(entry, module.target, kernel.knowledge)
+        memory.barriers.named.allocated = named
         if len(start.waves) < len(waves):
             memory.barriers.end(np.setdiff1d(np.arange(len(waves)), start.waves))
         try:

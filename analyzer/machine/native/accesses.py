@@ -6,6 +6,8 @@ zeros. If any lane would fault, the check fails and nothing is touched: NumPy th
 
 from __future__ import annotations
 
+from functools import reduce
+
 import numpy as np
 
 from analyzer.asm.abi.address_space import (
@@ -21,8 +23,9 @@ from analyzer.machine.native.jit import Jit
 from analyzer.machine.native.tables import Batch, Span, Trouble, Use, Wave, row
 from analyzer.machine.runtime.memory import WIDEST_SCALAR_LOAD
 
-_ZEROS = np.zeros(WIDEST_SPAN, np.uint8)
-NOWHERE = int(_ZEROS.ctypes.data)
+# It has room to spare at its start, so that no other memory's addresses run on into NOWHERE.
+_ZEROS = np.zeros(2 * WIDEST_SPAN, np.uint8)
+NOWHERE = int(_ZEROS.ctypes.data) + WIDEST_SPAN
 _AT_ONCE = 8
 
 
@@ -202,32 +205,45 @@ def _mark(_jit: Jit, writing: bool) -> Code:
     return code
 
 
-def gather(_jit: Jit, lanes: int, bits: int) -> Code:
+def _is_regular(addresses: Value, lanes: int, step: int) -> Value:
+    """Whether in each vector of lanes the addresses are `step` apart."""
+    steps = addresses.code.vector([step * lane for lane in range(_AT_ONCE)], "i64")
+    errors = [
+        (addresses + first * 8).load("i64", _AT_ONCE) ^ steps + addresses[first] for first in range(0, lanes, _AT_ONCE)
+    ]
+    return ~reduce(Value.__or__, errors).ne(0).any()
+
+
+def gather(jit: Jit, lanes: int, bits: int) -> Code:
     """Takes the lanes' addresses, a list of distances from them, its length, and room for the values at each."""
     code, size = Code(4), bits // 8
     addresses, distances, count, values = code.parameters
-    with code.loop(lanes, _AT_ONCE) as first:
-        after, own, results = code.label(), addresses + first * 8, values + first * size
-        offsets = own.load("i64", _AT_ONCE) - (lowest := own[0])
-        # Most often a vector's lanes read neighbours, or all read one place.
-        for step in (size, 0):
-            with code.when(~offsets.ne(code.vector([step * lane for lane in range(_AT_ONCE)], "i64")).any()):
-                with code.loop(count) as number:
-                    value = (lowest + distances[number]).load(f"i{bits}", _AT_ONCE if step else 0)
-                    (results + number * (lanes * size)).store(value.spread(_AT_ONCE))
-                code.jump(after)
-        with code.loop(count) as number:
-            distance = distances[number]
-            value = code.joined([(own[lane] + distance).load(f"i{bits}") for lane in range(_AT_ONCE)])
-            (results + number * (lanes * size)).store(value)
-        code.start(after)
+    # Most often a vector's lanes read neighbours, or all read one place.
+    for step in (size, 0) * jit.is_tuned:
+        with code.when(addresses[1].eq(addresses[0] + step)), code.when(_is_regular(addresses, lanes, step)):
+            starts = {first: addresses[first] for first in range(0, lanes, _AT_ONCE)}
+            with code.loop(count) as number:
+                distance, results = distances[number], values + number * (lanes * size)
+                for first, start in starts.items():
+                    value = (start + distance).load(f"i{bits}", _AT_ONCE if step else 0)
+                    (results + first * size).store(value.spread(_AT_ONCE))
+            code.give(0)
+    with code.loop(count) as number, code.loop(lanes, _AT_ONCE) as first:
+        distance, own = distances[number], addresses + first * 8
+        value = code.joined([(own[lane] + distance).load(f"i{bits}") for lane in range(_AT_ONCE)])
+        (values + (number * lanes + first) * size).store(value)
     return code
 
 
-def scatter(_jit: Jit, lanes: int, bits: int) -> Code:
+def scatter(jit: Jit, lanes: int, bits: int) -> Code:
     """Takes the addresses, one distance, and the values. Of lanes that collide, the last wins."""
-    code = Code(3)
+    code, size = Code(3), bits // 8
     addresses, distance, values = code.parameters
+    if jit.is_tuned and lanes > 1:
+        with code.when(_is_regular(addresses, lanes, size)):
+            for first in range(0, lanes, _AT_ONCE):
+                (addresses[first] + distance).store((values + first * size).load(f"i{bits}", _AT_ONCE))
+            code.give(0)
     with code.loop(lanes) as lane, code.when((address := addresses[lane]).ne(NOWHERE)):
-        (address + distance).store((values + lane * (bits // 8)).load(f"i{bits}"))
+        (address + distance).store((values + lane * size).load(f"i{bits}"))
     return code

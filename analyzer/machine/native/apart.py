@@ -111,8 +111,6 @@ class Apart:
             spent = self._sweep(going[:1] if is_pilot else going, 1 if is_light or is_pilot else self._threads)
             pilot_sweeps = pilot_sweeps - 1 if spent < _FUEL else 0
             is_light = self._serve() and spent < _FUEL_FOR_THREADS and not is_pilot
-            if spent >= _FUEL_FOR_THREADS:
-                self._tune_hot_places()
 
     def _sweep(self, groups: Value, threads: int) -> int:
         """Gives the fuel that was spent."""
@@ -128,6 +126,8 @@ class Apart:
                 raise NeedsOrder("workgroups share memory that one of them writes")
             if batch[Batch.TROUBLE]:
                 raise Failed
+            if spent >= _FUEL_FOR_THREADS:
+                self._tune_hot_places()
             if self.on_turn:
                 self.on_turn()
         return spent

@@ -48,6 +48,11 @@ class Task:
     unless: Term = FALSE
     is_fused: bool = False
 
+    @property
+    def is_idle(self) -> bool:
+        writes, target, stores, _ = self.plan
+        return not (writes or target or stores or any(term.op is Op.LOAD for term in self.terms))
+
 
 class Function(NamedTuple):
     """It takes the batch, its operands, the waves' numbers and their count.

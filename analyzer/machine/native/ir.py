@@ -109,9 +109,6 @@ class Value:
         """The same bits as another type, by default an integer."""
         return self.cast("bitcast", element or f"i{self.bits}")
 
-    def lane(self, number: int) -> Value:
-        return self.code.emit(self.element, 0, f"extractelement {self}, i32 {number}")
-
     def mask(self) -> Value:
         """Of tests, an i64 with a bit for each lane."""
         whole = self.code.emit(f"i{self.lanes}", 0, f"bitcast {self} to i{self.lanes}") if self.lanes else self

@@ -24,6 +24,7 @@ class Jit:
 
         llvm.initialize_native_target()
         llvm.initialize_native_asmprinter()
+        self.is_tuned = tuned
         self._llvm, self._libraries = llvm, list[Any]()
         self._addresses: dict[str, int] = {}
         self._routines: dict[tuple[Any, ...], c_int64] = {}

@@ -76,7 +76,7 @@ def lowered(semantics: Semantics, forms: tuple[Form, ...], register: int, fast_m
         kind,
         any(term.op is Op.CALL and term.value.name in _ORDERED_HELPERS for term in terms),
         _has_ordered_atomic(plan, accesses),
-        kind == Kind.PLAIN and is_local and unless is FALSE and not sees_inactive and written.isdisjoint(state_words("EXEC", 64)),
+        kind in (Kind.PLAIN, Kind.BRANCH) and is_local and unless is FALSE and not sees_inactive and written.isdisjoint(state_words("EXEC", 64)),
     )
 
 
@@ -103,9 +103,10 @@ def _has_ordered_atomic(plan: Plan, accesses: Accesses) -> bool:
 
 
 class Use(NamedTuple):
-    """An instruction: its task, the names of its operands' words, its address and the next."""
+    """An instruction: its task and kind, the names of its operands' words, its address and the next."""
 
     task: Task
+    kind: int
     names: tuple[str, ...]
     addresses: tuple[int, int]
 
@@ -118,13 +119,13 @@ class Use(NamedTuple):
 
 
 @lru_cache(maxsize=1024)
-def fused(uses: tuple[Use, ...]) -> Task:
-    """One task for instructions that can fuse.
+def fused(uses: tuple[Use, ...], unread: frozenset[str]) -> Task:
+    """One task for instructions that can fuse, of which the last may be a branch. It leaves out what is `unread`.
 
     EXEC is the same throughout and no lane reads another, so only the last write to a register needs its mask.
     """
     writes: dict[str | int, tuple[Term, Term, bool]] = {}
-    loads = []  # Even one whose result is overwritten must be checked.
+    target, loads = None, []  # Even one whose result is overwritten must be checked.
     for use in uses:
         given = {}
         for leaf in [term for term in use.task.terms if term.op is Op.STATE]:
@@ -132,10 +133,11 @@ def fused(uses: tuple[Use, ...]) -> Task:
             first = word(name, leaf.varying) if isinstance(name, str) else t.constant(name, 64)
             given[leaf] = writes[name][1] if name in writes else first
         loads += [t.substitute(term, given) for term in use.task.terms if term.op is Op.LOAD]
+        target = use.task.plan.target and t.substitute(use.task.plan.target, given)
         for place, value, is_masked in use.task.plan.writes:
             name = use.meaning(place)
             writes[name] = word(name, place.varying), t.substitute(value, given), is_masked
-    plan, model = Plan([*writes.values()], None, [], []), uses[0].task
+    plan, model = Plan([write for name, write in writes.items() if name not in unread], target, [], []), uses[0].task
     terms, accesses = [*t.in_order([*plan.results, *loads])], Accesses(model.accesses.source, is_vector=True)
     accesses.plan(terms, [])
     return replace(model, plan=plan, terms=terms, accesses=accesses, is_fused=True)

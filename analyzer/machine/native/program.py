@@ -21,11 +21,13 @@ from analyzer.machine.native import plans
 from analyzer.machine.native.functions import Function, function_for
 from analyzer.machine.native.ir import Uncovered
 from analyzer.machine.native.jit import Jit
+from analyzer.machine.native.overwritten import unread
 from analyzer.machine.native.registers import RegisterFile
 from analyzer.machine.native.tables import Batch, Kind, Span, Wave, table
 from analyzer.machine.runtime.arrays import Value
 from analyzer.machine.runtime.cohort import Cohort
 from analyzer.machine.runtime.memory import Memory
+from analyzer.terms.term import Op
 from analyzer.terms.operators import FlattenError
 
 _MOST_AT_ONCE = 256  # Instructions that are compiled together.
@@ -127,7 +129,7 @@ class NativeProgram:
         while index < indices.stop:
             uses = self._fusing(setting, range(index, indices.stop))
             if len(uses) > 1:
-                found[index] = len(uses), Entry(Kind.PLAIN, use=plans.Use(plans.fused(uses), (), (0, 0)))
+                found[index] = len(uses), self._fused(setting, index, uses)
             elif (entry := self._entries[index, setting]).address and jit is not self.jit:
                 found[index] = 1, replace(entry)
             index += len(uses) or 1
@@ -135,16 +137,30 @@ class NativeProgram:
         return {index: each for index, each in found.items() if each[1].kind}
 
     def _fusing(self, setting: int, indices: range) -> tuple[plans.Use, ...]:
-        uses, size = [], 0
+        uses: list[plans.Use] = []
+        size = 0
         for index in indices:
             entry = self._entries[index, setting]
-            if not (entry.kind == Kind.PLAIN and entry.use and entry.lowered and entry.lowered.can_fuse):
+            if not (entry.kind and entry.use and entry.lowered and entry.lowered.can_fuse):
                 break
             size += sum(term.varying and bool(term.args) for term in entry.use.task.terms)
             if size > _MOST_FUSED_TERMS:
                 break
+            if entry.kind == Kind.BRANCH:
+                # A function that branches cannot decline.
+                risks = [term for use in uses for term in use.task.terms if term.op in (Op.LOAD, Op.FLOAT, Op.CALL)]
+                return tuple(uses if risks else [*uses, entry.use])
             uses.append(entry.use)
         return tuple(uses)
+
+    def _fused(self, setting: int, first: int, uses: tuple[plans.Use, ...]) -> Entry:
+        def use_at(index: int) -> plans.Use | None:
+            entry = self._entries.get((index, setting)) or self._planned(index, setting, None)
+            return entry.use if entry else None
+
+        written = frozenset(str(use.meaning(place)) for use in uses for place, *_ in use.task.plan.writes)
+        task = plans.fused(uses, unread(written, first + len(uses) - 1, use_at, self.program.index_of))
+        return Entry(uses[-1].kind, use=plans.Use(task, uses[-1].kind, (), (0, 0)))
 
     def _planned(self, index: int, setting: int, wave: int | None) -> Entry | None:
         """None if that depends on the registers of a wave which is there."""
@@ -174,12 +190,12 @@ class NativeProgram:
             return Entry(lack=f"this {events[0]}" if events else "a change of MODE", lowered=lowered)
         names = tuple([name for names in words.values() for name in names])
         addresses = instruction.address, instruction.address + instruction.size
-        return Entry(lowered.kind, "", lowered, plans.Use(lowered.task, names, addresses))
+        return Entry(lowered.kind, "", lowered, plans.Use(lowered.task, lowered.kind, names, addresses))
 
     def _link(self, jit: Jit, entries: list[Entry]) -> None:
         wanted = []
         for entry in entries:
-            if (use := entry.use) and (use.task.plan.writes or use.task.plan.stores or use.task.plan.target):
+            if (use := entry.use) and not use.task.is_idle:
                 try:
                     function = function_for(jit, use.task)
                     entry.operands, entry.cost = self._operands(function, use), function.cost
