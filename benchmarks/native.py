@@ -4,7 +4,7 @@
 
 | Part   | Compares                                                                  | Needs    | Takes |
 | hash   | hash_loop with the same loop in C, scalar and SIMD                        | clang-22 | 5 s   |
-| tiled  | matmul_tiled, 512 cubed, with the NumPy back end                          |          | 15 s  |
+| tiled  | matmul_tiled, 1024 cubed, with the NumPy back end                         |          | 25 s  |
 | matrix | A 1024-cubed GEMM on the matrix unit with NumPy's own product             | clang-22 | 20 s  |
 | cores  | matmul_tiled and that GEMM on two cores with the same on one              | clang-22 | 15 s  |
 | sgemm  | One workgroup of a hand-tuned SGEMM with the NumPy back end, from a start | FILE     | 40 s  |
@@ -111,12 +111,12 @@ def tiled_launch(size: int) -> tuple[Callable[..., Any], Any]:
 
 
 def matmul_tiled(_folder: Path) -> bool:
-    launch, c = tiled_launch(512)
+    launch, c = tiled_launch(1024)
     ours, result = natively(launch), c.tobytes()
     c.fill(0)
     theirs = best_time(partial(launch, backend="numpy"), 2)
     require(result == c.tobytes(), "matmul_tiled")
-    print(f"matmul_tiled, 512 cubed: native {ours:.3f} s, NumPy back end {theirs:.3f} s")
+    print(f"matmul_tiled, 1024 cubed: native {ours:.3f} s, NumPy back end {theirs:.3f} s")
     return verdict(theirs / ours, 10, "the NumPy back end")
 
 

@@ -27,6 +27,7 @@ from analyzer.machine.runtime.memory import WIDEST_SCALAR_LOAD
 _ZEROS = np.zeros(2 * WIDEST_SPAN, np.uint8)
 NOWHERE = int(_ZEROS.ctypes.data) + WIDEST_SPAN
 _AT_ONCE = 8
+_MIXER = 0x9E37_79B9_7F4A_7C15
 
 
 def lane_bits(mask: Value, first: Value, lanes: int) -> Value:
@@ -38,13 +39,14 @@ def lane_bits(mask: Value, first: Value, lanes: int) -> Value:
 
 
 def locate(jit: Jit, space: str, lanes: int, writing: bool, is_strict: bool) -> Code:
-    """Takes the batch, a wave, its lanes' addresses, their mask, a size, and room for the results.
+    """Takes the batch, a wave, its lanes' addresses, their mask, a size, room for the results, and a
+    number that tells this instruction from others.
 
     Gives whether all is well. A scalar access has one lane, and room after its result for a padded copy.
     If it `is_strict`, it also fails where the hardware would ignore an address in LDS.
     """
-    code = Code(6)
-    batch, number, addresses, mask, size, results = code.parameters
+    code = Code(7)
+    batch, number, addresses, mask, size, results, _ = code.parameters
     wave, width = row(batch[Batch.WAVES], number), _AT_ONCE if lanes > 1 else 0
     if space == "LDS":
         start, limit, stride = wave[Wave.LDS], batch[Batch.LDS_BYTES], None
@@ -68,7 +70,7 @@ def locate(jit: Jit, space: str, lanes: int, writing: bool, is_strict: bool) -> 
 
 
 def _locate_global(jit: Jit, code: Code, wave: Value, is_flat: bool, lanes: int, writing: bool) -> None:
-    batch, _, addresses, mask, size, results = code.parameters
+    batch, _, addresses, mask, size, results, instruction = code.parameters
     if lanes > 1:
         # Most often all lanes are in the first one's region, and nobody marks it.
         slowly = code.label()
@@ -83,6 +85,8 @@ def _locate_global(jit: Jit, code: Code, wave: Value, is_flat: bool, lanes: int,
             is_on = lane_bits(mask, first, _AT_ONCE)
             code.jump_if((is_on & (offset > limit - size)).any(), slowly)
             (results + first * 8).store(is_on.select(data + offset, NOWHERE))
+        if jit.is_tuned and not writing:
+            _prefetch(wave, instruction, results, lanes)
         _note_use(code, batch, span, writing)
         with code.when(span[Span.MARKS].ne(0)):
             _mark_runs(jit, code, wave, span, lanes, writing)
@@ -97,9 +101,17 @@ def _locate_global(jit: Jit, code: Code, wave: Value, is_flat: bool, lanes: int,
     code.give(1)
 
 
+def _prefetch(wave: Value, instruction: Value, addresses: Value, lanes: int) -> None:
+    """A loop's next load is likely to be as far on as this one was. The processor sees no such stride."""
+    column = (instruction * _MIXER >> 61) + Wave.LAST_READS
+    stride, wave[column] = addresses[0] - wave[column], addresses[0]
+    for lane in (0, lanes // 2 - 1, lanes // 2, lanes - 1):
+        (addresses[lane] + stride).prefetch()
+
+
 def _mark_runs(jit: Jit, code: Code, wave: Value, span: Value, lanes: int, writing: bool) -> None:
     """Lanes that follow each other in memory are marked with one call."""
-    batch, _, _, _, size, results = code.parameters
+    batch, _, _, _, size, results, _ = code.parameters
     start, end = code.variable(), code.variable()
     with code.loop(lanes + 1) as lane:
         found = results[lane.minimum(lanes - 1)]

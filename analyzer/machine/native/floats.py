@@ -116,8 +116,10 @@ def narrowed(value: Value, format: Format) -> Value:
 
 
 class Floats:
-    def __init__(self, mode: FloatMode, decline: Decline) -> None:
-        self.mode, self.decline = mode, decline
+    """Unless it `mends_nans`, it declines wherever arithmetic gives one."""
+
+    def __init__(self, mode: FloatMode, decline: Decline, mends_nans: bool) -> None:
+        self.mode, self.decline, self.mends_nans = mode, decline, mends_nans
 
     def apply(self, name: str, signature: Signature, given: list[Value]) -> Value:
         format = format_of(signature.arguments[0])
@@ -186,7 +188,11 @@ class Floats:
         return flushed(result, format) if controls.flushes_results else result
 
     def _with_right_nans(self, value: Value, format: Format, sources: list[Value]) -> Value:
-        result, is_nan = Variable(bits := narrowed(value, format)), value.ne(value)
+        bits, is_nan = narrowed(value, format), value.ne(value)
+        if not self.mends_nans:
+            self.decline(is_nan)
+            return bits
+        result = Variable(bits)
         with value.code.when(is_nan.any(), rarely=True):
             quiet = 1 << format.fraction_bits - 1
             invalid = nans = bits.like(_sign(format) | format.infinity | quiet)

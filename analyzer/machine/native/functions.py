@@ -81,13 +81,22 @@ def function_for(jit: Jit, task: Task) -> Function:
     return Function(writer.code, writer.operands, writer.cost + len(terms) // 8)
 
 
+def _blend(_jit: Jit, wave: int) -> Code:
+    code = Code(3)
+    register, new, mask = code.parameters
+    with code.loop(wave, 8) as first:
+        at = Pass(first, 8, {})
+        at.store(register, accesses.lane_bits(mask, first, 8).select(at.load(new, 32), at.load(register, 32)))
+    return code
+
+
 class _DeclinesLate(Exception):
     """So results must be staged before any register is written."""
 
 
 class _Writer(Lanes):
     def __init__(self, jit: Jit, task: Task, is_direct: bool) -> None:
-        super().__init__(Code(4), task.wave, task.mode)
+        super().__init__(Code(4), task.wave, task.mode, task.is_fused)
         self.jit, self.task, self.is_direct = jit, task, is_direct
         self.operands: list[Term | int] = []
         self.cost, self.may_decline = 1, False
@@ -120,7 +129,7 @@ class _Writer(Lanes):
             values = [value for _, value, _ in vectors if value.varying]
             self.staged.update(zip(values, self.spill(values), strict=True))
         self._store(stores, places)
-        self._has_written = True
+        self._has_written |= bool(stores)
         if vectors:
             self._write_vectors(vectors)
         for word, value in scalars:
@@ -130,21 +139,24 @@ class _Writer(Lanes):
 
     def _write_vectors(self, writes: list[tuple[Term, Term, bool]]) -> None:
         """A vector of lanes reads all its sources before it writes, and no others read those lanes."""
-        code, active = self.code, self.task.active
-        is_partial = self.mask(active).ne(t.ones(self.wave))
+        mask = self.mask(self.task.active)
+        is_partial, size = mask.ne(t.ones(self.wave)), 4 * self.wave
+        # Under a partial mask, results go aside and are blended in afterwards.
+        aside, places, blends = self.code.buffer(size * len(writes)), [], []
+        for number, (word, _, is_masked) in enumerate(writes):
+            places.append(register := self._register(word))
+            if is_masked:
+                blends.append((register, own := aside + size * number))
+                places[-1] = is_partial.select(own, register)
         with self.each_vector([value for _, value, _ in writes]) as at:
-            values = [self.varied(value, at).spread(at.lanes) for _, value, _ in writes]
-            after = code.label()
-            if any(is_masked for *_, is_masked in writes):
-                with code.when(is_partial, rarely=True):
-                    is_on = self.value(active, at)
-                    for (word, _, is_masked), value in zip(writes, values, strict=True):
-                        place = self._register(word)
-                        at.store(place, is_on.select(value, at.load(place, 32)) if is_masked else value)
-                    code.jump(after)
-            for (word, _, _), value in zip(writes, values, strict=True):
-                at.store(self._register(word), value)
-            code.start(after)
+            self._has_written |= at.lanes < self.wave
+            values = [self.varied(value, at) for _, value, _ in writes]
+            self.settle_doubts()
+            for place, value in zip(places, values, strict=True):
+                at.store(place, value)
+        with self.code.when(is_partial, rarely=True):
+            for register, own in blends:
+                self.code.call(self.jit.routine(_blend, self.wave), register, own, mask)
 
     def _operand(self, operand: Term | int) -> Value:
         self.operands.append(operand)
@@ -167,9 +179,9 @@ class _Writer(Lanes):
     def decline(self, test: Value) -> None:
         if self._has_written:
             raise _DeclinesLate if self.is_direct else Uncovered("a rare value after a store")
-        if self._pass and not self.task.sees_inactive_lanes:
-            test = test & self.value(self.task.active, self._pass)
         self.may_decline = True
+        if test.lanes and self._pass and not self.task.sees_inactive_lanes:
+            test = (test.mask() & self.mask(self.task.active) >> self._pass.first).ne(0)
         self.code.give_if(test.any(), self._done)
 
     def _site(self, space: str, address: Term, guard: Term, bits: int, writing: bool) -> tuple[Value, int]:
@@ -196,7 +208,8 @@ class _Writer(Lanes):
         (addresses,), mask = self._values([address]), self.mask(guard)
         found = self.code.buffer(8 * self._lanes + WIDEST_SCALAR_LOAD)
         locate = self.jit.routine(accesses.locate, space, self._lanes, writing, self.task.is_fused)
-        is_well = self.code.call(locate, self._batch, self._number, addresses, mask, self._operand(size), found)
+        own = self.code.parameters[1] + 8 * len(self.operands)
+        is_well = self.code.call(locate, self._batch, self._number, addresses, mask, self._operand(size), found, own)
         self.decline(is_well.eq(0))
         self.cost += 8
         return found

@@ -141,6 +141,11 @@ class Value:
     def __setitem__(self, index: Value | int, value: Operand) -> None:
         (self + index * 8).store(value)
 
+    def prefetch(self) -> None:
+        """Into the outer caches. Any address will do."""
+        self.code.declarations.add("declare void @llvm.prefetch.p0(ptr, i32, i32, i32)")
+        self.code.line(f"call void @llvm.prefetch.p0({self._pointer()}, i32 0, i32 2, i32 1)")
+
     def load_shared(self, element: str) -> Value:
         """Of what another thread may be changing."""
         return self.code.emit(element, 0, f"load atomic {element}, {self._pointer()} monotonic, align 4")

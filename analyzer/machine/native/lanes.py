@@ -21,7 +21,7 @@ from analyzer.terms import term as t
 from analyzer.terms.term import Op, Term
 from analyzer.trees.nodes import Kind
 
-# Lanes in a vector. Wide ones run faster and take longer to compile, so they are for short passes.
+# Lanes in a vector. Wide ones run faster and take longer to compile, so they are for short or hot passes.
 _WIDE, _NARROW = 32, 8
 _SHORT_PASS = 24
 # Constants here are read from the function's operands, so that instructions that differ in them share code.
@@ -70,13 +70,15 @@ class Pass(NamedTuple):
 class Lanes:
     """A subclass supplies registers, memory and matrix products, through `leaf` and `stage`."""
 
-    def __init__(self, code: Code, wave: int, mode: FloatMode) -> None:
+    def __init__(self, code: Code, wave: int, mode: FloatMode, is_hot: bool) -> None:
+        self._is_hot = is_hot
         self.code, self.wave, self.mode = code, wave, mode
         self.uniform: dict[Term, Value] = {}
         self.staged: dict[Term, Value] = {}
         self._prepared: set[Term] = set()
         self._pass: Pass | None = None
-        self._floats = Floats(mode, self.decline)
+        self._floats = Floats(mode, self._doubt if is_hot else self.decline, mends_nans=not is_hot)
+        self._doubts: Value | None = None
 
     def leaf(self, term: Term, at: Pass | None) -> Value:
         raise NotImplementedError
@@ -90,6 +92,17 @@ class Lanes:
     def stage(self, term: Term) -> None:
         """Enter a load, or the words of a wide helper's result, in `staged`."""
         raise NotImplementedError
+
+    def _doubt(self, test: Value) -> None:
+        """Hot code tests once for all the reasons that a pass has to decline."""
+        self._doubts = self._doubts | test if self._doubts else test
+        if not self._pass:
+            self.settle_doubts()
+
+    def settle_doubts(self) -> None:
+        if self._doubts:
+            self.decline(self._doubts)
+        self._doubts = None
 
     def inputs(self, term: Term) -> Sequence[Term]:
         if term in self.uniform or term in self.staged:
@@ -143,10 +156,11 @@ class Lanes:
                 for each in children_first(roots, self.inputs)
                 if each.varying
             )
-            lanes = _WIDE if count <= _SHORT_PASS else _NARROW
+            lanes = self.wave if self._is_hot else _WIDE if count <= _SHORT_PASS else _NARROW
         with self.code.loop(self.wave, lanes or 1) as first:
             self._pass = Pass(first, lanes, {})
             yield self._pass
+            self.settle_doubts()
         self._pass = None
 
     def buffer(self, bits: int) -> Value:

@@ -105,8 +105,10 @@ class _Scheduler:
             with code.when(kind.ne(Kind.PLAIN)):
                 with code.when(kind.ne(Kind.BRANCH)):
                     self._carry_out(kind, members)
-                    code.jump(stopped)
-                place.set(self._branch(current, count, parted))
+                    is_whole = (members ^ group[Group.ENDED]).eq(self.everyone) & group[Group.WAITING].eq(0)
+                    code.jump_if(~is_whole | (kind & Kind.END).ne(0), stopped)
+                with code.when(kind.eq(Kind.BRANCH)):
+                    place.set(self._branch(current, count, parted))
             code.jump_if((self._rank(place.get()) < meeting) & (turn + ran.get() < _TURN), again)
             code.jump(stopped)
         with code.loop(count) as member:

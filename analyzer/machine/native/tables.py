@@ -48,6 +48,7 @@ class Wave(_Columns):
     PLACE = auto()
     EXECUTED = auto()
     TARGET = auto()  # The address that its last branch gave.
+    LAST_READS = 8  # From here on, where each of a few instructions last read global memory.
 
 
 class Group(_Columns):
