@@ -3,76 +3,38 @@
 from __future__ import annotations
 
 import json
-import math
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import click
 from click.core import ParameterSource
 
-from analyzer.cli import finding_options, options
+from analyzer.cli import finding_options, launch_options, options
+from analyzer.cli.launch_options import NUMBER, Launch, parse_number, parse_sizes, parse_spans
 from analyzer.errors import counted
 
 if TYPE_CHECKING:
     from analyzer.kernel import Kernel
 
 _SECONDS_BEFORE_PROGRESS = 2
-_NUMBER = "0x[0-9a-f]{1,12}|[0-9]{1,15}"
 _SANITIZER_OPTIONS = (
     *("rules", "select", "ignore", "notes", "fail_on", "group"),
     *("baseline_path", "update_baseline", "query", "why"),
 )
 
 
-def _numbers(text: str) -> tuple[int, ...]:
-    if not re.fullmatch(r"[0-9]{1,15}([,xX] ?[0-9]{1,15}){0,2}", text.strip()):
-        raise click.BadParameter("expected one to three whole numbers, such as 64 or 16,16")
-    return tuple(map(int, re.split("[,xX]", text)))
-
-
-def _extent(_context: click.Context, _parameter: object, text: str | None) -> tuple[int, ...] | None:
-    return None if text is None else _numbers(text)
-
-
-def _number(text: str) -> int:
-    return int(text, 16 if "x" in text else 10)
-
-
-def _spans(text: str) -> list[range]:
-    """Of `3,8-11,0x40`."""
-    spans = []
-    for part in text.split(","):
-        found = re.fullmatch(rf"({_NUMBER})(?:-({_NUMBER}))?", part.strip().lower())
-        spans.append(range(_number(found[1]), _number(found[2] or found[1]) + 1) if found else range(0))
-        if not spans[-1]:
-            raise click.BadParameter("expected whole numbers or rising ranges, such as 3 or 0-7,12")
-    return spans
-
-
 def _all_spans(_context: click.Context, _parameter: object, texts: Sequence[str]) -> list[range] | None:
-    return [span for text in texts for span in _spans(text)] or None
+    return [span for text in texts for span in parse_spans(text)] or None
 
 
 def _stop(_context: click.Context, _parameter: object, text: str | None) -> dict[str, int]:
     if text is None:
         return {}
-    if not (found := re.fullmatch(rf"({_NUMBER})(?::([1-9][0-9]{{0,8}}))?", text.strip().lower())):
+    if not (found := re.fullmatch(rf"({NUMBER})(?::([1-9][0-9]{{0,8}}))?", text.strip().lower())):
         raise click.BadParameter("expected a line, and perhaps which arrival there, such as 57 or 57:3")
-    return {"stop_at": _number(found[1]), "stop_count": int(found[2] or 1)}
-
-
-def _boxes(_context: click.Context, _parameter: object, texts: Sequence[str]) -> list[list[range]]:
-    """For each option, the workgroups along x, y and z."""
-    boxes = [_spans(text) for text in texts]
-    if any(len(box) > 3 for box in boxes):
-        raise click.BadParameter("expected X, Y and Z at most; repeat the option for more workgroups")
-    return [box + [range(1)] * (3 - len(box)) for box in boxes]
-
-
-def _inside(boxes: list[list[range]]) -> Iterator[tuple[int, int, int]]:
-    return ((x, y, z) for xs, ys, zs in boxes for z in zs for y in ys for x in xs)
+    return {"stop_at": parse_number(found[1]), "stop_count": int(found[2] or 1)}
 
 
 def _wave(
@@ -83,30 +45,12 @@ def _wave(
     group, _, wave = text.partition(":")
     if not re.fullmatch("[0-9]{0,9}", wave):
         raise click.BadParameter("expected a workgroup and a wave of it, such as 0 or 3,1:2")
-    return _numbers(group), int(wave or 0)
+    return parse_sizes(group), int(wave or 0)
 
 
 @click.command()
 @click.argument("file")
-@click.option("--grid", metavar="X[,Y,Z]", callback=_extent, help="How many workgroups.")
-@click.option(
-    "--block", metavar="X[,Y,Z]", callback=_extent, help="Work-items in each, unless the metadata fixes that."
-)
-@click.option(
-    "--work-items",
-    metavar="X[,Y,Z]",
-    callback=_extent,
-    help="The grid in work-items; its last workgroups may be partly filled.",
-)
-@click.option(
-    "--workgroup",
-    "boxes",
-    multiple=True,
-    metavar="X[,Y,Z]",
-    callback=_boxes,
-    help="Run only this workgroup, or a range such as 0-3,7; may be repeated.",
-)
-@click.option("--arg", "args", multiple=True, metavar="VALUE", help="The kernel's next argument.")
+@launch_options.launch
 @click.option("--kernel", "name", metavar="NAME", help="Which kernel, if the file has several.")
 @click.option(
     "--out",
@@ -114,17 +58,6 @@ def _wave(
     metavar="DIR",
     type=click.Path(file_okay=False),
     help="Write results here, and leave the given files alone.",
-)
-@click.option(
-    "--lds", type=click.IntRange(0), default=0, metavar="BYTES", help="Dynamic LDS for each workgroup."
-)
-@click.option(
-    "--allow-lds-overrun", is_flag=True, help="Past the workgroup's LDS, read 0 and drop stores, and go on."
-)
-@click.option("--fast-matrices", is_flag=True, help="Sum matrix products in f64, not as the hardware rounds.")
-@click.option("--stack", type=click.IntRange(0), metavar="BYTES", help="Dynamic stack for each lane.")
-@click.option(
-    "--max-steps", type=click.IntRange(1), metavar="N", help="The most instructions that a wave may run."
 )
 @click.option(
     "--trace", metavar="X[,Y,Z][:WAVE]", callback=_wave, help="Show what each instruction of a wave changes."
@@ -175,10 +108,7 @@ def _wave(
 @options.format("table", "json", "sarif")
 def command(
     file: str,
-    grid: tuple[int, ...] | None,
-    block: tuple[int, ...] | None,
-    boxes: list[list[range]],
-    args: Sequence[str],
+    launch: Launch,
     out: str | None,
     trace: tuple[tuple[int, ...], int] | None,
     format: str,
@@ -203,26 +133,12 @@ def command(
     from tqdm import tqdm
 
     from analyzer import machine
-    from analyzer.machine.launching.argument_text import TextArguments
     from analyzer.report.trace import render, render_stop
 
     _refuse_misfits(settings, format)
     kernel = _load(file, settings)
-    given = TextArguments(args, [argument.name for argument in kernel.entry.arguments or ()])
-    keywords = (
-        "work_items",
-        "lds",
-        "stack",
-        "max_steps",
-        "allow_lds_overrun",
-        "fast_matrices",
-        "shuffle",
-        "poison",
-    )
-    limits = {key: settings[key] for key in keywords if settings[key] is not None}
-    total = math.prod(grid) if grid else None
-    if boxes:
-        limits["workgroups"], total = _inside(boxes), sum(math.prod(map(len, box)) for box in boxes)
+    given = launch.arguments(kernel)
+    limits = launch.keywords() | {key: settings[key] for key in ("shuffle", "poison")}
     if settings["semantics"]:
         source = options.IsaOptions(
             kernel.target.id, overlays=settings["overlays"], semantics=settings["semantics"]
@@ -241,14 +157,14 @@ def command(
         limits["monitor"] = sanitizing.sanitizer
     hidden = True if watch else None  # None hides it unless standard error is a terminal.
     with tqdm(
-        total=total,
+        total=launch.workgroup_count,
         unit=" workgroups",
         delay=_SECONDS_BEFORE_PROGRESS,
         leave=False,
         miniters=0,
         disable=hidden,
     ) as bar:
-        run = machine.launch(kernel, grid, block, given.values, watch=watch, progress=bar.update, **limits)
+        run = machine.launch(kernel, args=given.values, watch=watch, progress=bar.update, **limits)
     if sanitizing:
         sanitizing.sanitizer.finish(run)
     counts = {"workgroups": run.workgroups, "waves": run.waves, "instructions": run.instructions}
