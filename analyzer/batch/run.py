@@ -9,7 +9,9 @@ from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack
 from pathlib import Path
+from typing import Any
 
+from analyzer.asm.abi.triton import build_beside
 from analyzer.asm.text.includes import find_on_disk
 from analyzer.batch.pool import Pool, can_run_here, run_here
 from analyzer.batch.settings import Settings, disassembler_identity, stamp
@@ -36,8 +38,12 @@ def check_files(
     scheduler: str | None = None,
     reuse: bool = True,
     on_done: Callable[[bool], object] = lambda was_cached: None,
+    wishes: dict[str, Any] | None = None,
 ) -> Generator[Result, None, None]:
-    """Closing the generator ends every worker. `on_done` is called from any thread."""
+    """Closing the generator ends every worker. `on_done` is called from any thread.
+
+    With `wishes`, each result has the figures of `stats`, and no findings.
+    """
     settings = Settings(options)
     with ExitStack() as stack:
         pool = Pool(jobs)
@@ -64,15 +70,18 @@ def check_files(
             before = stamp(Path(name))
             try:
                 data, content = _read(name)
+                job = "check" if wishes is None else repr((wishes, build_beside(name)))
             except InputError as error:
                 on_done(False)
                 return failed_result(name, error.cause)
-            key = cache.digest("check", settings.digest, disassembler, name, content)
+            key = cache.digest(job, settings.digest, disassembler, name, content)
             reply = cache.load(key) if reuse else None
             if was_cached := bool(reply and _has_same_includes(reply)):
                 assert reply
             else:
-                reply = (pool.run if data is None else run)(Task(name, data, settings.options, seconds))
+                reply = (pool.run if data is None else run)(
+                    Task(name, data, settings.options, seconds, wishes=wishes)
+                )
                 if "refusal" in reply:
                     raise InputError(reply["refusal"])
                 is_steady = settings.is_current() and (data is not None or stamp(Path(name)) == before)

@@ -28,7 +28,7 @@ def tool_digest() -> str:
         Path(tinygrad.origin).parents[1].glob("tinygrad-*-info") if tinygrad and tinygrad.origin else ()
     )
     return digest(
-        code_digest("asm", "batch", "check", "datalog", "flow", "isa", "machine", "terms", "trees"),
+        code_digest("asm", "batch", "check", "datalog", "flow", "isa", "machine", "terms", "trees", "tuning"),
         knowledge.facts_digest,
         *(part for path in rules for part in (display_path(path), read_bytes(path))),
         *sorted(path.name for path in releases),

@@ -1,4 +1,4 @@
-"""The check of one file, as plain data that goes to a worker and comes back."""
+"""The check or the figures of one file, as plain data that goes to a worker and comes back."""
 
 from __future__ import annotations
 
@@ -24,6 +24,7 @@ class Task(NamedTuple):
     seconds: float  # The time limit for each module; 0 is none.
     # Far from the user's disk: each search for an include so far, as its paths and its outcome.
     includes: list[Any] | None = None
+    wishes: dict[str, Any] | None = None  # For `stats` in place of `check`: the fields of its Wishes.
 
 
 class _Needed(BaseException):
@@ -39,7 +40,13 @@ def perform(task: Task, on_module: Callable[[], object]) -> Reply:
         return found
 
     try:
-        result = check_file(task.name, CheckOptions(**task.options), task.data, find, on_module)
+        options = CheckOptions(**task.options)
+        if task.wishes is None:
+            result = check_file(task.name, options, task.data, find, on_module)
+        else:
+            from analyzer.tuning.files import Wishes, file_stats
+
+            result = file_stats(task.name, options, Wishes(**task.wishes), task.data, find, on_module)
     except _Needed as needed:
         return {"needs": needed.args[0]}
     except AnalyzerError as error:

@@ -9,11 +9,10 @@ import click
 
 from analyzer.asm.code import Code
 from analyzer.check import CheckOptions
-from analyzer.check.places import Places
-from analyzer.cli import EXIT_FINDINGS, finding_output
-from analyzer.datalog import Value
+from analyzer.cli import finding_output
+from analyzer.cli.run_questions import answer
 from analyzer.errors import counted
-from analyzer.report import findings, proofs, tables
+from analyzer.report import findings
 from analyzer.sanitize.sanitizer import Sanitizer
 
 
@@ -35,7 +34,7 @@ class Sanitizing:
         """`data` and `lines` are what a plain run would print."""
         settings, baseline = self._settings, self._baseline
         if settings["query"] or settings["why"]:
-            self._answer(format)
+            answer(self.sanitizer.outcome.analysis, self.sanitizer.checker.isa, settings, format)
             return
         result = self.sanitizer.result(file)
         if baseline:
@@ -57,23 +56,3 @@ class Sanitizing:
             ran < result["instructions"]
         )
         return findings.summary([result | {"instructions": ran}]) + others
-
-    def _answer(self, format: str) -> None:
-        analysis = self.sanitizer.outcome.analysis
-        if self._settings["query"]:
-            rows = analysis.database.query(self._settings["query"])
-            click.echo(tables.render(rows, rows.columns, format))
-            return
-
-        def describe(type: str, value: Value) -> str | None:
-            return places.describe(type, value) or self.sanitizer.checker.isa.describe(type, value)
-
-        answer, places = analysis.database.why(self._settings["why"]), Places(analysis.facts)
-        as_json = format == "json"
-        click.echo(
-            json.dumps(proofs.as_data(answer, describe), indent=2)
-            if as_json
-            else proofs.render(answer, describe)
-        )
-        if not answer.holds:
-            click.get_current_context().exit(EXIT_FINDINGS)

@@ -23,6 +23,7 @@ _SANITIZER_OPTIONS = (
     *("rules", "select", "ignore", "notes", "fail_on", "group"),
     *("baseline_path", "update_baseline", "query", "why"),
 )
+_PROFILE_OPTIONS = ("rules", "query", "why")  # Without --sanitize, these are about the profile.
 
 
 def _all_spans(_context: click.Context, _parameter: object, texts: Sequence[str]) -> list[range] | None:
@@ -85,6 +86,10 @@ def _wave(
 )
 @click.option("--late-loads", is_flag=True, help="Let a load land only when a wait asks for it.")
 @click.option("--poison", is_flag=True, help="Fill LDS, scratch and unwritten registers with NaNs.")
+@click.option("--profile", is_flag=True, help="Count each line's runs, lanes, LDS conflicts and cache lines.")
+@click.option(
+    "--html", metavar="FILE", help="With --profile, also write a page with the counts and timelines."
+)
 @click.option(
     "--sanitize", is_flag=True, help="Find races, late loads, unwritten values and wrapped offsets."
 )
@@ -149,6 +154,11 @@ def command(
     watch = None
     if trace or chosen:
         watch = machine.Trace(*trace or ((0,), 0), lambda step: echo(render(step)), **chosen)
+    profiling = None
+    if settings["profile"]:
+        from analyzer.cli.profiled_run import Profiling
+
+        profiling = Profiling(kernel, settings)
     sanitizing = None
     if settings["sanitize"] or settings["late_loads"]:
         from analyzer.cli.sanitized_run import Sanitizing
@@ -164,7 +174,13 @@ def command(
         miniters=0,
         disable=hidden,
     ) as bar:
-        run = machine.launch(kernel, args=given.values, watch=watch, progress=bar.update, **limits)
+        run = machine.launch(
+            kernel,
+            args=given.values,
+            watch=profiling.profile if profiling else watch,
+            progress=bar.update,
+            **limits,
+        )
     if sanitizing:
         sanitizing.sanitizer.finish(run)
     counts = {"workgroups": run.workgroups, "waves": run.waves, "instructions": run.instructions}
@@ -184,6 +200,13 @@ def command(
     data = {"kernel": kernel.entry.name, **counts, "written": written}
     summary = ", ".join(counted(count, noun.removesuffix("s")) for noun, count in counts.items())
     lines = [f"{kernel.entry.name}: {summary}", *[f"wrote {name}" for name in written]]
+    if profiling and profiling.is_asked:
+        profiling.answer(format)
+        return
+    if profiling:
+        found = sanitizing.sanitizer.outcome.findings if sanitizing and settings["sanitize"] else []
+        data["profile"] = profiling.finish(found)
+        lines += [profiling.text()] if format == "table" else []
     if sanitizing and settings["sanitize"]:
         sanitizing.report(file, format, data, lines)
     else:
@@ -196,11 +219,16 @@ def _refuse_misfits(settings: dict[str, Any], format: str) -> None:
         each.opts[0]
         for each in context.command.params
         if each.name in _SANITIZER_OPTIONS
+        and not (settings["profile"] and each.name in _PROFILE_OPTIONS)
         and context.get_parameter_source(each.name) is not ParameterSource.DEFAULT
     ]
     given += ["--format sarif"] * (format == "sarif")
     if given and not settings["sanitize"]:
         raise click.UsageError(f"{given[0]} needs --sanitize")
+    if settings["html"] and not settings["profile"]:
+        raise click.UsageError("--html needs --profile")
+    if settings["profile"] and (context.params["trace"] or _trace_options(settings)):
+        raise click.UsageError("--profile counts all waves, so it cannot go with a trace of one")
     if settings["sanitize"] and settings["stop"]:
         raise click.UsageError("--sanitize judges a whole run, so it cannot go with --stop-at")
     if bool(settings["query"]) + bool(settings["why"]) + (format == "sarif") > 1:
