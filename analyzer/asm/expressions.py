@@ -126,6 +126,12 @@ class Symbols:
             return value if known is None else known
         return Deferred("symbol", name=name) if value is None else value
 
+    def constants(self) -> dict[str, int]:
+        """Those that depend on no label."""
+        seen: dict[Deferred, int | None] = {}
+        known = {name: self._now_known(value, seen, 0) for name, value in self.values.items()}
+        return {name: value for name, value in known.items() if value is not None}
+
     def _now_known(self, value: Number | None, seen: dict[Deferred, int | None], depth: int) -> int | None:
         """A symbol can be set from others that get their values only later: `a = b`, then `b = 4`."""
         if not isinstance(value, Deferred):

@@ -180,6 +180,8 @@ class Module:
     inline_statements: tuple[tuple[int, int], ...] = ()
     # The registers that the user says hold values when a kernel starts.
     inputs: tuple[Register, ...] = ()
+    # The symbols that are plain numbers, such as LLVM's `saxpy.num_vgpr`.
+    constants: Mapping[str, int] = field(default_factory=dict)
 
     def index_at(self, address: int) -> int | None:
         """The position in `instructions` of the one that starts at this address."""

@@ -33,6 +33,7 @@ class Target:
     known_labels: frozenset[str] = field(compare=False, repr=False)
     # Those that its id turned on or off. Only the ones in `labels` make it another instruction set.
     features: Mapping[str, bool] = field(default_factory=dict, compare=False)
+    alias: str = field(default="", compare=False)  # The one that it was found by, such as gfx1151.
 
     @property
     def id(self) -> str:
@@ -101,6 +102,8 @@ def find_target(name: str, knowledge: Knowledge = NO_OVERLAYS) -> Target:
         hint = "" if names_a_chip(wanted) else did_you_mean(wanted, by_name)
         raise InputError(f"unknown ISA {name!r} (known: {names}){hint}")
     target, features = by_name[wanted], dict[str, bool]()
+    if wanted in target.aliases:
+        target = replace(target, alias=wanted)
     if _is_generic(wanted):
         target = replace(target, labels=(wanted, *target.labels))
     if not settings:

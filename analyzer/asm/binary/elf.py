@@ -50,6 +50,7 @@ class Symbol(NamedTuple):
 class Image:
     sections: list[Loaded] = field(default_factory=list)
     symbols: list[Symbol] = field(default_factory=list)
+    constants: dict[str, int] = field(default_factory=dict)
     metadata: dict[str, Mapping[str, Any]] = field(default_factory=dict)
 
 
@@ -157,6 +158,8 @@ def _read_symbols(
         else:
             is_external = symbol.name and symbol["st_shndx"] != "SHN_ABS"
             addresses.append(EXTERNAL_ADDRESS if is_external else symbol["st_value"])
+            if symbol["st_shndx"] == "SHN_ABS":
+                image.constants[symbol.name] = symbol["st_value"]
     return addresses
 
 

@@ -237,6 +237,7 @@ class _Object:
             kernels,
             problems,
             features=self._target.features,
+            constants=self._image.constants,
             left_out=len(left_out),
             is_bare=is_bare,
             is_disassembled=True,

@@ -196,6 +196,7 @@ class Assembler:
             kernels=kernels,
             problems=problems,
             features=self._features,
+            constants=self.symbols.constants(),
             unread=tuple(
                 each._replace(address=section.address + each.address, is_among_code=section.is_code)
                 for section, each in self._unread.values()

@@ -16,6 +16,7 @@ from analyzer.asm.abi.descriptors import entry_registers
 from analyzer.asm.model import KernelEntry, Module
 from analyzer.errors import InputError
 from analyzer.isa.semantics import Semantics
+from analyzer.knowledge.folders import Knowledge
 from analyzer.machine.compile.compiler import Outcome, Step
 from analyzer.machine.compile.program import Program
 from analyzer.machine.faults import Fault
@@ -87,7 +88,7 @@ class _RisingSite(Site):
         return (low + self._guess << np.uint64(32) | low).astype(UNSIGNED[size])
 
 
-class _GuessedMemory(Memory):
+class GuessedMemory(Memory):
     """Only scalar loads find anything in `regions`. While `sites` is a list, it takes the accesses to LDS."""
 
     def __init__(self, regions: list[Region], lds_bytes: int, ignored_from: int, guess: int) -> None:
@@ -114,6 +115,30 @@ class _GuessedMemory(Memory):
         return _GuessedSite(Site((), []), access, self._guess)
 
 
+def guessed_launch(
+    module: Module,
+    knowledge: Knowledge,
+    sections: list[Region],
+    entry: KernelEntry,
+    shape: Geometry,
+    lds_bytes: int,
+    guess: int,
+) -> tuple[GuessedMemory, Cohort]:
+    """The memory and the waves of one workgroup, whose arguments are all `guess`."""
+    hidden = tuple(each for each in entry.arguments or () if each.hidden)
+    arguments = Arguments(replace(entry, arguments=hidden), (), lds_bytes)
+    words = min(entry.descriptor["kernarg_size"], MAX_ARGUMENT_BYTES) // 4
+    arguments.block[:] = np.full(words, guess, np.uint32).tobytes()
+    regions = arguments.regions(shape, 0) + sections
+    ignored_from = module.target.size(knowledge, "chip_lds_bytes")
+    memory = GuessedMemory(regions, lds_bytes, ignored_from, guess)
+    memory.start_batch(1, shape.waves_in_group, shape.lanes)
+    registers = entry_registers(entry, module.target, knowledge)
+    start = first_cohort(range(1), shape, registers, entry.descriptor, bytes(arguments.block), 0)
+    start.registers.update(hardware_registers(module.target, knowledge))
+    return memory, start
+
+
 class Rehearsal(Program):
     """It keeps its compiled steps from one trial to the next."""
 
@@ -128,20 +153,11 @@ class Rehearsal(Program):
         """It goes on until the waves end, or have run `steps` instructions, or cannot go on."""
         module, knowledge = self.module, self.semantics.knowledge
         shape = Geometry((1, 1, 1), tuple(block), module.wave, tuple(block))
-        hidden = tuple(each for each in entry.arguments or () if each.hidden)
         self._order, self._seen = Ordering(self._guidance, shape, []), set[int]()
         self._order.events.describe = "wave {}".format
-        arguments = Arguments(replace(entry, arguments=hidden), (), lds_bytes)
-        words = min(entry.descriptor["kernarg_size"], MAX_ARGUMENT_BYTES) // 4
-        arguments.block[:] = np.full(words, guess, np.uint32).tobytes()
-        regions = arguments.regions(shape, 0) + self._sections
-        ignored_from = module.target.size(knowledge, "chip_lds_bytes")
-        self._memory = memory = _GuessedMemory(regions, lds_bytes, ignored_from, guess)
-        memory.start_batch(1, shape.waves_in_group, shape.lanes)
+        memory, start = guessed_launch(module, knowledge, self._sections, entry, shape, lds_bytes, guess)
+        self._memory = memory
         self._order.start_batch(range(1), memory)
-        registers = entry_registers(entry, module.target, knowledge)
-        start = first_cohort(range(1), shape, registers, entry.descriptor, bytes(arguments.block), 0)
-        start.registers.update(hardware_registers(module.target, knowledge))
         with suppress(Stop, InputError):
             Scheduler(self, memory, shape.describe, max_steps=steps).run(start, module.starts(entry)[-1])
         return Trial(self._order.rows(), self._seen, memory.has_overrun)
