@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -27,8 +28,12 @@ class Profile(Watcher):
 
     def __init__(self, kernel: Code, options: CheckOptions | None = None) -> None:
         self._kernel, self._options = kernel, options or CheckOptions()
-        self.tuning = Tuning(kernel, self._options, Choices(), self._rows)
         self._times: list[int] = []
+
+    @cached_property
+    def tuning(self) -> Tuning:
+        """Each launch gives it a new one."""
+        return Tuning(self._kernel, self._options, Choices(), self._rows)
 
     @property
     def lines(self) -> list[dict[str, Any]]:
