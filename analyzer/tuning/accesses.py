@@ -1,4 +1,4 @@
-"""Gathers, by instruction, the turns that accesses take in LDS's banks and the cache lines that they touch."""
+"""Gathers, by instruction, the turns that accesses take in LDS's banks and the lines that they touch."""
 
 from __future__ import annotations
 

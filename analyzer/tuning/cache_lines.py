@@ -38,9 +38,10 @@ def touch(
 
 def _relative(addresses: Sequence[Value], requests: Sequence[Request], size: int) -> list[Value]:
     """From a line of each wave's own. Moved by whole lines, an access touches as many."""
-    store, *others = {part.store for each in requests for part in each.site.parts} or {None}
+    stores = {part.store for each in requests for part in each.site.parts}
+    store = stores.pop() if len(stores) == 1 else None
     is_near = all(abs(each.access.offset) < _NEAR // 2 for each in requests)
-    if is_near and not others and isinstance(store, Region) and len(store.data) + size < _NEAR:
+    if is_near and isinstance(store, Region) and len(store.data) + size < _NEAR:
         lowest = np.uint32((store.address - _NEAR // 2) // size * size % 2**32)
         offsets = [(each.astype(np.uint32) - lowest & 2 * _NEAR - 1).view(np.int32) for each in addresses]
     else:
@@ -69,7 +70,7 @@ def _covered(first: Value, end: Value, active: Value) -> Value:
 
 
 def _covered_alike(first: Value, end: Value, active: Value) -> Value:
-    """The same where all rows have one set of spans: the pieces between their ends that some active one has."""
+    """The same where all rows have the same spans: the pieces between their ends that an active one has."""
     ends = np.union1d(first, end)
     holds = (first[:, None] <= ends[:-1]) & (ends[:-1] < end[:, None])
     is_covered = active.astype(np.float32) @ holds.astype(np.float32) > 0

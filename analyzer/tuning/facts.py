@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import cached_property, lru_cache
-from pathlib import Path
 from typing import NamedTuple
 
 import networkx as nx
@@ -21,14 +20,9 @@ from analyzer.errors import InputError, Location
 from analyzer.flow.cfg import OUTSIDE
 from analyzer.isa.instruction_set import Isa
 from analyzer.isa.loading import load_isa
-from analyzer.knowledge.folders import SHIPPED, Knowledge
+from analyzer.isa.rule_files import tuning_rule_files
+from analyzer.knowledge.folders import Knowledge
 from analyzer.tuning.liveness import Liveness
-
-
-def tuning_rule_files(knowledge: Knowledge) -> list[Path]:
-    """The declarations, the library that the checks share, and rules/tuning/."""
-    declarations = [SHIPPED / "facts" / name for name in ("kernel.dl", "tuning.dl")]
-    return [*declarations, *knowledge.files("rules/checks/lib/*.dl"), *knowledge.files("rules/tuning/*.dl")]
 
 
 class Choices(NamedTuple):

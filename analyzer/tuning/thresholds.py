@@ -24,6 +24,7 @@ def slowest_loop(kernel: Data) -> int | None:
 class Measure(NamedTuple):
     words: str
     of: Callable[[Data], float | None]
+    is_whole: Callable[[Data], bool] = lambda _kernel: True
 
 
 MEASURES = {
@@ -32,7 +33,11 @@ MEASURES = {
     "max_spills": Measure("scratch loads and stores", spills),
     "min_occupancy": Measure("occupancy", lambda kernel: kernel["occupancy"]),
     "max_cycles": Measure("cycles of the longest loop", slowest_loop),
-    "max_conflicts": Measure("cycles that one LDS access loses", lambda kernel: kernel["worst_lds_conflict"]),
+    "max_conflicts": Measure(
+        "cycles that one LDS access loses",
+        lambda kernel: kernel["worst_lds_conflict"],
+        lambda kernel: not any("lds_unknown" in each for each in kernel["lds_accesses"]),
+    ),
 }
 # Registers matter through occupancy and spills.
 _NOT_WORSE = ("min_occupancy", "max_spills", "max_cycles", "max_conflicts")
@@ -52,7 +57,10 @@ def _failure(kernel: Data, name: str, value: float | None, limit: float, against
 def past_limits(kernel: Data, limits: dict[str, float]) -> Iterator[Data]:
     """A figure that is not known is no pass."""
     for name, limit in limits.items():
-        if (value := MEASURES[name].of(kernel)) is None or _is_past(name, value, limit):
+        value = MEASURES[name].of(kernel)
+        if value is not None and not _is_past(name, value, limit) and not MEASURES[name].is_whole(kernel):
+            value = None
+        if value is None or _is_past(name, value, limit):
             yield _failure(kernel, name, value, limit, f"--{name.replace('_', '-')} {limit:g}")
 
 

@@ -69,9 +69,8 @@ def test_strides_on_mi300(size, measured):
     assert [strided("gfx942", size, size << n)["lds_conflicts"] for n in range(len(measured))] == measured
 
 
-def test_one_lane_and_two():
-    """Measured on gfx90a, whose rows are those of gfx942."""
-    found = [strided("gfx942", 4, 128, lanes) for lanes in (1, 2)]
+def test_one_lane_and_two_on_mi250():
+    found = [strided("gfx90a", 4, 128, lanes) for lanes in (1, 2)]
     assert [(each["lds_conflicts"], each["lds_cycles"]) for each in found] == [(0, 2), (1, 3)]
     assert found[1]["lds_worst"] == {
         **{"cycles": 3, "least": 2, "misaligned": False},
@@ -199,7 +198,7 @@ def test_cache_lines_are_as_defined(seed):
 
 def test_a_flat_access_counts_where_each_lane_goes():
     shared = "s_mov_b64 s[4:5], src_shared_base\nv_lshlrev_b32 v2, 7, v0\nv_mov_b32 v3, s5"
-    far = "s_load_dwordx2 s[6:7], s[0:1], 0\ns_waitcnt 0\nv_cmpx_gt_u32 vcc, 60, v0\nv_lshl_add_u64 v[2:3], s[6:7], 0, 0"
+    far = "s_load_dwordx2 s[6:7], s[0:1], 0\ns_waitcnt 0\nv_cmpx_gt_u32 vcc, 60, v0\nv_mov_b64 v[2:3], s[6:7]"
     code = kernel(f"{shared}\n{far}\ns_mov_b64 exec, -1\nflat_load_dword v4, v[2:3]", lds=8192)
     found = profiled(code, 64, [np.zeros(1, np.uint32), None])[-2]
     assert (found["lds_conflicts"], found["lds_worst"]["lanes"], found["cache_lines"]) == (
@@ -225,8 +224,8 @@ def test_conflicts_lengthen_a_loop_only_if_every_trip_has_them():
 
 
 def test_a_profile_counts_runs_and_lanes():
-    body = "s_mov_b32 s4, 3\nv_cmpx_gt_u32 vcc, 70, v0\ntop:\ns_sub_u32 s4, s4, 1\ns_cbranch_scc0 top\ns_cbranch_scc1 end\ns_nop 0\nend:"
-    code = kernel(body)
+    turns = "top:\ns_sub_u32 s4, s4, 1\ns_cbranch_scc0 top"
+    code = kernel(f"s_mov_b32 s4, 3\nv_cmpx_gt_u32 vcc, 70, v0\n{turns}\ns_cbranch_scc1 end\ns_nop 0\nend:")
     with pytest.raises(InputError, match="no launch"):
         _ = Profile(code).lines
     found = [
