@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, Literal, TypedDict, Unpack, overload
+from typing import TYPE_CHECKING, Any, Literal, TypedDict, Unpack, overload
 
 from analyzer.asm.abi import triton
 from analyzer.asm.code import Code
@@ -72,6 +72,20 @@ class Kernel(Code):
         from analyzer.check import check_kernel
 
         return check_kernel(self, rules, select, ignore, notes, engine, strict)
+
+    def stats(
+        self,
+        *,
+        lds: int = 0,
+        block: Extent | None = None,
+        free_at: int | None = None,
+        by_line: bool = False,
+        rules: PathLike | Sequence[PathLike] = (),
+    ) -> list[dict[str, Any]]:
+        """The figures of each kernel, as `analyze stats` gives them in JSON with the same options."""
+        from analyzer.tuning.files import kernel_stats
+
+        return kernel_stats(self, lds, block, free_at, by_line, rules)
 
     @overload
     def launch(

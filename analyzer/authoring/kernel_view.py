@@ -7,28 +7,28 @@ from pathlib import Path
 
 from analyzer.asm.code import Code
 from analyzer.check.checker import TUPLES_PER_INSTRUCTION
-from analyzer.check.kernel_facts import KernelFacts
 from analyzer.check.places import Places
 from analyzer.datalog import MAX_TUPLES, Database, Value
 from analyzer.errors import InputError, Location
 from analyzer.isa.instruction_set import Isa
-from analyzer.isa.rule_files import check_rule_files
+from analyzer.isa.rule_files import check_rule_files, tuning_rule_files
 from analyzer.knowledge.overlays import project_settings
 from analyzer.support.files import PathLike
+from analyzer.tuning.facts import TuningFacts
 
 
 class KernelView(Isa):
-    """Every check is enabled, notes included."""
+    """Every check is enabled, notes included. The relations of `stats` are there too."""
 
     def __init__(self, isa: Isa, kernel: Code) -> None:
         if not isa.has_forms or isa.compat:
             raise InputError("a kernel needs a target's forms and the default rules")
         if not kernel.module.instructions:
             raise InputError("the file has no instructions", Location(kernel.module.name))
-        checked = isa.with_rules(check_rule_files(isa.knowledge))
+        checked = isa.with_rules([*check_rule_files(isa.knowledge), *tuning_rule_files(isa.knowledge)])
         vars(self).update(vars(checked))
         self._isa, self.kernel = checked, kernel
-        facts = KernelFacts(kernel.module, isa, lambda name: self.database.rows(name))
+        facts = TuningFacts(kernel.module, isa, lambda name: self.database.rows(name))
         self._places = Places(facts)
         inputs = {
             **facts.inputs(),

@@ -47,7 +47,7 @@ def read_everything(workspace: Workspace) -> None:
         workspace.targets[:1] if workspace.target or not workspace.knowledge.overlays else workspace.targets
     )
     for target in targets:
-        for kind in ("isa", "sanitizer", "checks"):
+        for kind in ("isa", "sanitizer", "tuning", "checks"):
             isa = workspace.isa(target, kind)
             for name, declaration in isa.database.program.relations.items():
                 if declaration.table:

@@ -37,6 +37,7 @@ _TITLES = {
     "isa": "Instruction sets",
     "checks": "Kernels and checks",
     "sanitizer": "Sanitized runs",
+    "tuning": "Statistics and profiles",
     "expr": "Expressions",
     "diff": "Differences between instruction sets",
     "compat": "With --compat",

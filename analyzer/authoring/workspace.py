@@ -14,7 +14,7 @@ from analyzer.diff.isa_diff import rule_files as diff_rule_files
 from analyzer.errors import InputError, InputErrors, Location
 from analyzer.isa.instruction_set import Isa
 from analyzer.isa.loading import load_isa
-from analyzer.isa.rule_files import check_rule_files, rule_files, sanitizer_rule_files
+from analyzer.isa.rule_files import check_rule_files, rule_files, sanitizer_rule_files, tuning_rule_files
 from analyzer.isa.targets import DEFAULT_TARGET, Target, all_targets, find_target
 from analyzer.knowledge.folders import SHIPPED, display_path, open_knowledge
 from analyzer.knowledge.overlays import ASSEMBLY_SUFFIXES, visible_files
@@ -23,7 +23,7 @@ _EXPRESSION_FILES = ("facts/expr/*.dl", "rules/expr/*.dl", "rules/compat/expr*.d
 
 
 class RuleSet(NamedTuple):
-    """One program of the tool. `kind` is "isa", "checks", "sanitizer", "expr", "diff", "compat" or "xml"."""
+    """One program of the tool. `kind` is a key of `Workspace._base_files`, such as "isa" or "checks"."""
 
     kind: str
     program: Program
@@ -122,6 +122,7 @@ class Workspace:
             "isa": rule_files(knowledge),
             "checks": [*rule_files(knowledge), *check_rule_files(knowledge)],
             "sanitizer": [*rule_files(knowledge), *sanitizer_rule_files(knowledge)],
+            "tuning": [*rule_files(knowledge), *tuning_rule_files(knowledge)],
             "expr": [path for pattern in _EXPRESSION_FILES for path in knowledge.files(pattern)],
             "diff": [Path(path) for path in diff_rule_files(knowledge)],
             "compat": rule_files(knowledge, compat=True),

@@ -35,3 +35,9 @@ def sanitizer_rule_files(knowledge: Knowledge) -> list[Path]:
     )
     found = [path for pattern in patterns for path in knowledge.files(f"rules/{pattern}.dl")]
     return [SHIPPED / "facts" / "kernel.dl", SHIPPED / "facts" / "run.dl", *found]
+
+
+def tuning_rule_files(knowledge: Knowledge) -> list[Path]:
+    """The declarations of a kernel's relations, the library that the checks share, and rules/tuning/."""
+    declarations = [SHIPPED / "facts" / name for name in ("kernel.dl", "tuning.dl")]
+    return [*declarations, *knowledge.files("rules/checks/lib/*.dl"), *knowledge.files("rules/tuning/*.dl")]
