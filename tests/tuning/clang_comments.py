@@ -34,3 +34,30 @@ def differences(path):
         for key, value in figures.items()
         if ours.get((entries[name], key)) != value
     ]
+
+
+def sized_kernels(random, count, processor):
+    """OpenCL for kernels of random sizes. Their instructions name their last registers: none is a clobber."""
+    is_cdna, kernels = processor.startswith("gfx9"), []
+    for number in range(count):
+        size = random.choice([32, 64, 96, 128, 256, 320, 512, 1024])
+        lines = [f"out[item] = in[item] + {number};"]
+        for kind, most in {"v": 60 if size > 256 else 240, "a": 60 * is_cdna, "s": 96}.items():
+            if most and random.random() < 0.7:
+                values = [f"{kind}{each}" for each in range(random.randint(1, most))]
+                lines += [f'int {name}; __asm volatile("" : "={kind}"({name}));' for name in values]
+                use = {"v": "v_mov_b32 %0, %0", "a": "v_accvgpr_mov_b32 %0, %0", "s": "s_mov_b32 %0, %0"}[
+                    kind
+                ]
+                lines += [f'__asm volatile("{use}" : "+{kind}"({name}));' for name in values]
+        if random.random() < 0.6:
+            lines.append(f"local volatile int shared[{random.choice([4, 40, 400]) * random.randint(1, 40)}];")
+            lines.append("out[1] = shared[item];")
+        if random.random() < 0.2:
+            lines.append("volatile int own[8]; own[item & 7] = 1; out[2] = own[in[0]];")
+        shape = random.choice(
+            [f"reqd_work_group_size({size}, 1, 1)", f"amdgpu_flat_work_group_size(1, {size})"]
+        )
+        head = f"kernel __attribute__(({shape})) void k{number}(global int *out, global int *in)"
+        kernels.append("\n".join([head + " {", "int item = __builtin_amdgcn_workitem_id_x();", *lines, "}"]))
+    return "\n".join(kernels)

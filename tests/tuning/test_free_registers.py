@@ -122,7 +122,7 @@ class Program:
         )
 
 
-@pytest.mark.parametrize("seed", sampled(range(300), 12))
+@pytest.mark.parametrize("seed", sampled(range(120), 12))
 def test_random_masks_keep_their_results(seed):
     assert launch_both_ways(kernel(Program(seed).text(), vgprs=16), 1, 64, [np.zeros(128, np.uint32)])
 

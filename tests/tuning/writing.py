@@ -1,6 +1,5 @@
 """Small kernels for the tests of `stats`, and their figures."""
 
-from analyzer.tuning.files import kernel_stats
 from tests.machine.building import from_text
 
 
@@ -24,7 +23,7 @@ def kernel(body, isa="gfx942", **described):
 
 
 def stats(code, **wishes):
-    (figures,) = kernel_stats(code, **wishes)
+    (figures,) = code.stats(**wishes)
     return figures
 
 
