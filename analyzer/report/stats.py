@@ -114,12 +114,18 @@ def _occupancy(kernel: Data) -> Iterator[tuple[str, str]]:
 
 
 def _banks(accesses: Sequence[Data]) -> Iterator[str]:
-    losing = sorted(
-        (each for each in accesses if each["lds_conflicts"]), key=lambda each: -each["lds_conflicts"]
-    )
-    yield from (f"{where(each)}: {conflict(each)}" for each in losing[:_SHOWN_ACCESSES])
-    if more := losing[_SHOWN_ACCESSES:]:
-        yield f"and conflicts on {counted(len(more), 'more line')}"
+    alike: dict[object, list[Data]] = {}
+    for each in sorted(accesses, key=lambda each: -(each["lds_conflicts"] or 0)):
+        if each["lds_conflicts"]:
+            cost = [each["lds_worst"][key] for key in ("cycles", "least", "misaligned")]
+            alike.setdefault((each["lds_evidence"], *cost), []).append(each)
+    losing = list(alike.values())
+    for first, *others in losing[:_SHOWN_ACCESSES]:
+        yield f"{where(first)}: {conflict(first)}"
+        if others:
+            yield f"as many cycles at {first_few([where(each) for each in others], _SHOWN)}"
+    if more := sum(map(len, losing[_SHOWN_ACCESSES:])):
+        yield f"and conflicts on {counted(more, 'more line')}"
     if clear := [each for each in accesses if each["lds_conflicts"] == 0]:
         assumed = sum(each.get("lds_evidence") == "assumed" for each in clear)
         yield f"no conflict on {counted(len(clear), 'line')}" + f" (assumed for {assumed:,})" * bool(assumed)

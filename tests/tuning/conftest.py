@@ -1,0 +1,3 @@
+from tests.helpers.browser import browser
+
+__all__ = ["browser"]
