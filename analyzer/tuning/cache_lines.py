@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Sequence
+from functools import reduce
 
 import numpy as np
 
@@ -72,6 +73,8 @@ def _covered(first: Value, end: Value, active: Value) -> Value:
 def _covered_alike(first: Value, end: Value, active: Value) -> Value:
     """The same where all rows have the same spans: the pieces between their ends that an active one has."""
     ends = np.union1d(first, end)
-    holds = (first[:, None] <= ends[:-1]) & (ends[:-1] < end[:, None])
-    is_covered = active.astype(np.float32) @ holds.astype(np.float32) > 0
-    return is_covered @ np.diff(ends).astype(np.int64)
+    holds = (first <= ends[:-1, None]) & (ends[:-1, None] < end)
+    is_held = holds.any(axis=1)
+    masks, pieces = (np.packbits(each, axis=1).view(np.uint32) for each in (active, holds[is_held]))
+    is_covered = reduce(np.bitwise_or, map(np.bitwise_and.outer, pieces.T, masks.T)) != 0
+    return (is_covered * np.diff(ends)[is_held, None]).sum(axis=0, dtype=np.int64)

@@ -55,6 +55,6 @@ def test_each_kernel_of_a_file_on_a_narrow_screen(browser, tmp_path):
         expect(page.locator("summary")).to_contain_text("bound by lds")
         expect(page.locator("#notes")).to_contain_text("(--block)")
         page.wait_for_function("() => document.documentElement.scrollWidth <= 400")
-        page.get_by_label("Kernel").select_option("1")
+        page.locator("#kernel").select_option("1")
         expect(page).to_have_title("other")
         expect(page.locator("summary")).to_have_count(0)
