@@ -8,7 +8,7 @@ idle time of its instructions over its trips, so other waves and cache misses ar
 the same loop, the quickest counts. FOLDER has more loops, each in a file with a line `// measured: CYCLES`,
 and with `// held out` if it is. `--ranked` prints the bound of each file's largest loop.
 
-The numbers in facts/tuning/ were chosen without looking at the loops that are held out.
+Take no number for facts/tuning/ from a loop that is held out.
 Exits 1 if a bound is above its measurement, or the median error is more than half of llvm-mca's.
 """
 
@@ -142,7 +142,7 @@ def main() -> None:
         cells = "".join(f"{each:10,.0f}" for each in figures)
         print(f"{loop.name + ' *' * loop.is_held_out:34}{loop.measured:14,.0f}{cells}")
     parts = {"* held out": [each for each in loops if each.is_held_out], "all": loops}
-    for name, part in parts.items():
+    for name, part in ((name, part) for name, part in parts.items() if part):
         medians = [statistics.median(column) for column in zip(*map(errors.get, part), strict=True)]
         print(f"{f'median error, {name} ({len(part)})':48}" + "".join(f"{each:10.0%}" for each in medians))
     above = [loop.name for loop in loops if loop.bound > loop.measured]

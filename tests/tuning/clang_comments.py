@@ -4,8 +4,13 @@ import re
 
 import analyzer
 from analyzer.check import CheckOptions
+from analyzer.isa.targets import all_targets
+from analyzer.knowledge.folders import NO_OVERLAYS
 from analyzer.tuning.facts import Choices, Tuning
+from tests.helpers.compiled_kernels import compile_kernel
 
+TARGETS = all_targets(NO_OVERLAYS)
+BUILDS = [(target.processor, wave) for target in TARGETS for wave in target.waves]
 COMMENTS = {"v": "NumVgprs", "a": "NumAgprs", "s": "TotalNumSgprs", "llvm_occupancy": "Occupancy"}
 
 
@@ -36,7 +41,16 @@ def differences(path):
     ]
 
 
-def sized_kernels(random, count, processor):
+def sized_kernels(random, count, processor, wave, folder, flags=""):
+    """A file of assembly. The marks of inline assembly would make `stats` take LLVM's word, so they go."""
+    source = folder / "sized.cl"
+    source.write_text(_sized_source(random, count, processor))
+    path = compile_kernel(source, processor, wave, 2, folder, flags)
+    path.write_text(path.read_text().replace(";;#ASM", ";"))
+    return path
+
+
+def _sized_source(random, count, processor):
     """OpenCL for kernels of random sizes. Their instructions name their last registers: none is a clobber."""
     is_cdna, kernels = processor.startswith("gfx9"), []
     for number in range(count):

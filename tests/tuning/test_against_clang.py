@@ -5,14 +5,10 @@ import random
 import pytest
 
 import analyzer
-from analyzer.isa.targets import all_targets
-from analyzer.knowledge.folders import NO_OVERLAYS
 from tests.helpers.compiled_kernels import DIVERGENT, compile_kernel
 from tests.helpers.project import ROOT, sampled
-from tests.tuning.clang_comments import differences, sized_kernels
+from tests.tuning.clang_comments import BUILDS, TARGETS, differences, sized_kernels
 
-TARGETS = all_targets(NO_OVERLAYS)
-BUILDS = [(target.processor, wave) for target in TARGETS for wave in target.waves]
 OTHER_BUILDS = [
     ("gfx90a:xnack-", 64, ""),
     ("gfx1030", 32, "-mcumode"),
@@ -30,11 +26,7 @@ def test_the_examples(path):
 @pytest.mark.parametrize("build", sampled([(*each, "") for each in BUILDS] + OTHER_BUILDS, 9), ids=str)
 def test_kernels_of_all_sizes(build, tmp_path):
     processor, wave, flags = build
-    source = tmp_path / "sized.cl"
-    source.write_text(sized_kernels(random.Random(str(build)), 16, processor))
-    path = compile_kernel(source, processor, wave, 2, tmp_path, flags)
-    # Inline assembly would make `stats` take LLVM's word for the counts.
-    path.write_text(path.read_text().replace(";;#ASM", ";"))
+    path = sized_kernels(random.Random(str(build)), 16, processor, wave, tmp_path, flags)
     assert differences(path) == (16, [])
 
 
