@@ -32,7 +32,9 @@ def main() -> int:
     parser.add_argument("folders", type=Path, nargs="*")
     parser.add_argument("--kernels", type=int, default=60)
     arguments = parser.parse_args()
-    given = [path for each in arguments.folders for path in each.rglob("*") if path.suffix in (".s", ".amdgcn")]
+    given = [
+        path for each in arguments.folders for path in each.rglob("*") if path.suffix in (".s", ".amdgcn")
+    ]
     kernels = differing = 0
     with tempfile.TemporaryDirectory() as folder:
         for path in (*sorted(given), *built(arguments.kernels, Path(folder))):

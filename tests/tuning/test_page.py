@@ -28,7 +28,9 @@ def test_the_page_of_a_profile(browser, tmp_path):
         expect(page.locator("#source .remark").first).to_contain_text("[wait-missing]")
         read = row(page, "ds_read_b64")
         expect(read.locator("span")).to_contain_text(["50", "22", "4", "64", "112"])
-        expect(page.locator(".units div")).to_contain_text(["issue", "stalls", "matrix", "valu", "lds", "vmem"])
+        expect(page.locator(".units div")).to_contain_text(
+            ["issue", "stalls", "matrix", "valu", "lds", "vmem"]
+        )
         expect(page.locator("rect[data-lane=matrix]")).to_have_count(8)
         expect(page.locator("#pressure path[data-file=vgprs]")).to_be_visible()
 
