@@ -23,7 +23,7 @@ def test_the_examples(path):
     assert differences(path) == (1, [])
 
 
-@pytest.mark.parametrize("build", sampled([(*each, "") for each in BUILDS] + OTHER_BUILDS, 9), ids=str)
+@pytest.mark.parametrize("build", sampled([(*each, "") for each in BUILDS] + OTHER_BUILDS, 99), ids=str)
 def test_kernels_of_all_sizes(build, tmp_path):
     processor, wave, flags = build
     path = sized_kernels(random.Random(str(build)), 16, processor, wave, tmp_path, flags)

@@ -47,6 +47,7 @@ def test_the_figures_in_json():
     assert [(each["line"], each["bound_by"]) for each in found["loops"]] == [(31, "issue")]
 
 
+@pytest.mark.sweep
 def test_machine_code_has_the_figures_of_its_source(tmp_path):
     command = [tool("clang-22"), "-target", "amdgcn-amd-amdhsa", "-mcpu=gfx950", "-c", MATMUL]
     subprocess.run([*command, "-o", tmp_path / "k.o"], check=True, timeout=SECONDS)
@@ -57,6 +58,7 @@ def test_machine_code_has_the_figures_of_its_source(tmp_path):
     assert "free       at 0x" in analyze("stats", tmp_path / "k.o", "--free-at", "0x8").stdout
 
 
+@pytest.mark.sweep
 def test_a_folder_gives_a_row_for_each_kernel(good, bad, tmp_path):
     rows = csv.DictReader(analyze("stats", tmp_path, "--format", "csv", "-j", 1).stdout.splitlines())
     assert [(row["file"], row["worst_lds_conflict"]) for row in rows] == [(str(bad), "62"), (str(good), "0")]
