@@ -34,7 +34,9 @@ def main() -> None:
         launch_both_ways(kernel(Program(seed).text(), vgprs=16), 1, 64, [np.zeros(128, np.uint32)])
     print(f"{arguments.seeds:,} random kernels keep their results", flush=True)
     flags = [getattr(each, "values", [each])[0] for each in BUILDS]  # Some are marked for pytest.
-    builds = [(build, name) for build in flags if "UNIFORM" not in build for name in NAMES][:: arguments.every]
+    builds = [(build, name) for build in flags if "UNIFORM" not in build for name in NAMES][
+        :: arguments.every
+    ]
     for build, name in builds:
         args = [inputs(128), np.zeros((128, 16), np.uint32)]
         launch_both_ways(gpu_kernel(SOURCE, name, *build.split()), 2, 64, args, stack=512)

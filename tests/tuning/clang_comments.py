@@ -64,6 +64,12 @@ def _sized_source(random, count, processor):
                     kind
                 ]
                 lines += [f'__asm volatile("{use}" : "+{kind}"({name}));' for name in values]
+        if processor == "gfx1250" and size <= 256:  # It has more than 256 VGPRs.
+            places = [
+                f"((volatile global int16 *)in)[item + {each}]" for each in range(random.randint(1, 50))
+            ]
+            lines += [f"int16 wide{each} = {place};" for each, place in enumerate(places)]
+            lines += [f"{place} = wide{each};" for each, place in enumerate(places)]
         if random.random() < 0.6:
             lines.append(f"local volatile int shared[{random.choice([4, 40, 400]) * random.randint(1, 40)}];")
             lines.append("out[1] = shared[item];")

@@ -24,6 +24,7 @@ def mfmas(opcode, count=4, between="", operands="v[8:9], v[10:11]", size=4, more
         ("gfx950", mfmas("v_mfma_f32_16x16x128_f8f6f4", operands="v[8:15], v[16:23]"), 128),
         ("gfx950", mfmas("v_mfma_f32_16x16x128_f8f6f4", 4, "", "v[8:11], v[12:15]", 4, "cbsz:4 blgp:4"), 64),
         ("gfx1100", mfmas("v_wmma_f32_16x16x16_f16", 2, "", "v[8:15], v[16:23]", 8), 64),
+        ("gfx1250", mfmas("v_wmma_f32_16x16x32_f16", 2, "", "v[8:15], v[16:23]", 8), 16),
         ("gfx1201", mfmas("v_wmma_f32_16x16x16_f16", 2, "", "v[8:11], v[12:15]", 8), 32),
     ],
     ids=lambda value: str(value).split()[0],
