@@ -15,6 +15,14 @@ def _inputs(_context: click.Context, _parameter: click.Parameter, given: tuple[s
     return [str(parse_registers(word)) for word in " ".join(given).replace(",", " ").split()]
 
 
+define = click.option(
+    "-D",
+    "--define",
+    multiple=True,
+    metavar="NAME=VALUE",
+    callback=lambda _context, _parameter, given: parse_definitions(given),
+    help="Define an assembler symbol.",
+)
 check_options = options.gathered(
     "settings",
     CheckOptions,
@@ -32,14 +40,7 @@ check_options = options.gathered(
         help="Ask for every wait and nop that LLVM puts, also where AMD's own code goes without.",
     ),
     options.include,
-    click.option(
-        "-D",
-        "--define",
-        multiple=True,
-        metavar="NAME=VALUE",
-        callback=lambda _context, _parameter, given: parse_definitions(given),
-        help="Define an assembler symbol.",
-    ),
+    define,
     options.wave,
     click.option(
         "--inputs",
