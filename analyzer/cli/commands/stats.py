@@ -10,13 +10,12 @@ from typing import Any
 
 import click
 
-from analyzer.asm.reader import parse_definitions
 from analyzer.batch.pool import usable_cores
 from analyzer.batch.run import check_files
 from analyzer.batch.task import Result, failed_result
 from analyzer.batch.walk import Walk
 from analyzer.check import CheckOptions
-from analyzer.cli import EXIT_BAD_INPUT, EXIT_FINDINGS, launch_options, options
+from analyzer.cli import EXIT_BAD_INPUT, EXIT_FINDINGS, check_options, launch_options, options
 from analyzer.cli.check_progress import Progress
 from analyzer.cli.commands.check import MAX_JOBS, MAX_SECONDS
 from analyzer.errors import InputError, counted, printable
@@ -73,14 +72,7 @@ def _limit(name: str, help: str) -> options.Decorator:
     options.rules,
     options.overlays,
     options.include,
-    click.option(
-        "-D",
-        "--define",
-        multiple=True,
-        metavar="NAME=VALUE",
-        callback=lambda _context, _parameter, given: parse_definitions(given),
-        help="Define an assembler symbol.",
-    ),
+    check_options.define,
     options.wave,
     options.semantics,
 )
@@ -89,7 +81,7 @@ def _limit(name: str, help: str) -> options.Decorator:
 @click.option("-j", "--jobs", type=click.IntRange(1, MAX_JOBS), metavar="N", help="Processes to use.")
 @click.option(
     "--time-limit",
-    type=click.IntRange(0, MAX_SECONDS),
+    type=click.FloatRange(0, MAX_SECONDS),
     default=600,
     metavar="SECONDS",
     help="As for `check`.",
@@ -104,7 +96,7 @@ def command(
     format: str,
     exclude: Sequence[str],
     jobs: int | None,
-    time_limit: int,
+    time_limit: float,
     recheck: bool,
     **limits: Any,
 ) -> None:
