@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import json
+import math
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -108,8 +109,8 @@ def command(
     limits = {name: limit for name, limit in limits.items() if limit is not None}
     if fail_if_worse and len(paths) != 2:
         raise click.UsageError("--fail-if-worse needs two paths: before and after")
-    if any(limit != limit for limit in limits.values()):
-        raise click.UsageError("--min-occupancy needs a number")
+    if any(map(math.isnan, (time_limit, limits.get("min_occupancy", 0)))):
+        raise click.UsageError("--time-limit and --min-occupancy need numbers")
     walks = [Walk(each, exclude) for each in ([[path] for path in paths] if len(paths) == 2 else [paths])]
     files = list(dict.fromkeys(file for walk in walks for file in _files(walk)))
     if len(files) > 1 and (html or wishes.free_at is not None):
