@@ -18,7 +18,7 @@ from analyzer.isa.facts import Facts
 from analyzer.isa.instruction_set import Isa
 from analyzer.isa.loading import load_isa
 from analyzer.isa.origin import Origin
-from analyzer.isa.rule_files import check_rule_files, rule_files, sanitizer_rule_files
+from analyzer.isa.rule_files import check_rule_files, rule_files, sanitizer_rule_files, tuning_rule_files
 from analyzer.isa.targets import DEFAULT_TARGET, Target, all_targets, find_target
 from analyzer.knowledge.folders import SHIPPED, Knowledge, display_path, is_shipped, open_knowledge
 from analyzer.knowledge.overlays import ASSEMBLY_SUFFIXES, visible_files
@@ -28,7 +28,7 @@ _UNKNOWN = re.compile(r"unknown (?:relation|type|component) ([\w.]+)")
 
 
 class RuleSet(NamedTuple):
-    """One program of the tool. `kind` is "isa", "checks", "sanitizer", "expr", "diff", "compat" or "xml"."""
+    """One program of the tool. `kind` is a key of `Workspace._base_files`, such as "isa" or "checks"."""
 
     kind: str
     program: Program
@@ -143,6 +143,7 @@ class Workspace:
             "isa": rule_files(knowledge),
             "checks": [*rule_files(knowledge), *check_rule_files(knowledge)],
             "sanitizer": [*rule_files(knowledge), *sanitizer_rule_files(knowledge)],
+            "tuning": [*rule_files(knowledge), *tuning_rule_files(knowledge)],
             "expr": [path for pattern in _EXPRESSION_FILES for path in knowledge.files(pattern)],
             "diff": [Path(path) for path in diff_rule_files(knowledge)],
             "compat": rule_files(knowledge, compat=True),
