@@ -66,7 +66,7 @@ def prepare(name: str, processor: str, work_items: int) -> tuple[Any, Callable[[
     unit = cases.make(name, processor)
     case = cases.make(name, processor, scale=round(work_items / np.prod([*unit.grid, *unit.block])))
     kernel = analyzer.load_kernel(case.asm_path)
-    return case, lambda: kernel.launch(case.grid, case.block, case.args)
+    return case, lambda: kernel.launch(case.grid, case.block, case.args, backend="numpy")
 
 
 def compare(plain: Callable[..., Any], processor: str) -> float:

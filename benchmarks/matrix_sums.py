@@ -82,7 +82,12 @@ def ratio(build: Build, size: int, folder: Path) -> float:
         bits = [each.view(f"i{each.itemsize}") if build.element != "half" else each for each in (a, b)]
         arguments = [*bits, d, np.uint32(size), np.uint32(DEPTH)]
         launch = partial(
-            kernel.launch, (size // 64,) * 2, kernel.module.wave, arguments, fast_matrices=is_fast
+            kernel.launch,
+            (size // 64,) * 2,
+            kernel.module.wave,
+            arguments,
+            fast_matrices=is_fast,
+            backend="numpy",
         )
         launch()
         if not np.allclose(d, wanted, rtol=0, atol=1e-3):

@@ -90,7 +90,10 @@ def hash_loop(folder: Path) -> bool:
     case, ratios = cases.make("hash_loop", "gfx1201", scale=2048), []
     kernel, (x, out, own_rounds) = analyzer.load_kernel(case.asm_path), case.args
     for rounds in (own_rounds, np.uint32(1024)):
-        ours, wanted = natively(partial(kernel.launch, case.grid, case.block, [x, out, rounds])), np.empty_like(x)
+        ours, wanted = (
+            natively(partial(kernel.launch, case.grid, case.block, [x, out, rounds])),
+            np.empty_like(x),
+        )
         times = []
         for function in (scalar, simd):
             call = partial(function, x.ctypes.data, wanted.ctypes.data, len(x), int(rounds))
@@ -137,13 +140,18 @@ def matrix_unit(folder: Path) -> bool:
         d.fill(0)
         launch(backend="numpy", workgroups=[0])
         require(corner == d[:64, :64].tobytes(), build.call)
-        print(f"{build.processor:8} {build.call.partition('(')[0]:34} {ours:6.3f} s {theirs:6.3f} s {ours / theirs:5.0f}")
+        print(
+            f"{build.processor:8} {build.call.partition('(')[0]:34} {ours:6.3f} s {theirs:6.3f} s {ours / theirs:5.0f}"
+        )
     return True
 
 
 def two_cores(folder: Path) -> bool:
     ratios = []
-    for name, launch in (("matmul_tiled", tiled_launch(1024)[0]), ("the GEMM", gemm_launch(GEMMS[0], folder)[0])):
+    for name, launch in (
+        ("matmul_tiled", tiled_launch(1024)[0]),
+        ("the GEMM", gemm_launch(GEMMS[0], folder)[0]),
+    ):
         launch(backend="native")
         times = []
         for count in (1, 2):
@@ -155,7 +163,7 @@ def two_cores(folder: Path) -> bool:
 
 
 def one_workgroup(path: Path, backend: str) -> tuple[float, bytes]:
-    import analyzer.machine  # noqa: F401
+    import analyzer.machine
 
     kernel, size = analyzer.load_kernel(path, isa="gfx1100"), 4096
     a, b, c = np.random.default_rng(0).standard_normal((3, size, size), np.float32)
@@ -178,7 +186,9 @@ def sgemm(path: Path) -> bool:
 
 def main() -> int:
     parts = {"hash": hash_loop, "tiled": matmul_tiled, "matrix": matrix_unit, "cores": two_cores}
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
     parser.add_argument("parts", nargs="*", metavar="PART", help="by default all that can run")
     parser.add_argument("--sgemm", type=Path, metavar="FILE")
     options = parser.parse_args()

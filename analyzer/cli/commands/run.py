@@ -52,6 +52,11 @@ def _wave(
 @click.command()
 @click.argument("file")
 @launch_options.launch
+@click.option(
+    "--backend",
+    type=click.Choice(["numpy", "native"]),
+    help="What runs the kernel; by default the size of the work decides. Native needs the extra `fast`.",
+)
 @click.option("--kernel", "name", metavar="NAME", help="Which kernel, if the file has several.")
 @click.option(
     "--out",
@@ -143,7 +148,7 @@ def command(
     _refuse_misfits(settings, format)
     kernel = _load(file, settings)
     given = launch.arguments(kernel)
-    limits = launch.keywords() | {key: settings[key] for key in ("shuffle", "poison")}
+    limits = launch.keywords() | {key: settings[key] for key in ("shuffle", "poison", "backend")}
     if settings["semantics"]:
         source = options.IsaOptions(
             kernel.target.id, overlays=settings["overlays"], semantics=settings["semantics"]
@@ -198,6 +203,7 @@ def command(
         options.warn(f"the run did not stop: the wave came to that line {counted(watch.arrivals, 'time')}")
     written = [] if sanitizing and sanitizing.sanitizer.has_faulted else given.save(run.written, out)
     data = {"kernel": kernel.entry.name, **counts, "written": written}
+    data |= {"backend": run.backend, "fallbacks": run.fallbacks}
     summary = ", ".join(counted(count, noun.removesuffix("s")) for noun, count in counts.items())
     lines = [f"{kernel.entry.name}: {summary}", *[f"wrote {name}" for name in written]]
     if profiling and profiling.is_asked:

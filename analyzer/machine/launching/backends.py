@@ -2,12 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from copy import deepcopy
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Literal
-
-import numpy as np
 
 from analyzer.errors import InputError
 from analyzer.machine.launching.geometry import Geometry
@@ -24,7 +20,9 @@ Backend = Literal["numpy", "native"]
 # NumPy takes about as long for this many lanes' instructions as compiling a kernel takes.
 _WORK_FOR_NATIVE = 2**26
 _LANES_FOR_FREE = 4096  # NumPy spends as long on starting an instruction as on so many lanes.
-_LONGEST_STRAIGHT_RUN = 1000  # Instructions. A larger file is likely to have code that the launch never reaches.
+_LONGEST_STRAIGHT_RUN = (
+    1000  # Instructions. A larger file is likely to have code that the launch never reaches.
+)
 
 
 class _TooLong(Exception):
@@ -47,6 +45,7 @@ class Runner:
     def __init__(self, scheduler: Scheduler, shape: Geometry, backend: Backend | None) -> None:
         self._scheduler = scheduler
         self._native: NativeRuns | None = None
+        self._lack: tuple[str, ...] = ()
         self._is_numpy = backend == "numpy" or not find_spec("llvmlite")
         length = min(len(scheduler.program.instructions), _LONGEST_STRAIGHT_RUN)
         is_large = shape.groups * shape.waves_in_group * shape.lanes * length >= _WORK_FOR_NATIVE
@@ -58,7 +57,7 @@ class Runner:
 
     @property
     def fallbacks(self) -> tuple[str, ...]:
-        return self._native.fallbacks() if self._native else ()
+        return self._native.fallbacks() if self._native else self._lack
 
     def run(self, cohort: Cohort, entry: int) -> Value:
         """Gives the number of instructions that each wave ran."""
@@ -75,8 +74,16 @@ class Runner:
                 memory.on_access = None
         if not self._native:
             from analyzer.machine.launching.native_runs import NativeRuns
+            from analyzer.machine.native.ir import Uncovered
 
-            self._native = NativeRuns(self._scheduler, memory)
+            try:
+                self._native = NativeRuns(self._scheduler, memory)
+            except (ImportError, OSError, RuntimeError, Uncovered) as error:
+                self._is_numpy, self._lack = (
+                    True,
+                    (f"NumPy ran the launch, since LLVM does not work here: {error}",),
+                )
+                return self._scheduler.run(cohort, entry)
         return self._native.run(cohort, entry)
 
     def _try_numpy(self, cohort: Cohort, entry: int) -> Value:

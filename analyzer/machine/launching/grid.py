@@ -181,7 +181,9 @@ def launch(
     for cause in runner.fallbacks if backend == "native" else ():
         warn(entry, cause)
     written = arguments.written()
-    return Run(shape.groups, started, instructions, written, backend=runner.backend, fallbacks=runner.fallbacks)
+    return Run(
+        shape.groups, started, instructions, written, backend=runner.backend, fallbacks=runner.fallbacks
+    )
 
 
 def _require(name: str, value: object, is_suited: bool, wanted: str) -> None:

@@ -21,7 +21,9 @@ class NativeRuns:
 
     def __init__(self, interpreter: Scheduler, memory: WatchedMemory) -> None:
         self._interpreter, self._memory = interpreter, memory
-        self._native = NativeProgram(jit.host(len(memory.barriers.ended) >= _WAVES_FOR_TUNING), interpreter.program, memory)
+        self._native = NativeProgram(
+            jit.host(len(memory.barriers.ended) >= _WAVES_FOR_TUNING), interpreter.program, memory
+        )
         self._apart = Apart(self._native, jit.host(True), interpreter.max_steps, interpreter.on_turn)
         self._in_step = InStep(self._native, interpreter.describe, max_steps=interpreter.max_steps)
         self._in_step.on_turn = interpreter.on_turn
@@ -46,7 +48,9 @@ class NativeRuns:
         mnemonics = defaultdict(set)
         for index, lack in self._native.lacks.items():
             mnemonics[lack].add(self._native.program.instructions[index].mnemonic)
-        notes = [f"NumPy ran {', '.join(sorted(names))}, for {lack}" for lack, names in sorted(mnemonics.items())]
+        notes = [
+            f"NumPy ran {', '.join(sorted(names))}, for {lack}" for lack, names in sorted(mnemonics.items())
+        ]
         if self._why_in_step:
             notes.append(f"the workgroups ran in step, on one core: {self._why_in_step}")
         return tuple(notes)

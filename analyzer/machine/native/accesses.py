@@ -120,7 +120,9 @@ def _mark_runs(jit: Jit, code: Code, wave: Value, span: Value, lanes: int, writi
             with code.when(is_last | found.ne(end.get())):
                 with code.when(start.get().ne(0)):
                     offset, length = start.get() - span[Span.DATA], end.get() - start.get()
-                    code.give_if(code.call(jit.routine(_mark, writing), batch, wave, span, offset, length).eq(0), 0)
+                    code.give_if(
+                        code.call(jit.routine(_mark, writing), batch, wave, span, offset, length).eq(0), 0
+                    )
                 start.set(found)
             end.set(found + size)
 
@@ -221,7 +223,8 @@ def _is_regular(addresses: Value, lanes: int, step: int) -> Value:
     """Whether in each vector of lanes the addresses are `step` apart."""
     steps = addresses.code.vector([step * lane for lane in range(_AT_ONCE)], "i64")
     errors = [
-        (addresses + first * 8).load("i64", _AT_ONCE) ^ steps + addresses[first] for first in range(0, lanes, _AT_ONCE)
+        (addresses + first * 8).load("i64", _AT_ONCE) ^ steps + addresses[first]
+        for first in range(0, lanes, _AT_ONCE)
     ]
     return ~reduce(Value.__or__, errors).ne(0).any()
 

@@ -54,7 +54,9 @@ def cores() -> int:
 class Apart:
     """`tuned` compiles again what turns out to run often."""
 
-    def __init__(self, native: NativeProgram, tuned: Jit, max_steps: int, on_turn: Callable[[], object] | None) -> None:
+    def __init__(
+        self, native: NativeProgram, tuned: Jit, max_steps: int, on_turn: Callable[[], object] | None
+    ) -> None:
         self.native, self.on_turn, self.marks = native, on_turn, Marks(native)
         self._tuned = tuned
         self._size, self._length = native.memory.barriers.size, len(native.program.instructions)
@@ -73,7 +75,11 @@ class Apart:
     def run(self, cohort: Cohort, entry: int) -> Value:
         """Gives the number of instructions that each wave ran. NeedsOrder and Failed leave memory as it was."""
         native = self.native
-        fills = [(local.data, local.data[:1].copy()) for local in map(native.memory.local.get, ("LDS", "SCRATCH")) if local]
+        fills = [
+            (local.data, local.data[:1].copy())
+            for local in map(native.memory.local.get, ("LDS", "SCRATCH"))
+            if local
+        ]
         with ThreadPoolExecutor(self._threads) as self._pool, np.errstate(all="ignore"):
             while True:
                 try:
@@ -92,7 +98,9 @@ class Apart:
         """NumPy leaves no marks."""
         for store, *_ in site.parts:
             if store not in self.native.memory.local.values() and getattr(store, "writable", True):
-                raise NeedsOrder(f"NumPy had to reach {store.name if isinstance(store, Region) else 'a buffer'}")
+                raise NeedsOrder(
+                    f"NumPy had to reach {store.name if isinstance(store, Region) else 'a buffer'}"
+                )
 
     def _attempt(self, cohort: Cohort, entry: int) -> None:
         native, groups = self.native, self._groups
@@ -108,7 +116,9 @@ class Apart:
         pilot_sweeps, self._needs_pilot, is_light = _PILOT_SWEEPS * self._needs_pilot, False, False
         while len(going := np.flatnonzero(groups[:, Group.ENDED] != (1 << self._size) - 1)):
             is_pilot = pilot_sweeps > 0 and going[0] == 0
-            spent = self._sweep(going[:1] if is_pilot else going, 1 if is_light or is_pilot else self._threads)
+            spent = self._sweep(
+                going[:1] if is_pilot else going, 1 if is_light or is_pilot else self._threads
+            )
             pilot_sweeps = pilot_sweeps - 1 if spent < _FUEL else 0
             is_light = self._serve() and spent < _FUEL_FOR_THREADS and not is_pilot
 
@@ -117,10 +127,14 @@ class Apart:
         batch, queue, spent = self.native.batch, np.concatenate([[0, len(groups)], groups]), 0
 
         def work(thread: int) -> int:
-            return _FUEL - self._run_groups(batch.ctypes.data, queue.ctypes.data, _FUEL, self._visits[thread].ctypes.data)
+            return _FUEL - self._run_groups(
+                batch.ctypes.data, queue.ctypes.data, _FUEL, self._visits[thread].ctypes.data
+            )
 
         while queue[0] < len(groups):
-            others = [self._pool.submit(work, each) for each in range(1, min(threads, len(groups) - queue[0]))]
+            others = [
+                self._pool.submit(work, each) for each in range(1, min(threads, len(groups) - queue[0]))
+            ]
             spent += work(0) + sum(each.result() for each in others)
             if batch[Batch.TROUBLE] == Trouble.SHARED_MEMORY:
                 raise NeedsOrder("workgroups share memory that one of them writes")
@@ -215,7 +229,11 @@ class Apart:
         is_followed = index + 1 < program.code_ends[index]
         if self._disorder(entry) or not (is_followed or entry.kind in (Kind.BRANCH, Kind.END)):
             return
-        row[Place.KIND], row[Place.FUNCTION], row[Place.OPERANDS] = entry.kind, entry.address, addressof(entry.operands)
+        row[Place.KIND], row[Place.FUNCTION], row[Place.OPERANDS] = (
+            entry.kind,
+            entry.address,
+            addressof(entry.operands),
+        )
         row[Place.LENGTH], row[Place.COST] = length, entry.cost
         row[Place.NEXT], row[Place.JUMP] = place + length if is_followed else -1, -1
         row.view(np.uint64)[Place.NEXT_ADDRESS] = last.address + last.size
@@ -236,7 +254,9 @@ class Apart:
         except (Fault, InputError):
             raise Failed from None
         if any(guard.any() for _, guard, *_ in events):
-            raise NeedsOrder(f"{instruction.mnemonic} at {instruction.location} needs the interpreter's scheduler")
+            raise NeedsOrder(
+                f"{instruction.mnemonic} at {instruction.location} needs the interpreter's scheduler"
+            )
         native.waves[waves, Wave.EXECUTED] += 1
         if target is None and not sets_mode and index + 1 < native.program.code_ends[index]:
             native.waves[waves, Wave.PLACE] = place + 1
@@ -247,7 +267,9 @@ class Apart:
     def _tune_hot_places(self) -> None:
         """Where waves often run a row of instructions, its values can stay in the processor's registers."""
         visits = self._visits.sum(axis=0)
-        hot = [each for each in np.flatnonzero(visits >= _VISITS_BEFORE_TUNING).tolist() if each not in self._hot]
+        hot = [
+            each for each in np.flatnonzero(visits >= _VISITS_BEFORE_TUNING).tolist() if each not in self._hot
+        ]
         self._hot.update(hot)
         while hot:
             (first, setting), count = self._where(hot[0]), 1
@@ -258,7 +280,9 @@ class Apart:
                 and visits[hot[count]] <= 2 * visits[hot[count - 1]]
             ):
                 count += 1
-            for index, (length, entry) in self.native.tune(self._tuned, setting, range(first, first + count)).items():
+            for index, (length, entry) in self.native.tune(
+                self._tuned, setting, range(first, first + count)
+            ).items():
                 self._faster[hot[0] + index - first] = entry
                 self._enter(hot[0] + index - first, entry, length)
             self._run_groups, hot = compiled_scheduler(self._tuned), hot[count:]

@@ -19,7 +19,8 @@ from analyzer.machine.helpers.formats import (
     Rounding,
     format_of,
 )
-from analyzer.machine.native.ir import Uncovered, Value, Variable
+from analyzer.machine.native.ir import Code, Uncovered, Value, Variable
+from analyzer.machine.native.jit import Jit
 from analyzer.terms.term import Signature
 from analyzer.trees.nodes import Kind
 
@@ -104,7 +105,7 @@ def on_grid(value: Value, format: Format) -> Value:
 
 
 def narrowed(value: Value, format: Format) -> Value:
-    """The bits of the nearest. Those of a NaN are left to the caller."""
+    """The bits of the nearest. A NaN stays one, but its payload may not."""
     if format in (F32, F64):
         return value.cast("fptrunc", "float" if format is F32 else "double").view()
     size = value.intrinsic("fabs").minimum(2.0 ** (format.greatest_exponent + 1))
@@ -112,14 +113,30 @@ def narrowed(value: Value, format: Format) -> Value:
     least = _BIAS + format.least_exponent + F64.fraction_bits - format.fraction_bits
     exponent = (adder.view() >> F64.fraction_bits) - least
     bits = (exponent << format.fraction_bits) + (size + adder).view() | value.view() >> 48 & _sign(format)
-    return bits.resize(format.bits)
+    return value.ne(value).select(format.infinity | 1, bits).resize(format.bits)
+
+
+def _mend_nans(_jit: Jit, format: Format, count: int) -> Code:
+    """As `with_right_nans`. Takes a buffer with the results and then each source, and the size of each part."""
+    code, quiet = Code(2), 1 << format.fraction_bits - 1
+    buffer, size = code.parameters
+    with code.loop(size, format.bits // 8) as at:
+        result, *sources = [(buffer + size * part + at).load(f"i{format.bits}") for part in range(1 + count)]
+        invalid = nan = result.like(_sign(format) | format.infinity | quiet)
+        for number, source in reversed(list(enumerate(sources))):
+            nan = _is_nan(source, format).select(source | quiet, nan)
+            if number == 2:
+                product = _number(sources[0], format) * _number(sources[1], format)
+                nan = product.ne(product).select(invalid, nan)
+        (buffer + at).store(_is_nan(result, format).select(nan, result))
+    return code
 
 
 class Floats:
     """Unless it `mends_nans`, it declines wherever arithmetic gives one."""
 
-    def __init__(self, mode: FloatMode, decline: Decline, mends_nans: bool) -> None:
-        self.mode, self.decline, self.mends_nans = mode, decline, mends_nans
+    def __init__(self, jit: Jit, mode: FloatMode, decline: Decline, mends_nans: bool) -> None:
+        self.jit, self.mode, self.decline, self.mends_nans = jit, mode, decline, mends_nans
 
     def apply(self, name: str, signature: Signature, given: list[Value]) -> Value:
         format = format_of(signature.arguments[0])
@@ -174,12 +191,16 @@ class Floats:
         if name not in _EXACT and (controls.rounding or controls.saturates):
             raise Uncovered("this mode of rounding")
         if scale and format is not F64:
-            scale = scale.intrinsic("smin", scale.like(_WIDEST_SCALE)).intrinsic("smax", scale.like(-_WIDEST_SCALE))
+            scale = scale.intrinsic("smin", scale.like(_WIDEST_SCALE)).intrinsic(
+                "smax", scale.like(-_WIDEST_SCALE)
+            )
             value = widened(given[0], format) * (scale + _BIAS << F64.fraction_bits).view("double")
             self.decline(value.ne(value))
             result = narrowed(value, format)
         elif function := _EXACT.get(name) or _ROUNDED.get(name):
-            result = self._with_right_nans(function(*[_number(bits, format) for bits in given]), format, given)
+            result = self._with_right_nans(
+                function(*[_number(bits, format) for bits in given]), format, given
+            )
         else:
             return None
         if controls.flushes_results and name in (Kind.MUL, Kind.FMA):
@@ -194,14 +215,12 @@ class Floats:
             return bits
         result = Variable(bits)
         with value.code.when(is_nan.any(), rarely=True):
-            quiet = 1 << format.fraction_bits - 1
-            invalid = nans = bits.like(_sign(format) | format.infinity | quiet)
-            for number, source in reversed(list(enumerate(sources))):
-                nans = _is_nan(source, format).select(source | quiet, nans)
-                if number == 2:
-                    product = _number(sources[0], format) * _number(sources[1], format)
-                    nans = product.ne(product).select(invalid, nans)
-            result.set(is_nan.select(nans, bits))
+            size = max(bits.lanes, 1) * format.bits // 8
+            buffer = value.code.buffer(size * (1 + len(sources)))
+            for number, each in enumerate([bits, *sources]):
+                (buffer + size * number).store(each.spread(bits.lanes))
+            value.code.call(self.jit.routine(_mend_nans, format, len(sources)), buffer, size)
+            result.set(buffer.load(bits.element, bits.lanes))
         return result.get()
 
     def _split(self, bits: Value, format: Format, wants_mantissa: bool) -> Value:

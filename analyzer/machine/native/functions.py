@@ -96,15 +96,17 @@ class _DeclinesLate(Exception):
 
 class _Writer(Lanes):
     def __init__(self, jit: Jit, task: Task, is_direct: bool) -> None:
-        super().__init__(Code(4), task.wave, task.mode, task.is_fused)
-        self.jit, self.task, self.is_direct = jit, task, is_direct
+        super().__init__(jit, Code(4), task.wave, task.mode, task.is_fused)
+        self.task, self.is_direct = task, is_direct
         self.operands: list[Term | int] = []
         self.cost, self.may_decline = 1, False
         self._lanes = task.wave if task.accesses.is_vector else 1
         self._registers: dict[Term, Value] = {}
         self._sites: dict[tuple[object, ...], Value] = {}
         self._has_written = False
-        self._loads = [each for each in task.terms if each.op is Op.LOAD and each not in task.accesses.atomics]
+        self._loads = [
+            each for each in task.terms if each.op is Op.LOAD and each not in task.accesses.atomics
+        ]
         self._batch, _, waves, count = self.code.parameters
         with self.code.loop(count) as self._done:
             self._number = waves[self._done]
@@ -195,7 +197,9 @@ class _Writer(Lanes):
             self._sites[key] = self._locate(space, start, guard, size, writing)
         return self._sites[key], distance
 
-    def _span(self, space: str, address: Term, guard: Term, bits: int, writing: bool) -> tuple[tuple[Term, int], int]:
+    def _span(
+        self, space: str, address: Term, guard: Term, bits: int, writing: bool
+    ) -> tuple[tuple[Term, int], int]:
         """The start and size of what one check covers, and the distance of these bits from that start."""
         base, distance = split_address(address)
         span = self.task.accesses.spans.get((space, base, guard, writing), ())
@@ -209,7 +213,9 @@ class _Writer(Lanes):
         found = self.code.buffer(8 * self._lanes + WIDEST_SCALAR_LOAD)
         locate = self.jit.routine(accesses.locate, space, self._lanes, writing, self.task.is_fused)
         own = self.code.parameters[1] + 8 * len(self.operands)
-        is_well = self.code.call(locate, self._batch, self._number, addresses, mask, self._operand(size), found, own)
+        is_well = self.code.call(
+            locate, self._batch, self._number, addresses, mask, self._operand(size), found, own
+        )
         self.decline(is_well.eq(0))
         self.cost += 8
         return found
@@ -248,14 +254,23 @@ class _Writer(Lanes):
         """Of all the loads that share its check and its size."""
 
         def kind(load: Term) -> tuple[object, ...]:
-            return load.bits, self._span(load.value, *load.args, load.bits, False)[0], load.value, load.args[1]
+            return (
+                load.bits,
+                self._span(load.value, *load.args, load.bits, False)[0],
+                load.value,
+                load.args[1],
+            )
 
-        loads = [each for each in self._loads if kind(each) == kind(first)] if first in self._loads else [first]
+        loads = (
+            [each for each in self._loads if kind(each) == kind(first)] if first in self._loads else [first]
+        )
         distances = self.code.parameters[1] + 8 * len(self.operands)
         self.operands += [self._span(load.value, *load.args, load.bits, False)[1] for load in loads]
         size = self.wave * first.bits // 8
         results = self.code.buffer(size * len(loads))
-        self.code.call(self.jit.routine(accesses.gather, self.wave, first.bits), found, distances, len(loads), results)
+        self.code.call(
+            self.jit.routine(accesses.gather, self.wave, first.bits), found, distances, len(loads), results
+        )
         self.staged.update({load: results + size * number for number, load in enumerate(loads)})
 
     def _update(self, load: Term, found: Value, distance: int, results: Value) -> None:

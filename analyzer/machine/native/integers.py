@@ -50,7 +50,9 @@ def operation(term: Term, given: list[Value]) -> Value:
 def _divided(op: Op, left: Value, right: Value) -> Value:
     """The processor would trap on a divisor of 0, and on the least number over -1."""
     is_special = right.eq(0) | right.eq(-1) if op in t.SIGNED else right.eq(0)
-    return is_special.select(left * right if op is Op.SDIV else 0, left.binary(op, is_special.select(1, right)))
+    return is_special.select(
+        left * right if op is Op.SDIV else 0, left.binary(op, is_special.select(1, right))
+    )
 
 
 def helper(signature: Signature, given: list[Value]) -> Value | None:

@@ -64,12 +64,14 @@ class Value:
             return Value(self.code, self.element, lanes, f"splat ({self})")
         type, emit = _vector(self.element, lanes), self.code.emit
         first = emit(self.element, lanes, f"insertelement {type} poison, {self}, i32 0")
-        return emit(self.element, lanes, f"shufflevector {first}, {type} poison, <{lanes} x i32> zeroinitializer")
+        return emit(
+            self.element, lanes, f"shufflevector {first}, {type} poison, <{lanes} x i32> zeroinitializer"
+        )
 
     def binary(self, opcode: str, other: Operand) -> Value:
-        if isinstance(other, int) and not other and opcode in ("add", "shl", "lshr"):
-            return self
         right = self.like(other)
+        if (right.name == "0" and opcode in ("add", "shl", "lshr")) or (self.name == "0" and opcode == "mul"):
+            return self.spread(right.lanes)
         left, right = self.spread(right.lanes), right.spread(self.lanes)
         element = "i1" if "cmp" in opcode else self.element
         return self.code.emit(element, left.lanes, f"{opcode} {left}, {right.name}")
@@ -89,7 +91,9 @@ class Value:
         model = yes if isinstance(yes, Value) else no if isinstance(no, Value) else self.code.constant(0)
         first, second = model.like(yes), model.like(no)
         lanes = self.lanes or first.lanes or second.lanes
-        return self.code.emit(model.element, lanes, f"select {self}, {first.spread(lanes)}, {second.spread(lanes)}")
+        return self.code.emit(
+            model.element, lanes, f"select {self}, {first.spread(lanes)}, {second.spread(lanes)}"
+        )
 
     def maximum(self, other: Operand) -> Value:
         return (self > other).select(self, other)
@@ -109,9 +113,14 @@ class Value:
         """The same bits as another type, by default an integer."""
         return self.cast("bitcast", element or f"i{self.bits}")
 
+    def lane(self, number: int) -> Value:
+        return self.code.emit(self.element, 0, f"extractelement {self}, i32 {number}")
+
     def mask(self) -> Value:
         """Of tests, an i64 with a bit for each lane."""
-        whole = self.code.emit(f"i{self.lanes}", 0, f"bitcast {self} to i{self.lanes}") if self.lanes else self
+        whole = (
+            self.code.emit(f"i{self.lanes}", 0, f"bitcast {self} to i{self.lanes}") if self.lanes else self
+        )
         return whole.resize(64)
 
     def any(self) -> Value:
@@ -188,7 +197,12 @@ class Code:
     def text(self) -> str:
         """Once it is finished, all that follows the function's name."""
         return "\n".join(
-            [f"({', '.join(map(str, self.parameters))}) nounwind {{", *self._entry, *self._lines, "ret i64 0\n}"]
+            [
+                f"({', '.join(map(str, self.parameters))}) nounwind {{",
+                *self._entry,
+                *self._lines,
+                "ret i64 0\n}",
+            ]
         )
 
     def line(self, text: str) -> None:

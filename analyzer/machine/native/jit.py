@@ -50,7 +50,9 @@ class Jit:
     def compile(self, functions: Sequence[Code]) -> list[int]:
         with _LOCK:
             every = [*functions, *[code for _, code in self._pending]]
-            if new := [text for text in dict.fromkeys(code.text for code in every) if text not in self._addresses]:
+            if new := [
+                text for text in dict.fromkeys(code.text for code in every) if text not in self._addresses
+            ]:
                 declarations = sorted({line for code in every for line in code.declarations})
                 bodies = [f"define i64 @f{number}{text}" for number, text in enumerate(new)]
                 library = self._link(self._object("\n".join([*declarations, *bodies])), len(new))

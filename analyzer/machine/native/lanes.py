@@ -16,6 +16,8 @@ from analyzer.machine.native import integers
 from analyzer.machine.native.accesses import lane_bits
 from analyzer.machine.native.floats import Floats
 from analyzer.machine.native.ir import Code, Uncovered, Value, Variable
+from analyzer.machine.native.jit import Jit
+from analyzer.machine.native.lookups import looked_up
 from analyzer.support.graphs import children_first
 from analyzer.terms import term as t
 from analyzer.terms.term import Op, Term
@@ -43,7 +45,9 @@ def _simpler(term: Term) -> Term | None:
     if op := _BITWISE_HELPERS.get(whole.value.name):
         value, pattern = t.raw(whole.args[0]), t.resize(t.raw(whole.args[1]), 64)
         pattern = t.extract(t.concat([pattern, pattern]), start % 64, term.bits)
-        return t.binary(op, t.extract(value, start, term.bits), pattern if op is Op.XOR else t.invert(pattern))
+        return t.binary(
+            op, t.extract(value, start, term.bits), pattern if op is Op.XOR else t.invert(pattern)
+        )
     if start % 32 == 0 and term.bits == 32:
         return None
     # Named apart, or they would be joined again.
@@ -70,14 +74,14 @@ class Pass(NamedTuple):
 class Lanes:
     """A subclass supplies registers, memory and matrix products, through `leaf` and `stage`."""
 
-    def __init__(self, code: Code, wave: int, mode: FloatMode, is_hot: bool) -> None:
+    def __init__(self, jit: Jit, code: Code, wave: int, mode: FloatMode, is_hot: bool) -> None:
         self._is_hot = is_hot
-        self.code, self.wave, self.mode = code, wave, mode
+        self.jit, self.code, self.wave, self.mode = jit, code, wave, mode
         self.uniform: dict[Term, Value] = {}
         self.staged: dict[Term, Value] = {}
         self._prepared: set[Term] = set()
         self._pass: Pass | None = None
-        self._floats = Floats(mode, self._doubt if is_hot else self.decline, mends_nans=not is_hot)
+        self._floats = Floats(jit, mode, self._doubt if is_hot else self.decline, mends_nans=not is_hot)
         self._doubts: Value | None = None
 
     def leaf(self, term: Term, at: Pass | None) -> Value:
@@ -224,4 +228,10 @@ class Lanes:
         name = Kind[signature.name.upper()] if term.op is Op.FLOAT else signature.name
         if not implementation(name, signature.arguments, signature.result, self.mode):
             raise Uncovered(name)
-        return (integers.helper(signature, given) or self._floats.apply(name, signature, given)).resize(term.bits)
+        try:
+            result = integers.helper(signature, given) or self._floats.apply(name, signature, [*given])
+        except Uncovered:
+            if not (found := looked_up(term, given, self.mode)):
+                raise
+            result = found
+        return result.resize(term.bits)

@@ -119,13 +119,20 @@ def multiply(_jit: Jit, product: Product) -> Code:
     ]
     lanes, step = min(columns, _AT_ONCE), min(adder.step, depth) or depth
     # The steps are the outer loop, so that the processor can overlap the chains of different elements.
-    with code.loop(depth, step) as start, code.loop(blocks * rows) as line, code.loop(columns, lanes) as column:
+    with (
+        code.loop(depth, step) as start,
+        code.loop(blocks * rows) as line,
+        code.loop(columns, lanes) as column,
+    ):
         in_a = (line * depth + start) * 8
         in_b = ((line.binary("udiv", rows) * depth + start) * columns + column) * 8
 
         def factors(first: Value, second: Value) -> _Factors:
             row, corner = first + in_a, second + in_b
-            return lambda k: ((row + k * 8).load("double"), (corner + k * (8 * columns)).load("double", lanes))
+            return lambda k: (
+                (row + k * 8).load("double"),
+                (corner + k * (8 * columns)).load("double", lanes),
+            )
 
         place = totals + (line * columns + column) * 8
         place.store(sums.step(place.load("double", lanes), step, factors(left, right), factors(*powers)))
@@ -192,7 +199,9 @@ def _write(code: Code, matrix: Matrix, totals: Value, registers: Value) -> None:
         total = (totals + first * 8).load("double", _AT_ONCE)
         if format := FORMATS.get(matrix.format):
             code.give_if((~(total.intrinsic("fabs") < math.inf)).any(), 0)
-        (items + first * size).store(narrowed(total, format) if format else total.cast("fptosi", "i64").resize(32))
+        (items + first * size).store(
+            narrowed(total, format) if format else total.cast("fptosi", "i64").resize(32)
+        )
     with code.loop(positions.size, _AT_ONCE) as first:
         numbers, results = first * 4 + int(positions.ctypes.data), items + first * size
         for each in range(_AT_ONCE):
@@ -269,7 +278,9 @@ class _Sums:
     def _plain(self, c: Value, count: int, factors: _Factors) -> Value:
         total, unrolled = Variable(c.like(0.0).spread(c.lanes)), min(count, 4)
         with self.code.loop(count, unrolled) as first:
-            total.set(total.get() + reduce(Value.__add__, [_times(factors, first + k) for k in range(unrolled)]))
+            total.set(
+                total.get() + reduce(Value.__add__, [_times(factors, first + k) for k in range(unrolled)])
+            )
         return total.get()
 
     def _require_exact(self, c: Value, count: int, powers: _Factors) -> None:
@@ -297,7 +308,9 @@ class _Sums:
             sums, place = [_times(factors, k) for k in range(count)], place_of([*range(count)])
         else:
             places, way = [place_of(ks) for ks in groups], "trunc" if adder.product_cut == "zero" else "floor"
-            sums = [_cut([_times(factors, k) for k in ks], at, way) for ks, at in zip(groups, places, strict=True)]
+            sums = [
+                _cut([_times(factors, k) for k in ks], at, way) for ks, at in zip(groups, places, strict=True)
+            ]
             place = reduce(Value.maximum, places)
         if adder.sum_cut == "joined" and len(sums) > 1:
             sums = [_cut(sums, place)]
@@ -305,7 +318,9 @@ class _Sums:
         if adder.addend_reach:
             c = (c_power >= place * 2.0 ** (adder.product_bits - adder.addend_reach)).select(c, c * 0.0)
         place = place.maximum(c_power * 2.0**-adder.sum_bits)
-        total = self._complements(c, sums, place) if adder.sum_cut == "complement" else _cut([c, *sums], place)
+        total = (
+            self._complements(c, sums, place) if adder.sum_cut == "complement" else _cut([c, *sums], place)
+        )
         if adder.result_bits:
             total = _cut([total], power(total, self.format) * 2.0**-adder.result_bits)
         return self._rounded(total)
@@ -315,7 +330,9 @@ class _Sums:
         scale = _inverse(place)
         total = (c * scale).intrinsic("trunc")
         for units in [each * scale for each in sums]:
-            total = total + units.intrinsic("trunc") - units.view().binary("icmp slt", 0).select(c.like(1.0), 0.0)
+            total = (
+                total + units.intrinsic("trunc") - units.view().binary("icmp slt", 0).select(c.like(1.0), 0.0)
+            )
         return total * place
 
     def _rounded(self, total: Value) -> Value:

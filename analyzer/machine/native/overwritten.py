@@ -40,7 +40,9 @@ def unread(
         read |= left & {use.meaning(leaf) for leaf in leaves}
         writes = {use.meaning(place): is_masked for place, _, is_masked in use.task.plan.writes}
         left -= {name for name, is_masked in writes.items() if has_same_exec or not is_masked}
-        pending += [(each, left, has_same_exec and _EXEC.isdisjoint(writes)) for each in _successors(use, index_of)]
+        pending += [
+            (each, left, has_same_exec and _EXEC.isdisjoint(writes)) for each in _successors(use, index_of)
+        ]
     return frozenset()
 
 
@@ -50,7 +52,10 @@ def _successors(use: Use | None, index_of: Mapping[int, int]) -> Iterator[int | 
     elif target := use.task.plan.target:
         addresses = {leaf: use.meaning(leaf) for leaf in use.task.terms if leaf.op is Op.STATE}
         known = {leaf: t.constant(at, 64) for leaf, at in addresses.items() if isinstance(at, int)}
-        yield from (None if arm.known is None else index_of.get(arm.known) for arm in _arms(t.substitute(target, known)))
+        yield from (
+            None if arm.known is None else index_of.get(arm.known)
+            for arm in _arms(t.substitute(target, known))
+        )
     elif use.kind != Kind.END:
         yield index_of.get(use.addresses[1])
 

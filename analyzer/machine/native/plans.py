@@ -55,7 +55,9 @@ class _Planner(Compiler):
 
 
 @lru_cache(maxsize=16384)
-def lowered(semantics: Semantics, forms: tuple[Form, ...], register: int, fast_matrices: bool, is_private: bool | None) -> Lowered:
+def lowered(
+    semantics: Semantics, forms: tuple[Form, ...], register: int, fast_matrices: bool, is_private: bool | None
+) -> Lowered:
     """`register` is MODE. If `is_private` is given, waves are declined unless their descriptor agrees with it."""
     layout, bodies = layout_of(semantics, forms), bodies_of(semantics, forms)
     planner = _Planner(layout, mode := FloatMode.of(register, fast_matrices))
@@ -69,14 +71,19 @@ def lowered(semantics: Semantics, forms: tuple[Form, ...], register: int, fast_m
     written = {place.value[0] for place, *_ in plan.writes}
     kind = Kind.PYTHON if "mode" in written else _kind(plan)
     is_local = not plan.stores and all(
-        term.bits <= 64 and (term.op is not Op.LOAD or (term.value == "LDS" and term.varying)) for term in terms
+        term.bits <= 64 and (term.op is not Op.LOAD or (term.value == "LDS" and term.varying))
+        for term in terms
     )
     return Lowered(
         Task(plan, terms, stores, accesses, mode, layout.wave, planner.active, sees_inactive, unless),
         kind,
         any(term.op is Op.CALL and term.value.name in _ORDERED_HELPERS for term in terms),
         _has_ordered_atomic(plan, accesses),
-        kind in (Kind.PLAIN, Kind.BRANCH) and is_local and unless is FALSE and not sees_inactive and written.isdisjoint(state_words("EXEC", 64)),
+        kind in (Kind.PLAIN, Kind.BRANCH)
+        and is_local
+        and unless is FALSE
+        and not sees_inactive
+        and written.isdisjoint(state_words("EXEC", 64)),
     )
 
 
@@ -84,7 +91,9 @@ def _kind(plan: Plan) -> int:
     if not plan.events:
         return Kind.BRANCH if plan.target else Kind.PLAIN
     kinds = [_event_kind(event) for event in plan.events]
-    return sum(set(kinds)) if all(kinds) and len(set(kinds)) == len(kinds) and not plan.target else Kind.PYTHON
+    return (
+        sum(set(kinds)) if all(kinds) and len(set(kinds)) == len(kinds) and not plan.target else Kind.PYTHON
+    )
 
 
 def _event_kind(event: Effect) -> int:
@@ -137,7 +146,10 @@ def fused(uses: tuple[Use, ...], unread: frozenset[str]) -> Task:
         for place, value, is_masked in use.task.plan.writes:
             name = use.meaning(place)
             writes[name] = word(name, place.varying), t.substitute(value, given), is_masked
-    plan, model = Plan([write for name, write in writes.items() if name not in unread], target, [], []), uses[0].task
+    plan, model = (
+        Plan([write for name, write in writes.items() if name not in unread], target, [], []),
+        uses[0].task,
+    )
     terms, accesses = [*t.in_order([*plan.results, *loads])], Accesses(model.accesses.source, is_vector=True)
     accesses.plan(terms, [])
     return replace(model, plan=plan, terms=terms, accesses=accesses, is_fused=True)

@@ -27,8 +27,8 @@ from analyzer.machine.native.tables import Batch, Kind, Span, Wave, table
 from analyzer.machine.runtime.arrays import Value
 from analyzer.machine.runtime.cohort import Cohort
 from analyzer.machine.runtime.memory import Memory
-from analyzer.terms.term import Op
 from analyzer.terms.operators import FlattenError
+from analyzer.terms.term import Op
 
 _MOST_AT_ONCE = 256  # Instructions that are compiled together.
 _MOST_FUSED_TERMS = 256
@@ -119,7 +119,9 @@ class NativeProgram:
             found[index] = entry
             if entry.kind in (Kind.BRANCH, Kind.END) or not (entry.lowered and entry.lowered.kind):
                 break
-        self._link(self.jit, [entry for index, entry in found.items() if (index, setting) not in self._entries])
+        self._link(
+            self.jit, [entry for index, entry in found.items() if (index, setting) not in self._entries]
+        )
         self._entries.update({(index, setting): entry for index, entry in found.items()})
         return found
 
@@ -148,7 +150,9 @@ class NativeProgram:
                 break
             if entry.kind == Kind.BRANCH:
                 # A function that branches cannot decline.
-                risks = [term for use in uses for term in use.task.terms if term.op in (Op.LOAD, Op.FLOAT, Op.CALL)]
+                risks = [
+                    term for use in uses for term in use.task.terms if term.op in (Op.LOAD, Op.FLOAT, Op.CALL)
+                ]
                 return tuple(uses if risks else [*uses, entry.use])
             uses.append(entry.use)
         return tuple(uses)
@@ -179,7 +183,9 @@ class NativeProgram:
                     return None if wave is None else Entry(lack="a descriptor that is in no registers")
                 low, high = (int(self.registers[name][wave, 0]) for name in word_names(descriptor)[:2])
                 is_private = (high & 0xFFFF) << 32 | low == PRIVATE_BUFFER
-                operation = private if is_private else with_flavour(operation, "", semantics.catalog) or operation
+                operation = (
+                    private if is_private else with_flavour(operation, "", semantics.catalog) or operation
+                )
             forms, words = forms_of(semantics, operation)
             lowered = plans.lowered(semantics, forms, mode, program.fast_matrices, is_private)
         except (FlattenError, NoSemanticsError, InputError):

@@ -65,7 +65,9 @@ class RegisterFile:
         cohort.settle()
         copies = cohort.registers
         assert isinstance(copies, _Copies)
-        self._put(cohort.waves, {name: new for name, new in copies.items() if new is not copies.read.get(name)})
+        self._put(
+            cohort.waves, {name: new for name, new in copies.items() if new is not copies.read.get(name)}
+        )
 
 
 class _Copies(Registers):

@@ -25,7 +25,9 @@ def compiled_scheduler(jit: Jit) -> Callable[..., int]:
     batch, queue, given, visits = code.parameters
     fuel = Variable(given)
     with code.forever():
-        code.give_if(fuel.get().binary("icmp sle", 0) | (batch + 8 * Batch.TROUBLE).load_shared("i32").ne(0), 0)
+        code.give_if(
+            fuel.get().binary("icmp sle", 0) | (batch + 8 * Batch.TROUBLE).load_shared("i32").ne(0), 0
+        )
         position = queue.add_shared(1)
         code.give_if(position >= queue[1], fuel.get())
         fuel.set(code.call(jit.routine(_run_group), batch, queue[position + 2], fuel.get(), visits))
@@ -42,7 +44,9 @@ class _Scheduler:
     def __init__(self) -> None:
         code = self.code = Code(4)
         self.batch, number, fuel, self.visits = code.parameters
-        self.size, self.places, self.waves = (self.batch[each] for each in (Batch.GROUP_SIZE, Batch.PLACES, Batch.WAVES))
+        self.size, self.places, self.waves = (
+            self.batch[each] for each in (Batch.GROUP_SIZE, Batch.PLACES, Batch.WAVES)
+        )
         self.group, self.first = row(self.batch[Batch.GROUPS], number), number * self.size
         self.everyone = (code.constant(1) << self.size) - 1
         self.fuel, self.cohort = Variable(fuel), code.buffer(8 * _MOST_WAVES)
@@ -121,7 +125,9 @@ class _Scheduler:
         self.fuel.set(self.fuel.get() - cost.get() * count)
         is_over = turn + ran.get() >= _TURN
         group[Group.TURN] = is_over.select(0, turn + ran.get())
-        group[Group.FLOOR] = is_over.select(meeting.eq(_LAST).select(0, meeting & _BEHIND - 1), group[Group.FLOOR])
+        group[Group.FLOOR] = is_over.select(
+            meeting.eq(_LAST).select(0, meeting & _BEHIND - 1), group[Group.FLOOR]
+        )
 
     def _park(self, place: Value, done: Value, count: Value) -> None:
         """The first waves have done the instruction, and the rest are left before it."""
@@ -158,7 +164,11 @@ class _Scheduler:
         group = self.group
         ended, signalled, waiting = (
             group[column] | (kind & bit).ne(0).select(members, 0)
-            for column, bit in ((Group.ENDED, Kind.END), (Group.SIGNALLED, Kind.SIGNAL), (Group.WAITING, Kind.WAIT))
+            for column, bit in (
+                (Group.ENDED, Kind.END),
+                (Group.SIGNALLED, Kind.SIGNAL),
+                (Group.WAITING, Kind.WAIT),
+            )
         )
         is_complete = (signalled | ended).eq(self.everyone) & signalled.ne(0)
         released = is_complete.select(self.everyone, group[Group.RELEASED])

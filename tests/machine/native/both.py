@@ -14,7 +14,16 @@ from tests.helpers.random_state import EDGES
 BUFFER, SIZE = 0x10_0000, 2048
 # Besides the usual: denormals, the least normal numbers and their neighbours, and NaNs with payloads.
 FLOAT_EDGES = [0x007FFFFF, 0x00800000, 0x00800001, 0x3F7FFFFF, 0x3F000000, 0x7F7FFFFF, 0xFFC01234, 0x7FA00001]
-FLOAT_EDGES += [0x03FF0400, 0x3BFF8001, 0x7BFF7D01, 0x00100000, 0x7FF00000, 0xFFF80001, 0x477FF000, 0x33000000]
+FLOAT_EDGES += [
+    0x03FF0400,
+    0x3BFF8001,
+    0x7BFF7D01,
+    0x00100000,
+    0x7FF00000,
+    0xFFF80001,
+    0x477FF000,
+    0x33000000,
+]
 
 
 @cache
@@ -56,7 +65,14 @@ def compare_waves(module, start, waves, tuned=False, processor="", **options):
         buffer = memory.copy()
         try:
             after = run_waves(
-                module, start, waves=waves, buffers={BUFFER: buffer}, lds=memory, scratch=SIZE, **options, **more
+                module,
+                start,
+                waves=waves,
+                buffers={BUFFER: buffer},
+                lds=memory,
+                scratch=SIZE,
+                **options,
+                **more,
             )
         except InputError as error:
             return {"error": np.array(str(error))}
@@ -64,7 +80,9 @@ def compare_waves(module, start, waves, tuned=False, processor="", **options):
         return {**registers, "global": buffer, "lds": after.lds, "scratch": after.scratch}
 
     wanted, got = outcome(), outcome(scheduling=natively)
-    return sorted(name for name in wanted | got if np.any(wanted.get(name, 0) != got.get(name, 0))), programs[0]
+    return sorted(name for name in wanted | got if np.any(wanted.get(name, 0) != got.get(name, 0))), programs[
+        0
+    ]
 
 
 def compare_launches(kernel, grid, block, args, backend="native", **options):

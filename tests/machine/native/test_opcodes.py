@@ -1,6 +1,5 @@
 """Both back ends give the same bits for every opcode on random state."""
 
-import platform
 import re
 from functools import cache
 
@@ -10,7 +9,7 @@ import pytest
 from analyzer.asm.model import Register
 from analyzer.asm.reader import read_assembly
 from analyzer.flow.operations import word_names
-from analyzer.machine.helpers.mode import DEFAULT_MODE, mode_register
+from analyzer.machine.helpers.mode import DEFAULT_MODE
 from tests.helpers.llvm import TARGETS, sample_line
 from tests.machine.native.both import BUFFER, SIZE, compare_waves, words
 from tests.machine.test_every_opcode import OPERANDS, chosen_variants
@@ -26,7 +25,12 @@ def registers(wave, waves=WAVES):
     found |= {f"s{number}": words(random, waves, 1)[:, 0] for number in range(96)}
     masks = random.integers(0, 2**wave, (2, waves), np.uint64)
     masks[1, ::2], masks[1, 3] = 2**wave - 1, 0
-    return found | {"vcc": masks[0], "exec": masks[1], "scc": np.arange(waves) % 2, "m0": 4 * np.arange(waves)}
+    return found | {
+        "vcc": masks[0],
+        "exec": masks[1],
+        "scc": np.arange(waves) % 2,
+        "m0": 4 * np.arange(waves),
+    }
 
 
 def start_state(module, waves=WAVES):
@@ -68,7 +72,9 @@ def require_the_same(name, variants, least_share, **options):
 
 def sample(name, count, seed):
     variants = chosen_variants(name)
-    return [variants[each] for each in np.random.default_rng(seed).choice(len(variants), count, replace=False)]
+    return [
+        variants[each] for each in np.random.default_rng(seed).choice(len(variants), count, replace=False)
+    ]
 
 
 @pytest.mark.parametrize("name", TARGETS)
