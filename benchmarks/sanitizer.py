@@ -59,7 +59,7 @@ def oclgrind(name: str, grid: list[int], block: list[int], args: list[Any]) -> f
 
 def times(launch: Callable[..., Any]) -> tuple[float, float]:
     launch(sanitize=True).assert_clean()
-    return best_time(launch, 3), best_time(partial(launch, sanitize=True), 3)
+    return best_time(partial(launch, backend="numpy"), 3), best_time(partial(launch, sanitize=True), 3)
 
 
 def growth(small: Callable[..., Any], large: Callable[..., Any]) -> float:

@@ -47,7 +47,7 @@ def profile_ratio(name: str, processor: str) -> float:
     unit = cases.make(name, processor)
     case = cases.make(name, processor, round(WORK_ITEMS / np.prod([*unit.grid, *unit.block])))
     kernel = analyzer.load_kernel(case.asm_path)
-    launch = partial(kernel.launch, case.grid, case.block, case.args)
+    launch = partial(kernel.launch, case.grid, case.block, case.args, backend="numpy")
 
     def profiled() -> object:
         launch(watch=(profile := Profile(kernel)))

@@ -7,7 +7,6 @@ tasks and leaves their disassemblers running; and Dask's workers are daemons, wh
 from __future__ import annotations
 
 import contextlib
-import os
 import signal
 import subprocess
 import sys
@@ -20,10 +19,6 @@ from analyzer.batch.worker import end_group
 
 # The worker imports just what its parent would, and nothing from the folder that is being checked.
 _START = "import sys; sys.path[:] = sys.argv[1:]; from analyzer.batch.worker import serve; serve()"
-
-
-def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 class Pool:

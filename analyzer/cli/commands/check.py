@@ -10,7 +10,6 @@ from collections.abc import Sequence
 import click
 
 from analyzer.batch.baseline import Baseline
-from analyzer.batch.pool import usable_cores
 from analyzer.batch.repeats import Repeats
 from analyzer.batch.run import check_files
 from analyzer.batch.task import Result, failed_result
@@ -21,6 +20,7 @@ from analyzer.cli.check_options import check_options
 from analyzer.cli.check_progress import Progress
 from analyzer.errors import counted
 from analyzer.report import batch_summary, findings
+from analyzer.support.cores import usable_cores
 
 MAX_JOBS = 1024
 MAX_SECONDS = 10**6

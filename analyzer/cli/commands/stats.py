@@ -11,7 +11,6 @@ from typing import Any
 
 import click
 
-from analyzer.batch.pool import usable_cores
 from analyzer.batch.run import check_files
 from analyzer.batch.task import Result, failed_result
 from analyzer.batch.walk import Walk
@@ -21,6 +20,7 @@ from analyzer.cli.check_progress import Progress
 from analyzer.cli.commands.check import MAX_JOBS, MAX_SECONDS
 from analyzer.errors import InputError, counted, printable
 from analyzer.report import stats
+from analyzer.support.cores import usable_cores
 from analyzer.tuning import thresholds
 from analyzer.tuning.files import Wishes
 from analyzer.tuning.lines import Data
