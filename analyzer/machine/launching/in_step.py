@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from ctypes import addressof
+from functools import partial
 from typing import Any
 
 from analyzer.machine.compile.compiler import Outcome, Step
@@ -44,33 +45,35 @@ class _Steps(Program):
         return self._native.settings(cohort.waves)
 
     def build(self, index: int, setting: int) -> Step:
-        native, batch = self._native, self._native.batch.ctypes.data
-
         def first(cohort: Cohort, memory: Memory) -> Outcome | None:
-            entry = native.entry(index, setting, int(cohort.waves[0]))
-            if entry.kind != Kind.PLAIN:
-                step: Step = lambda cohort, _: native.hand_over(index, setting, cohort.waves)  # noqa: E731
-            elif entry.address:
-                step = native_step(callable_at(entry.address, 4), addressof(entry.operands))
-            else:
-                step = _idle
-            self.steps[setting][index] = step
+            step = self.steps[setting][index] = self._step(index, setting, int(cohort.waves[0]))
             return step(cohort, memory)
-
-        def native_step(function: Callable[..., int], operands: int) -> Step:
-            def step(cohort: Cohort, _memory: Memory) -> None:
-                waves = cohort.waves
-                if (done := function(batch, operands, waves.ctypes.data, len(waves))) < len(waves):
-                    try:
-                        native.hand_over(index, setting, waves[done:])
-                    except Fault as fault:
-                        fault.row += done
-                        raise
-
-            return step
 
         return first
 
+    def _step(self, index: int, setting: int, wave: int) -> Step:
+        native, entry = self._native, self._native.entry(index, setting, wave)
+        if entry.kind != Kind.PLAIN:
+            return lambda cohort, _: native.hand_over(index, setting, cohort.waves)
+        if not entry.address:
+            return lambda _cohort, _memory: None
+        function = partial(callable_at(entry.address, 4), native.batch.ctypes.data, addressof(entry.operands))
+        uses_memory = entry.use and entry.use.task.uses_memory
 
-def _idle(_cohort: Cohort, _memory: Memory) -> None:
-    return None
+        def step(cohort: Cohort, _memory: Memory) -> None:
+            waves, start, row = cohort.waves, cohort.waves.ctypes.data, 0
+            declined: list[int] = []
+            while row < len(waves) and (row := row + function(start + 8 * row, len(waves) - row)) < len(
+                waves
+            ):
+                # Memory must be reached in order, so NumPy then does all the waves that are left.
+                declined += range(row, len(waves) if uses_memory else row + 1)
+                row = declined[-1] + 1
+            try:
+                if declined:
+                    native.hand_over(index, setting, waves[declined])
+            except Fault as fault:
+                fault.row = declined[fault.row]
+                raise
+
+        return step

@@ -6,6 +6,7 @@ zeros. If any lane would fault, the check fails and nothing is touched: NumPy th
 
 from __future__ import annotations
 
+import operator
 from functools import reduce
 
 import numpy as np
@@ -226,7 +227,7 @@ def _is_regular(addresses: Value, lanes: int, step: int) -> Value:
         (addresses + first * 8).load("i64", _AT_ONCE) ^ steps + addresses[first]
         for first in range(0, lanes, _AT_ONCE)
     ]
-    return ~reduce(Value.__or__, errors).ne(0).any()
+    return ~reduce(operator.or_, errors).ne(0).any()
 
 
 def gather(jit: Jit, lanes: int, bits: int) -> Code:
@@ -243,10 +244,10 @@ def gather(jit: Jit, lanes: int, bits: int) -> Code:
                     value = (start + distance).load(f"i{bits}", _AT_ONCE if step else 0)
                     (results + first * size).store(value.spread(_AT_ONCE))
             code.give(0)
-    with code.loop(count) as number, code.loop(lanes, _AT_ONCE) as first:
-        distance, own = distances[number], addresses + first * 8
+    with code.loop(count) as number, code.loop(lanes, _AT_ONCE) as base:
+        distance, own = distances[number], addresses + base * 8
         value = code.joined([(own[lane] + distance).load(f"i{bits}") for lane in range(_AT_ONCE)])
-        (values + (number * lanes + first) * size).store(value)
+        (values + (number * lanes + base) * size).store(value)
     return code
 
 

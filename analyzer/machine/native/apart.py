@@ -7,7 +7,6 @@ the workgroups, for all waves that are parked at one instruction together.
 
 from __future__ import annotations
 
-import os
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from ctypes import addressof
@@ -25,6 +24,7 @@ from analyzer.machine.runtime.arrays import Value, spread
 from analyzer.machine.runtime.cohort import Cohort
 from analyzer.machine.runtime.memory import Access, Region
 from analyzer.machine.runtime.sites import Site
+from analyzer.support.cores import usable_cores
 
 # Fuel is about a wave's simple instructions. A call then returns to Python, which can hear of Ctrl-C.
 _FUEL = 2**23
@@ -47,10 +47,6 @@ class _Again(Exception):
     """A region got its marks after it had been read."""
 
 
-def cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
 class Apart:
     """`tuned` compiles again what turns out to run often."""
 
@@ -61,7 +57,7 @@ class Apart:
         self._tuned = tuned
         self._size, self._length = native.memory.barriers.size, len(native.program.instructions)
         self._groups = table(len(native.waves) // self._size)
-        self._threads = min(cores(), len(self._groups))
+        self._threads = min(usable_cores(), len(self._groups))
         self._settings: list[int] = []  # Each has a place for every instruction.
         self._places, self._visits = table(0), np.zeros((self._threads, 0), np.int64)
         self._entries: dict[int, Entry] = {}
@@ -240,8 +236,10 @@ class Apart:
 
     def _disorder(self, entry: Entry) -> str:
         """What makes an instruction's result depend on the order of waves."""
-        if not entry.lowered or entry.lowered.reads_order:
-            return "" if entry.kind else entry.lack
+        if not entry.lowered:
+            return ""
+        if entry.lowered.reads_order:
+            return "a reading of the clock or of a barrier"
         return "an atomic update whose order counts" * (entry.lowered.has_ordered_atomic and self._size > 1)
 
     def _hand_over(self, place: int, waves: Value) -> None:

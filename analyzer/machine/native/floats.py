@@ -149,7 +149,7 @@ class Floats:
         elif format and format.bits > 8:
             result = self._on_bits(name, format, given[0]) or self._on_values(name, format, signature, given)
         if result is None:
-            raise Uncovered(f"{name.lower()} of {signature.arguments[0]}")
+            raise Uncovered(f"{name.lower().lstrip('.')} of {signature.arguments[0]}")
         return result
 
     def _on_bits(self, name: str, format: Format, bits: Value) -> Value | None:

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from analyzer.machine.compile.accesses import FILES, WIDEST_SPAN, Accesses, further, split_address
@@ -50,8 +50,11 @@ class Task:
 
     @property
     def is_idle(self) -> bool:
-        writes, target, stores, _ = self.plan
-        return not (writes or target or stores or any(term.op is Op.LOAD for term in self.terms))
+        return not (self.plan.writes or self.plan.target or self.uses_memory)
+
+    @cached_property
+    def uses_memory(self) -> bool:
+        return bool(self.plan.stores) or any(term.op is Op.LOAD for term in self.terms)
 
 
 class Function(NamedTuple):
@@ -79,6 +82,11 @@ def function_for(jit: Jit, task: Task) -> Function:
     if writer.may_decline and (task.plan.target or task.plan.events):
         raise Uncovered("a rare value in a branch")
     return Function(writer.code, writer.operands, writer.cost + len(terms) // 8)
+
+
+def _access(load: Term) -> tuple[str, Term, Term, int]:
+    """Its space, address, guard and size in bits."""
+    return load.value, load.args[0], load.args[1], load.bits
 
 
 def _blend(_jit: Jit, wave: int) -> Code:
@@ -120,7 +128,7 @@ class _Writer(Lanes):
             self.decline(self.value(self.task.unless))
         # Every check is made before any memory changes.
         for load in atomics:
-            self._site(load.value, *load.args, load.bits, True)
+            self._site(*_access(load), True)
         places = [self._site(space, at, guard, value.bits, True) for space, at, value, guard in stores]
         self.prepare([*atomics, *self._loads, *plan.results, *[store.value for store in stores]])
         vectors = [write for write in plan.writes if write[0].varying]
@@ -241,7 +249,7 @@ class _Writer(Lanes):
             self._multiply(term)
             return
         is_atomic = term in self.task.accesses.atomics
-        found, distance = self._site(term.value, *term.args, term.bits, is_atomic)
+        found, distance = self._site(*_access(term), is_atomic)
         if is_atomic:
             self._update(term, found, distance, results := self.buffer(term.bits))
             self.staged[term] = results
@@ -256,7 +264,7 @@ class _Writer(Lanes):
         def kind(load: Term) -> tuple[object, ...]:
             return (
                 load.bits,
-                self._span(load.value, *load.args, load.bits, False)[0],
+                self._span(*_access(load), False)[0],
                 load.value,
                 load.args[1],
             )
@@ -265,7 +273,7 @@ class _Writer(Lanes):
             [each for each in self._loads if kind(each) == kind(first)] if first in self._loads else [first]
         )
         distances = self.code.parameters[1] + 8 * len(self.operands)
-        self.operands += [self._span(load.value, *load.args, load.bits, False)[1] for load in loads]
+        self.operands += [self._span(*_access(load), False)[1] for load in loads]
         size = self.wave * first.bits // 8
         results = self.code.buffer(size * len(loads))
         self.code.call(

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import operator
 from functools import reduce
 
 from analyzer.machine.native.ir import Uncovered, Value
@@ -37,7 +38,7 @@ def operation(term: Term, given: list[Value]) -> Value:
                 if argument.known != 0:
                     parts.append(part.resize(bits) << low if low else part.resize(bits))
                 low += part.bits
-            return reduce(Value.__or__, parts)
+            return reduce(operator.or_, parts)
         case Op.SEXT:
             return given[0].resize(bits, signed=True)
         case Op.BITCAST:

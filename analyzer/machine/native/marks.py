@@ -8,6 +8,8 @@ from analyzer.machine.native.program import NativeProgram
 from analyzer.machine.native.tables import TAG_STEP, Batch, Span, Use, Wave
 from analyzer.machine.runtime.arrays import Value
 
+_BATCHES_BEFORE_RENEWAL = 64  # New marks give back the pages of the old.
+
 
 class Marks:
     """Only regions that a wave has asked to write have them. Pages that no wave reaches take no memory.
@@ -16,16 +18,17 @@ class Marks:
     """
 
     def __init__(self, native: NativeProgram) -> None:
-        self._native, self._next_tag = native, TAG_STEP
+        self._native, self._next_tag, self._batches = native, TAG_STEP, 0
         self._kept: dict[int, tuple[Value, Value]] = {}  # Marks and saved bytes, by the region's number.
 
     def start_batch(self) -> None:
         native = self._native
         tags = np.arange(len(native.waves)) // native.memory.barriers.size * TAG_STEP
-        if self._next_tag + tags[-1] + TAG_STEP >= 2**32:
+        self._batches += 1
+        if self._batches % _BATCHES_BEFORE_RENEWAL == 0:
             self._next_tag = TAG_STEP
-            for marks, _ in self._kept.values():
-                marks.fill(0)
+            for number in self._kept:
+                self.add(number)
         native.waves[:, Wave.TAG], native.batch[Batch.FIRST_TAG] = self._next_tag + tags, self._next_tag
         self._next_tag += int(tags[-1]) + TAG_STEP
 

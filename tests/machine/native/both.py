@@ -32,10 +32,7 @@ def jit_for(tuned, processor):
 
 
 def words(random, waves, *shape):
-    """By wave: numbers near 1 in every float format, finite ones, small integers, any bits, and edge cases.
-
-    Native code leaves some NaNs to NumPy, with all the waves after them, so those come last.
-    """
+    """By wave: numbers near 1 in every float format, finite ones, small integers, any bits, and edge cases."""
     bits = random.integers(0, 2**32, (waves, *shape), np.uint32)
     edges = random.choice(np.array(EDGES + FLOAT_EDGES, np.uint32), bits.shape)
     finite = bits & 0xBFBFBFBF | 0x01000100

@@ -1,5 +1,6 @@
 """Both back ends give the same bits for every opcode on random state."""
 
+import platform
 import re
 from functools import cache
 
@@ -9,8 +10,10 @@ import pytest
 from analyzer.asm.model import Register
 from analyzer.asm.reader import read_assembly
 from analyzer.flow.operations import word_names
-from analyzer.machine.helpers.mode import DEFAULT_MODE
+from analyzer.machine.helpers.mode import DEFAULT_MODE, mode_register
+from analyzer.machine.launching.waves import run_waves
 from tests.helpers.llvm import TARGETS, sample_line
+from tests.helpers.project import in_sweep
 from tests.machine.native.both import BUFFER, SIZE, compare_waves, words
 from tests.machine.test_every_opcode import OPERANDS, chosen_variants
 
@@ -86,3 +89,73 @@ def test_a_sample_of_opcodes(name):
 @pytest.mark.parametrize("name", TARGETS)
 def test_every_opcode(name):
     require_the_same(name, chosen_variants(name), 0.8)
+
+
+FLOAT_LINES = [
+    *[f"v_{name}_f{bits} v4, s0, v1" for name in ("add", "sub", "mul") for bits in (16, 32)],
+    *[f"v_{name} v4, v0, v1, v2" for name in ("fma_f16", "fma_f32", "div_fmas_f32", "div_fixup_f32")],
+    *[f"v_{name}_f64 v[6:7], v[0:1], v[2:3]" for name in ("add", "mul")],
+    *[f"v_{name}_f{bits} v4, v0" for name in ("sqrt", "rcp", "fract", "floor", "rndne") for bits in (16, 32)],
+    *[f"v_cvt_{name} v4, v0" for name in ("f16_f32", "f32_f16", "i32_f32", "u32_f32", "f32_u32", "f16_i16")],
+    *[
+        "v_fma_f64 v[6:7], v[0:1], v[2:3], v[4:5]",
+        "v_cvt_f32_f64 v4, v[0:1]",
+        "v_cvt_pk_rtz_f16_f32 v4, v0, v1",
+    ],
+    *[
+        "v_ldexp_f32 v4, v0, v1",
+        "v_frexp_mant_f32 v4, v0",
+        "v_frexp_exp_i32_f32 v4, v0",
+        "v_cvt_f32_fp8 v4, v0",
+    ],
+    *["v_cmp_lt_f32 vcc_lo, v0, v1", "v_max_num_f16 v4, v0, v1", "v_mul_f32 v4, v0, v1 mul:2"],
+]
+
+
+def float_mode(denormals, rounding=0):
+    fields = {"float_denorm_mode": denormals, "float_round_mode": rounding}
+    return mode_register({f"{name}_{sizes}": fields[name] for name in fields for sizes in ("32", "16_64")})
+
+
+def float_differences(lines, mode, **options):
+    """A wave has one active lane, so that a lane which NumPy must do hides no others from native code."""
+    found, count = {}, 1536
+    random = np.random.default_rng(mode)
+    start = {f"v{number}": words(random, 6, count // 6).reshape(-1, 1) for number in range(6)}
+    start |= {"s0": start["v0"][:, 0], "exec": 1 << np.arange(count, dtype=np.uint64) % 32, "mode": mode}
+    for line in lines:
+        differences, program = compare_waves(read_assembly(line, isa="gfx1201"), start, count, **options)
+        found |= {line: differences} if differences else {}
+        assert program.handed < count / 2 or mode & 15, line
+    return found
+
+
+@pytest.mark.parametrize("denormals", [0, *in_sweep(1, 2, 3)])
+def test_floats_under_each_denormal_mode(denormals):
+    assert float_differences(FLOAT_LINES, float_mode(denormals)) == {}
+
+
+@pytest.mark.parametrize("rounding", [3, *in_sweep(1, 2)])
+def test_floats_under_each_rounding(rounding):
+    assert float_differences(FLOAT_LINES[::4], float_mode(3, rounding)) == {}
+
+
+@pytest.mark.parametrize("line", ["v_add_f32 v2, s0, v1", "v_mul_f32 v2, s0, v1", "v_add_f32 v2, v0, v1"])
+def test_the_first_of_two_nans_is_kept(line):
+    start = {"s0": 0x7F800001, "v0": np.full(32, 0x7F800001), "v1": np.full(32, 0x7FC00002)}
+    module = read_assembly(line, isa="gfx1201")
+    assert (run_waves(module, start)["v2"] == 0x7FC00001).all()
+    assert compare_waves(module, start, 1)[0] == []
+
+
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="the processor named is an x86")
+def test_a_processor_without_avx_or_fma_gives_the_same_bits():
+    assert float_differences(FLOAT_LINES[::5], DEFAULT_MODE, tuned=True, processor="x86-64") == {}
+    matrices = [each for each in chosen_variants("rdna4") if each.mnemonic == "v_wmma_f32_16x16x16_f16"]
+    require_the_same("rdna4", [matrices[0], *sample("rdna4", 6, 1)], 0.5, tuned=True, processor="x86-64")
+
+
+@pytest.mark.sweep
+@pytest.mark.parametrize("name", TARGETS)
+def test_tuned_code_and_flushed_denormals(name):
+    require_the_same(name, sample(name, 40, 2), 0.6, tuned=True, mode=float_mode(0))
