@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from analyzer.machine.compile.compiler import state_words
 from analyzer.machine.native.plans import Use
@@ -11,19 +11,21 @@ from analyzer.terms import term as t
 from analyzer.terms.term import Op, Term
 
 _MOST_STEPS = 2000
-_EXEC = frozenset(state_words("EXEC", 64))
 
 
 def unread(
-    names: frozenset[str], last: int, use_at: Callable[[int], Use | None], index_of: Mapping[int, int]
+    uses: Sequence[Use], use_at: Callable[[int], Use | None], index_of: Mapping[int, int]
 ) -> frozenset[str]:
-    """The registers whose active lanes, after the instruction `last`, are on every path never read again.
+    """The registers that these instructions write, and that no path from the last of them reads as written.
 
     `use_at` gives None for an instruction of which nothing is known, and which may so read anything.
     """
-    read: set[str] = set()
+    names = frozenset(str(use.meaning(place)) for use in uses for place, *_ in use.task.plan.writes)
+    read = set(state_words("EXEC", 64))  # Every masked write needs it.
     seen: dict[tuple[int | None, bool], frozenset[str]] = {}
-    pending = [(index, names, True) for index in _successors(use_at(last), index_of)]
+    # Under another EXEC, a masked write may leave some of the lanes that these wrote.
+    has_same_exec = not any(use.writes_exec for use in uses)
+    pending = [(index, names, has_same_exec) for index in _successors(uses[-1], index_of)]
     for _ in range(_MOST_STEPS):
         if not pending:
             return names - read
@@ -41,15 +43,13 @@ def unread(
         writes = {use.meaning(place): is_masked for place, _, is_masked in use.task.plan.writes}
         left -= {name for name, is_masked in writes.items() if has_same_exec or not is_masked}
         pending += [
-            (each, left, has_same_exec and _EXEC.isdisjoint(writes)) for each in _successors(use, index_of)
+            (each, left, has_same_exec and not use.writes_exec) for each in _successors(use, index_of)
         ]
     return frozenset()
 
 
-def _successors(use: Use | None, index_of: Mapping[int, int]) -> Iterator[int | None]:
-    if not use:
-        yield None
-    elif target := use.task.plan.target:
+def _successors(use: Use, index_of: Mapping[int, int]) -> Iterator[int | None]:
+    if target := use.task.plan.target:
         addresses = {leaf: use.meaning(leaf) for leaf in use.task.terms if leaf.op is Op.STATE}
         known = {leaf: t.constant(at, 64) for leaf, at in addresses.items() if isinstance(at, int)}
         yield from (

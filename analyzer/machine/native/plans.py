@@ -79,11 +79,7 @@ def lowered(
         kind,
         any(term.op is Op.CALL and term.value.name in _ORDERED_HELPERS for term in terms),
         _has_ordered_atomic(plan, accesses),
-        kind in (Kind.PLAIN, Kind.BRANCH)
-        and is_local
-        and unless is FALSE
-        and not sees_inactive
-        and written.isdisjoint(state_words("EXEC", 64)),
+        kind in (Kind.PLAIN, Kind.BRANCH) and is_local and unless is FALSE and not sees_inactive,
     )
 
 
@@ -126,12 +122,17 @@ class Use(NamedTuple):
         (key,) = leaf.value
         return self.names[key] if isinstance(key, int) else str(key)
 
+    @property
+    def writes_exec(self) -> bool:
+        return any(self.meaning(place) in state_words("EXEC", 64) for place, *_ in self.task.plan.writes)
+
 
 @lru_cache(maxsize=1024)
 def fused(uses: tuple[Use, ...], unread: frozenset[str]) -> Task:
-    """One task for instructions that can fuse, of which the last may be a branch. It leaves out what is `unread`.
+    """One task for instructions that can fuse, without the writes that are `unread`.
 
-    EXEC is the same throughout and no lane reads another, so only the last write to a register needs its mask.
+    The last may be a branch. No lane reads another, and only scalar instructions follow a change of EXEC. So
+    only the last write to a register needs its mask.
     """
     writes: dict[str | int, tuple[Term, Term, bool]] = {}
     target, loads = None, []  # Even one whose result is overwritten must be checked.

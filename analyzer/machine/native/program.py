@@ -131,7 +131,7 @@ class NativeProgram:
         while index < indices.stop:
             uses = self._fusing(setting, range(index, indices.stop))
             if len(uses) > 1:
-                found[index] = len(uses), self._fused(setting, index, uses)
+                found[index] = len(uses), self._fused(setting, uses)
             elif (entry := self._entries[index, setting]).address and jit is not self.jit:
                 found[index] = 1, replace(entry)
             index += len(uses) or 1
@@ -140,14 +140,18 @@ class NativeProgram:
 
     def _fusing(self, setting: int, indices: range) -> tuple[plans.Use, ...]:
         uses: list[plans.Use] = []
-        size = 0
+        size, has_new_exec = 0, False
         for index in indices:
             entry = self._entries[index, setting]
             if not (entry.kind and entry.use and entry.lowered and entry.lowered.can_fuse):
                 break
             size += sum(term.varying and bool(term.args) for term in entry.use.task.terms)
-            if size > _MOST_FUSED_TERMS:
+            is_vector = entry.use.task.accesses.is_vector or any(
+                each.varying for each in entry.use.task.terms
+            )
+            if size > _MOST_FUSED_TERMS or (has_new_exec and is_vector):
                 break
+            has_new_exec |= entry.use.writes_exec
             if entry.kind == Kind.BRANCH:
                 # A function that branches cannot decline.
                 risks = [
@@ -157,13 +161,12 @@ class NativeProgram:
             uses.append(entry.use)
         return tuple(uses)
 
-    def _fused(self, setting: int, first: int, uses: tuple[plans.Use, ...]) -> Entry:
+    def _fused(self, setting: int, uses: tuple[plans.Use, ...]) -> Entry:
         def use_at(index: int) -> plans.Use | None:
             entry = self._entries.get((index, setting)) or self._planned(index, setting, None)
             return entry.use if entry else None
 
-        written = frozenset(str(use.meaning(place)) for use in uses for place, *_ in use.task.plan.writes)
-        task = plans.fused(uses, unread(written, first + len(uses) - 1, use_at, self.program.index_of))
+        task = plans.fused(uses, unread(uses, use_at, self.program.index_of))
         return Entry(uses[-1].kind, use=plans.Use(task, uses[-1].kind, (), (0, 0)))
 
     def _planned(self, index: int, setting: int, wave: int | None) -> Entry | None:

@@ -82,6 +82,12 @@ def compare_waves(module, start, waves, tuned=False, processor="", **options):
     ]
 
 
+def make_hot(monkeypatch):
+    """All code is fused and tuned as soon as it has run, and waves are often interrupted."""
+    for name, value in {"_VISITS_BEFORE_TUNING": 1, "_FUEL_FOR_THREADS": 1, "_FUEL": 3000}.items():
+        monkeypatch.setattr(f"analyzer.machine.native.apart.{name}", value)
+
+
 def compare_launches(kernel, grid, block, args, backend="native", **options):
     """Requires the same counts and buffers, or the same error. Gives the second run and its arguments."""
 

@@ -17,6 +17,7 @@ from analyzer.machine.launching.waves import run_waves
 from analyzer.machine.native.jit import host
 from analyzer.machine.native.program import NativeProgram
 from analyzer.machine.runtime.cohort import Cohort, Registers
+from tests.machine.native.both import make_hot
 
 compared = []
 
@@ -60,9 +61,15 @@ def _natively(program, memory, describe, **options):
 
 
 @pytest.fixture(autouse=True)
-def on_both_back_ends(monkeypatch):
+def on_both_back_ends(monkeypatch, pytestconfig):
+    if pytestconfig.getoption("hot"):
+        make_hot(monkeypatch)
     monkeypatch.setattr(grid, "Runner", Both)
     monkeypatch.setitem(run_waves.__kwdefaults__, "scheduling", _natively)
+
+
+def pytest_addoption(parser):
+    parser.addoption("--hot", action="store_true", help="also fuse and tune all code")
 
 
 def pytest_terminal_summary(terminalreporter):

@@ -2,6 +2,7 @@
 
 import json
 import logging
+import random
 import re
 import subprocess
 import sys
@@ -17,32 +18,44 @@ from analyzer.machine.native import apart
 from examples.kernels import cases
 from tests.helpers.project import ROOT, analyze, sampled
 from tests.machine.building import from_text
-from tests.machine.native.both import compare_launches
+from tests.machine.native.both import compare_launches, make_hot
 
 # s[4:5] and s[6:7] are two buffers. v1 is 4 times the work-item's number in its workgroup, and v2 in the grid.
-START = """
+START = """k:
 s_load_b128 s[4:7], s[0:1], 0
 v_lshlrev_b32 v1, 2, v0
 v_lshl_add_u32 v2, ttmp9, 8, v1
 """
 LOAD, STORE = "global_load_b32 v3, v2, s[4:5]\n", "global_store_b32 v2, v3, s[6:7]\n"
 GROUPS = 40
+DESCRIPTOR = """
+.rodata
+.amdhsa_kernel k
+.amdhsa_group_segment_fixed_size 512
+.amdhsa_user_sgpr_kernarg_segment_ptr 1
+.amdhsa_wavefront_size32 1
+.amdhsa_next_free_vgpr 16
+.amdhsa_next_free_sgpr 16
+.end_amdhsa_kernel
+"""
 
 
 def loop(body, turns):
     return f"s_mov_b32 s8, {turns}\nagain:\n{body}\ns_sub_co_u32 s8, s8, 1\ns_cmp_lg_u32 s8, 0\ns_cbranch_scc1 again\n"
 
 
+def kernel_of(text):
+    return from_text(f"{START}{text}\ns_endpgm\n{DESCRIPTOR}")
+
+
 def both(text, args=None, groups=GROUPS, **options):
     args = args or [np.arange(64 * GROUPS, dtype=np.uint32), np.zeros(64 * GROUPS, np.uint32)]
-    return compare_launches(from_text(f"{START}{text}\ns_endpgm"), groups, 64, args, lds=512, **options)
+    return compare_launches(kernel_of(text), groups, 64, args, **options)
 
 
 @pytest.fixture
 def hot(monkeypatch):
-    """All code is fused and tuned at once, and waves are often interrupted."""
-    for name, value in {"_VISITS_BEFORE_TUNING": 1, "_FUEL_FOR_THREADS": 1, "_FUEL": 3000}.items():
-        monkeypatch.setattr(apart, name, value)
+    make_hot(monkeypatch)
 
 
 @pytest.mark.parametrize(
@@ -157,9 +170,7 @@ def test_buffers_that_overlap_run_in_step():
     results = []
     for backend in ("numpy", "native"):
         results.append(whole := np.arange(64 * (GROUPS + 1), dtype=np.uint32))
-        from_text(f"{START}{LOAD}{STORE}s_endpgm").launch(
-            GROUPS, 64, [whole[:-64], whole[64:]], backend=backend
-        )
+        kernel_of(LOAD + STORE).launch(GROUPS, 64, [whole[:-64], whole[64:]], backend=backend)
     assert (results[0] == results[1]).all()
 
 
@@ -185,7 +196,7 @@ def test_a_wave_may_spin_until_a_later_one_sets_a_flag():
     setter: v_mov_b32 v3, 9
     ds_store_b32 v4, v3"""
     arguments = [np.zeros(1, np.uint32), np.zeros(64, np.uint32)]
-    run = from_text(f"{START}{text}\ns_endpgm").launch(1, 64, arguments, lds=4, backend="native")
+    run = kernel_of(text).launch(1, 64, arguments, backend="native")
     assert arguments[1][0] == 9 and not run.fallbacks
 
 
@@ -207,6 +218,45 @@ def test_a_wave_may_spin_until_a_later_one_sets_a_flag():
 def test_fused_code(body, hot):
     for allow_lds_overrun in {False, "ds_" in body}:
         both(LOAD + loop(body, 40) + STORE, groups=6, allow_lds_overrun=allow_lds_overrun)
+
+
+def random_loop(seed):
+    """Vector and scalar instructions among changes of EXEC, and branches on which waves part."""
+    chooser, lines = random.Random(seed), []
+    forms = [
+        *["v_add_nc_u32 V, V, V", "v_mul_lo_u32 V, V, S", "v_mov_b32 V, S", "v_alignbit_b32 V, V, V, 7"] * 2,
+        *[
+            "v_add_co_u32 V, S, V, V",
+            "v_cndmask_b32 V, V, V, S",
+            "v_cmp_lt_u32 S, V, V",
+            "v_fma_f32 V, V, V, V",
+        ],
+        *[
+            "s_add_co_u32 S, S, S",
+            "s_cselect_b32 S, S, S",
+            "s_xor_b32 S, S, exec_lo",
+            "v_readlane_b32 S, V, 3",
+        ],
+        *["s_mov_b32 exec_lo, S", "s_mov_b32 exec_lo, -1", "s_or_saveexec_b32 S, S", "v_cmpx_ge_u32 V, V"],
+        *["ds_store_b32 v1, V", "ds_load_b32 V, v1", "v_mov_b32_dpp V, V row_shl:1", "s_nop 0"],
+    ]
+    choices = {"V": ["v3", "v4", "v5", "v6"], "S": ["s9", "s10", "vcc_lo"]}
+    for block in range(4):
+        lines += [f"s_cbranch_{chooser.choice(['scc1', 'vccz', 'execz'])} after{block}"] * chooser.randint(
+            0, 1
+        )
+        lines += [*chooser.choices(forms, k=6), f"after{block}:"]
+    body = re.sub("[VS]", lambda found: chooser.choice(choices[found[0]]), "\n".join(lines))
+    start = "".join(f"v_mul_lo_u32 v{n}, v2, {0x1234567 * n | 1}\n" for n in range(3, 7))
+    kept = "".join(
+        f"v_xad_u32 v3, v3, v2, {name}\n" for name in chooser.sample(choices["V"] + choices["S"], 3)
+    )
+    return f"{start}v_readlane_b32 s9, v3, 5\n{loop(body, 12)}s_mov_b32 exec_lo, -1\n{kept}{STORE}"
+
+
+@pytest.mark.parametrize("seed", sampled(range(24), 12))
+def test_random_loops(seed, hot):
+    assert not any("in step" in each for each in both(random_loop(seed), groups=6)[0].fallbacks)
 
 
 def test_poison_and_partly_filled_workgroups():
