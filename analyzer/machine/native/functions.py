@@ -246,7 +246,7 @@ class _Writer(Lanes):
 
     def stage(self, term: Term) -> None:
         if term.op is not Op.LOAD:
-            self._multiply(term)
+            self._call_on_wave(term)
             return
         is_atomic = term in self.task.accesses.atomics
         found, distance = self._site(*_access(term), is_atomic)
@@ -306,15 +306,21 @@ class _Writer(Lanes):
                         at.values[term] = self.evaluate(term, at)
                 (address + distance).store(self.value(new, at))
 
-    def _multiply(self, term: Term) -> None:
-        if term.op is not Op.CALL:
-            raise Uncovered(f"{term.op} of {term.bits} bits")
-        product = matrices.product_of(term, self.mode, self.wave)
+    def _call_on_wave(self, call: Term) -> None:
+        if call.op is not Op.CALL:
+            raise Uncovered(f"{call.op} of {call.bits} bits")
+        routine, arguments = matrices.routine_for(self.jit, call, self.mode, self.wave)
         size, buffers = 4 * self.wave, []
-        for registers in map(words, term.args[::3]):
-            buffers.append(buffer := self.code.buffer(size * len(registers)))
+        for registers in map(words, arguments):
+            buffers.append(buffer := self.code.buffer(size * (len(registers) + 1)))
             self.spill(registers, [buffer + size * number for number in range(len(registers))])
-        is_well = self.code.call(self.jit.routine(matrices.multiply, product), *buffers)
-        self.decline(is_well.eq(0))
-        self.staged.update({word: buffers[0] + size * number for number, word in enumerate(words(term))})
+        self.decline(self.code.call(routine, *buffers).eq(0))
+        results = [buffers[0] + size * number for number in range(-(-call.bits // 32))]
+        if call.bits > 64:
+            self.staged.update(zip(words(call), results, strict=True))
+        else:
+            self.staged[call] = self.buffer(call.bits)
+            with self.each_vector(()) as at:
+                low, high = (at.load(each, 32).resize(64) for each in (results[0], results[-1]))
+                at.store(self.staged[call], (low | high << 32).resize(call.bits))
         self.cost += _MATRIX_COST

@@ -36,6 +36,11 @@ def words(term: Term) -> list[Term]:
     return [t.extract(term, low, 32) for low in range(0, term.bits, 32)]
 
 
+def _is_staged(term: Term) -> bool:
+    """Helpers that take a layout or a format, as a string, work on a whole wave."""
+    return term.op is Op.LOAD or term.bits > 64 or any(each.type.base == "S" for each in term.args)
+
+
 def _simpler(term: Term) -> Term | None:
     """The same bits of a helper's result, in terms of at most 64."""
     whole = term.args[0] if term.op is Op.EXTRACT and term.args[0].bits > 64 else term
@@ -94,7 +99,7 @@ class Lanes:
         raise NotImplementedError
 
     def stage(self, term: Term) -> None:
-        """Enter a load, or the words of a wide helper's result, in `staged`."""
+        """Enter a load, or the result of a helper on a whole wave, in `staged`."""
         raise NotImplementedError
 
     def _doubt(self, test: Value) -> None:
@@ -113,7 +118,7 @@ class Lanes:
             return ()
         if simpler := _simpler(term):
             return (simpler,)
-        return () if term.op is Op.LOAD or term.bits > 64 else term.args
+        return () if _is_staged(term) else term.args
 
     def prepare(self, roots: Iterable[Term]) -> None:
         """Work out all that these need from outside a pass."""
@@ -121,7 +126,7 @@ class Lanes:
             if term in self._prepared or term in self.staged or term.op is Op.CONSTANT:
                 continue
             self._prepared.add(term)
-            if term.op is Op.LOAD or term.bits > 64:
+            if _is_staged(term):
                 self.stage(term)
             elif term.op is Op.BALLOT:
                 self.uniform[term] = self.mask(term.args[0]).resize(term.bits)
@@ -218,7 +223,7 @@ class Lanes:
             return at.first.resize(32) + (self.code.vector([*range(at.lanes)], "i32") if at.lanes else 0)
         if at and term.op is Op.LANE_BIT:
             return lane_bits(self.value(term.args[0]), at.first, at.lanes)
-        if any(each.bits > 64 or each.type.base == "S" for each in term.args):
+        if any(each.bits > 64 for each in term.args):
             raise Uncovered(term.value.name if term.op is Op.CALL else f"{term.op} of over 64 bits")
         read: Callable[..., Value] = self.varied if term.op in _TAKES_ANY_CONSTANT else self.value
         given = [read(each, at) for each in term.args]

@@ -14,7 +14,6 @@ import analyzer
 from analyzer.errors import InputError
 from analyzer.machine import Paths
 from analyzer.machine.launching import backends
-from analyzer.machine.native import apart
 from examples.kernels import cases
 from tests.helpers.project import ROOT, analyze, sampled
 from tests.machine.building import from_text
