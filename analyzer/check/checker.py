@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
@@ -50,6 +50,7 @@ class Checker:
         self.isa = load_isa(target, overlays=knowledge.overlays, engine=engine, semantics=semantics)
         shipped = (sanitizer_rule_files if for_runs else check_rule_files)(knowledge)
         self.program: Program = self.isa.database.program.extended([*shipped, *rules])
+        self._is_shipped = not rules
 
     @cached_property
     def checks(self) -> dict[str, Check]:
@@ -90,8 +91,10 @@ class Checker:
         more: Mapping[str, Callable[[], Rows]] = {},
         strict: bool = False,
         notes: bool = True,
+        is_for_findings: bool = False,
     ) -> Analysis:
-        """`more` are the inputs that are not the kernel's own."""
+        """`more` are the inputs that are not the kernel's own. Findings need only its own instructions."""
+        isa = self.isa.about(_mnemonics_in(kernel)) if is_for_findings and self._is_shipped else self.isa
         facts = KernelFacts(kernel.module, self.isa, lambda name: database.rows(name))
         database: Database = Database(
             self.program,
@@ -103,11 +106,17 @@ class Checker:
                 "notes_wanted": [()] * notes,
             },
             engine=self.isa.database.engine,
-            parent=self.isa.database,
+            parent=isa.database,
             max_tuples=MAX_TUPLES + TUPLES_PER_INSTRUCTION * len(kernel.module.instructions),
             profile=profile,
         )
         return Analysis(database, facts)
+
+
+def _mnemonics_in(kernel: Code) -> Iterator[str]:
+    for instruction in kernel.module.instructions:
+        if operation := instruction.operation:
+            yield from (each.variant.mnemonic for each in (operation, operation.partner) if each)
 
 
 def load_checker(

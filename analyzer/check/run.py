@@ -156,7 +156,11 @@ def examine(kernel: Code, options: CheckOptions) -> Outcome:
     enabled = checker.enabled(options.select, options.ignore, options.notes)
     with collector_paused():
         analysis = checker.analyse(
-            kernel, enabled, strict=options.strict, notes=options.notes or bool(options.select)
+            kernel,
+            enabled,
+            strict=options.strict,
+            notes=options.notes or bool(options.select),
+            is_for_findings=True,
         )
         collector = Collector(analysis)
         try:

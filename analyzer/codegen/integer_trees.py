@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass, field
 
 from analyzer.support.graphs import children_first
@@ -19,6 +19,7 @@ class _Variables:
     state: Mapping[str, Type]
     spaces: Mapping[str, Type] = field(default_factory=dict)
     helpers: Mapping[str, Helper] = field(default_factory=dict)
+    typed: dict[Hashable, Node] = field(default_factory=dict)
 
     def function(self, name: str, arguments: tuple[Type, ...]) -> Node | None:
         return None

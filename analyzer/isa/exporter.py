@@ -110,7 +110,8 @@ class Exporter:
     def trees(self) -> Tables:
         facts = TreeFacts()
         tables: Tables = {name: [] for name in GROUPS["trees"]}
-        for mnemonic in self.mnemonics:
+        mnemonics = self.mnemonics if self.origin.only is None else self.origin.only
+        for mnemonic in mnemonics:
             text = self.semantics.text(mnemonic)
             tables["text_origin"].append((mnemonic, text.origin))
             try:
@@ -133,7 +134,8 @@ class Exporter:
             except AnalyzerError as error:
                 tables["no_tree"].append((mnemonic, str(error)))
         if not self.origin.compat:
-            issued = ((each.name, self.semantics.issue(each)) for each in self._all_variants())
+            variants = (variant for mnemonic in mnemonics for variant in self.variants(mnemonic))
+            issued = ((each.name, self.semantics.issue(each)) for each in variants)
             tables["variant_issue"] = [(name, facts.add(tree)) for name, tree in issued if tree]
         return {**tables, **facts.rows, "nodes": list(_node_records(facts.nodes))}
 

@@ -25,6 +25,8 @@ SPEC_RELATIONS = (
     *("spec_architecture", "spec_instruction", "description", "spec_alias", "spec_flag", "spec_group"),
     *("spec_subgroup", "spec_encoding", "spec_operand", "spec_encoding_size", "spec_field"),
 )
+# By then, parts have cost as much as the whole, which serves every later question.
+_MOST_PARTS = 4
 
 
 class _Stored:
@@ -77,12 +79,25 @@ class Facts(_Stored):
             cache.code_digest("isa", "terms", "trees"),
             origin.knowledge.instructions_digest,
             _tables_revision(origin.target),
-            repr((origin.target.id, origin.compat, origin.has_forms, str(origin.semantics))),
+            repr((origin.target.id, origin.compat, origin.has_forms, str(origin.semantics), origin.only)),
             _content(origin.semantics) if origin.semantics else b"",
         )
         super().__init__(key)
         self.origin = origin
         self._nodes: dict[int, Node] = {}
+        self._parts: set[str] = set()
+
+    def part_for(self, mnemonics: Iterable[str]) -> Facts | None:
+        """Facts with only these trees, which are quick to make. None if all are at hand, or are due."""
+        if "tree" in self._made or cache.has(cache.digest(self.key, "tree")):
+            return None
+        part, key = (
+            Facts(self.origin._replace(only=tuple(sorted(set(mnemonics))))),
+            cache.digest(self.key, "parts"),
+        )
+        self._parts.update(cache.load(key) or (), [part.key])
+        cache.store(key, sorted(self._parts))
+        return part if len(self._parts) <= _MOST_PARTS else None
 
     @cached_property
     def exporter(self) -> Exporter:

@@ -207,6 +207,26 @@ class Isa:
             raise
         return Isa(self.facts, program, self.database.engine, self.spec)
 
+    def about(self, mnemonics: Iterable[str]) -> Isa:
+        """One that knows what these instructions do, and perhaps no others. A first use needs no more."""
+        origin, under = self.facts.origin, self.database
+        is_plain = type(self) is Isa and origin == Origin(self.target, self.knowledge) and not self.spec
+        # A user's rules may ask about any instruction, and an overlay's mistakes must show.
+        is_shipped = not self.knowledge.overlays and all(each.is_shipped for each in under.program.sources)
+        if not (is_plain and is_shipped and (facts := self.facts.part_for(mnemonics))):
+            return self
+        inputs = {name: partial(facts.rows, name) for name in GROUPS["trees"] if name in RELATIONS}
+        isa = copy.copy(self)
+        isa.facts = facts
+        isa.database = Database(
+            under.program,
+            inputs,
+            engine=under.engine,
+            parent=under,
+            cache_keys=dict.fromkeys(inputs, facts.key),
+        )
+        return isa
+
     @cached_property
     def with_checks(self) -> Isa:
         """This instruction set with the rules of the checks, which also hold its counters and hazards."""

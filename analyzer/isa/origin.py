@@ -41,3 +41,4 @@ class Origin(NamedTuple):
     compat: bool = False
     semantics: Path | None = None
     has_forms: bool = True
+    only: tuple[str, ...] | None = None  # The mnemonics whose trees are made, if not all.

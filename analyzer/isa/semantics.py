@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import copy
 import re
+from collections import defaultdict
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
 from analyzer.errors import AnalyzerError, InputError, Location, did_you_mean
 from analyzer.isa.binding.binder import Binder
-from analyzer.isa.binding.enrichment import Enricher
+from analyzer.isa.binding.enrichment import Enrichment
 from analyzer.isa.binding.vocabulary import Vocabulary
 from analyzer.isa.opcodes.catalog import load_catalog
 from analyzer.isa.opcodes.variants import Variant
@@ -25,6 +26,8 @@ from analyzer.trees.parser import Source, parse
 from analyzer.trees.printer import to_text
 from analyzer.trees.typer import MAX_CALL_DEPTH, type_body
 from analyzer.trees.types import TreeError
+
+_Pattern = tuple[Callable[[str], object], Entry]
 
 
 class NoSemanticsError(AnalyzerError):
@@ -131,19 +134,31 @@ class Semantics:
 
     def _find_text(self, mnemonic: str, flavour: str, depth: int) -> Text:
         if flavour:
-            flavoured = (entry for entry in self._instructions if entry.tags.get("flavour") == flavour)
-            entry = next(filter(None, (entry.applied_to(mnemonic) for entry in flavoured)), None)
+            entry = self._entry_for(mnemonic, flavour)
             return self._entry_text(entry, depth) if entry else self.text(mnemonic)
         if given := self._given.get(mnemonic):
             if given.is_empty:
                 return Text(None, "none", "the semantics file has only a stub", given.location)
             return Text(Source(to_text(given.body), given.location.file), "xml", "", given.location)
-        plain = (entry for entry in self._instructions if "flavour" not in entry.tags)
-        if entry := next(filter(None, (entry.applied_to(mnemonic) for entry in plain)), None):
+        if entry := self._entry_for(mnemonic, None):
             return self._entry_text(entry, depth)
         if text := self.catalog.manual_text(mnemonic):
             return Text(Source(text, f"<AMD's text of {mnemonic}>"), "manual")
         return Text(None, "none", "neither AMD's manual nor facts/ has pseudocode for it")
+
+    def _entry_for(self, mnemonic: str, flavour: str | None) -> Entry | None:
+        for matches, entry in self._patterns.get(flavour, ()):
+            if matches(mnemonic):
+                return entry.applied_to(mnemonic)
+        return None
+
+    @cached_property
+    def _patterns(self) -> dict[str | None, list[_Pattern]]:
+        """By flavour, the last entry first."""
+        found: dict[str | None, list[_Pattern]] = defaultdict(list)
+        for entry in self._instructions:
+            found[entry.tags.get("flavour")] += [(pattern.fullmatch, entry) for pattern in entry.patterns]
+        return found
 
     def _entry_text(self, entry: Entry, depth: int) -> Text:
         origin, note = entry.reason
@@ -179,7 +194,7 @@ class Semantics:
         body, names = self._desugared[raw], self.vocabulary.names
         try:
             if variant:
-                body = Enricher(body, variant, names, self.unmodified(mnemonic)).enrich(self._wrappers)
+                body = self._enrichment.bind(body, variant, self.unmodified(mnemonic))
             else:
                 body = Binder(names, None).bind_body(body)
             if (body, is_foreign) not in self._typed:
@@ -191,10 +206,11 @@ class Semantics:
         return self._typed[body, is_foreign]
 
     @cached_property
-    def _wrappers(self) -> dict[str, Node]:
-        return {
-            entry.heading: desugar(parse(entry.source)) for entry in self._entries if entry.kind == "wrapper"
-        }
+    def _enrichment(self) -> Enrichment:
+        wrappers = (entry for entry in self._entries if entry.kind == "wrapper")
+        return Enrichment(
+            self.vocabulary.names, {each.heading: desugar(parse(each.source)) for each in wrappers}
+        )
 
     @cached_property
     def _exceptions(self) -> list[tuple[Callable[[str], object], list[str]]]:

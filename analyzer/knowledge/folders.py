@@ -7,7 +7,7 @@ import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 
 from analyzer.errors import InputError, Location, did_you_mean
@@ -20,7 +20,7 @@ from analyzer.knowledge.overlays import (
     visible_files,
 )
 from analyzer.support.cache import digest
-from analyzer.support.files import PathLike, listed, read_bytes, read_text
+from analyzer.support.files import UNSAVED, PathLike, listed, read_bytes, read_text
 
 _PACKAGE = Path(__file__).parents[1]
 # A wheel carries rules/ and facts/ inside the package; a checkout has them beside it.
@@ -219,6 +219,17 @@ def _corrected(shipped: list[Row], added: list[Row], key: Sequence[str]) -> list
 
 def read_table(path: Path, columns: Sequence[str]) -> Iterator[Row]:
     """Rows under a header that has at least `columns`. Lines that start with # are notes."""
+    if is_shipped(path) and str(path) not in UNSAVED:
+        return iter(_shipped_table(path, tuple(columns)))
+    return _read_table(path, columns)
+
+
+@lru_cache(maxsize=512)
+def _shipped_table(path: Path, columns: tuple[str, ...]) -> list[Row]:
+    return list(_read_table(path, columns))
+
+
+def _read_table(path: Path, columns: Sequence[str]) -> Iterator[Row]:
     name, text = display_path(path), read_text(path)
     is_csv, is_ours = path.suffix == ".csv", is_shipped(path)
     header: list[str] = []

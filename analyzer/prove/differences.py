@@ -158,14 +158,18 @@ class Trial:
                 ]
             )
         sign = 1 << format.bits - 1
+        special = [0, sign, format.nan, format.infinity | 1, 1, format.infinity, format.infinity - 1]
 
         def element() -> int:
-            plain = [format.encode(each) for each in (1.0, 2.0, 3.0, -1.0, self._chooser.uniform(-4, 4))]
-            special = [0, sign, format.nan, format.infinity | 1, 1, format.infinity, format.infinity - 1]
-            kinds = (plain[:4], plain[4:], special)
-            return self._chooser.choice(
+            kinds: tuple[Sequence[float], ...] = (
+                (1.0, 2.0, 3.0, -1.0),
+                [self._chooser.uniform(-4, 4)],
+                special,
+            )
+            chosen = self._chooser.choice(
                 kinds[0] if number < 4 else self._chooser.choices(kinds, (1, 2, 3))[0]
             )
+            return chosen if isinstance(chosen, int) else format.encode(chosen)
 
         return sum(element() << low for low in range(0, max(min(operand.bits, 32), format.bits), format.bits))
 

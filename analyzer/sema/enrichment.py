@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from analyzer.errors import InputError
 from analyzer.isa.binding.binder import written_name
-from analyzer.isa.binding.enrichment import Enricher
+from analyzer.isa.binding.enrichment import Enrichment
 from analyzer.isa.instruction_set import Isa
 from analyzer.isa.opcodes.catalog import load_catalog
 from analyzer.isa.opcodes.variants import Operand, Variant
@@ -70,9 +70,8 @@ def _modified(block: Block, fields: frozenset[str], isa: Isa) -> Node:
     variant = Variant(block.name, "e64", "vop3", 0, isa.target.default_wave, "", 8, operands, fields)
     semantics = isa.semantics
     try:
-        return Enricher(
-            desugar(body), variant, semantics.vocabulary.names, semantics.unmodified(block.name)
-        ).enrich({})
+        enrichment = Enrichment(semantics.vocabulary.names, {})
+        return enrichment.bind(desugar(body), variant, semantics.unmodified(block.name))
     except TreeError as error:
         raise InputError(str(error), block.location) from None
 

@@ -71,6 +71,10 @@ def load(key: str) -> Any | None:
         return None
 
 
+def has(key: str) -> bool:
+    return os.path.isfile(_path(key))  # noqa: PTH113 - Path's raises if the folder cannot be read.
+
+
 def store(key: str, value: object) -> None:
     payload = json.dumps(value, separators=(",", ":")).encode()
     bound = _bound()

@@ -10,9 +10,9 @@ from collections.abc import Callable, Iterable, Iterator
 from enum import StrEnum
 from functools import lru_cache
 from typing import Any, NamedTuple
-from weakref import WeakValueDictionary
 
 from analyzer.support.graphs import children_first
+from analyzer.support.interning import Interned
 from analyzer.trees.nodes import BOOL, Type
 
 
@@ -80,9 +80,10 @@ class Term:
         if varying is None:
             varying = any([argument.varying for argument in args])  # noqa: C419
         key = (op, type, args, value, varying)
-        term = _interned.get(key)
+        found = _interned.get(key)
+        term = found() if found else None
         if term is None:
-            term = _interned[key] = object.__new__(cls)
+            term = _interned.add(key, object.__new__(cls))
             term.op, term.type, term.bits, term.args = op, type, type.bits, args
             term.value, term.varying = value, varying
             term.depth = 1 + max([argument.depth for argument in args]) if args else 1
@@ -103,7 +104,7 @@ class Term:
         return self.value if self.op is Op.CONSTANT else None
 
 
-_interned: WeakValueDictionary[tuple[Any, ...], Term] = WeakValueDictionary()
+_interned: Interned[Term] = Interned()
 
 
 def unsigned(bits: int) -> Type:

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
+from functools import lru_cache
 from typing import NamedTuple, Protocol
 
 from analyzer.errors import did_you_mean
@@ -58,6 +59,10 @@ class Environment(Protocol):
     @property
     def helpers(self) -> Mapping[str, Helper]: ...
 
+    @property
+    def typed(self) -> dict[Hashable, Node]:
+        """Where typers keep expressions for each other."""
+
     def function(self, name: str, arguments: tuple[Type, ...]) -> Node | None:
         """The typed `lambda` of a function written in pseudocode."""
 
@@ -70,7 +75,8 @@ class ExpressionTyper:
         self.lenient = lenient  # Undefined names are let through as opaque, for trees written elsewhere.
         self.locals: dict[str, Node] = {}
         self.exact = False  # Integer arithmetic does not wrap, and saturates when it is narrowed.
-        self._typed: dict[Node, Node] | None = None  # For one expression, in which no local can change.
+        self.functions: dict[str, Node] = {}
+        self._typed = {} if lenient else environment.typed
 
     def local_function(self, node: Node, arguments: tuple[Type, ...]) -> Node | None:
         raise NotImplementedError
@@ -84,15 +90,11 @@ class ExpressionTyper:
     def expression(self, node: Node) -> Node:
         if not node.children:
             return self._expression(node)
-        if self._typed is None:
-            self._typed = {}
-            try:
-                return self.expression(node)
-            finally:
-                self._typed = None
-        if node not in self._typed:
-            self._typed[node] = within_limits(self._expression(node), node)
-        return self._typed[node]
+        functions = tuple(self.functions.items()) if self.functions else None
+        key = (node, self.exact, functions, *map(self.locals.get, _names_in(node)))
+        if not (typed := self._typed.get(key)):
+            typed = self._typed[key] = within_limits(self._expression(node), node)
+        return typed
 
     def _expression(self, node: Node) -> Node:
         match node.kind:
@@ -296,6 +298,13 @@ class ExpressionTyper:
         raise TreeError(
             f"{kind.lstrip('.:')} cannot be applied to {', '.join(map(str, types)) or 'nothing'}", node
         )
+
+
+@lru_cache(maxsize=2**16)
+def _names_in(node: Node) -> tuple[str, ...]:
+    if node.kind is Kind.ID:
+        return (node.value,)
+    return tuple(sorted({name for child in node.children for name in _names_in(child)}))
 
 
 def _float_operator(kind: Kind, operands: tuple[Node, ...]) -> Node | None:

@@ -7,9 +7,9 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any, NamedTuple, NoReturn
-from weakref import WeakValueDictionary
 
 from analyzer.errors import Location
+from analyzer.support.interning import Interned
 
 MAX_DEPTH = 1000
 MAX_SIZE = 200_000
@@ -151,9 +151,10 @@ class Node:
         cls, kind: Kind, children: tuple[Node, ...] = (), value: str = "", type: Type | None = None
     ) -> Node:
         key = (kind, children, value, type)
-        node = _interned.get(key)
+        found = _interned.get(key)
+        node = found() if found else None
         if node is None:
-            node = _interned[key] = object.__new__(cls)
+            node = _interned.add(key, object.__new__(cls))
             fill = object.__setattr__
             fill(node, "kind", kind)
             fill(node, "children", children)
@@ -188,9 +189,12 @@ class Node:
                 yield node
                 pending.extend(reversed(node.children))
 
-    def rewrite(self, replace: Callable[[Node], Node | None]) -> Node:
-        """The tree with each outermost subtree for which `replace` gives a node changed to that node."""
-        done: dict[Node, Node] = {}
+    def rewrite(self, replace: Callable[[Node], Node | None], known: dict[Node, Node] | None = None) -> Node:
+        """The tree with each outermost subtree for which `replace` gives a node changed to that node.
+
+        `known` has what subtrees become, and gets those that are met.
+        """
+        done = {} if known is None else known
 
         def visit(node: Node) -> Node:
             if node not in done:
@@ -209,7 +213,7 @@ class Node:
         return node
 
 
-_interned: WeakValueDictionary[tuple[Kind, tuple[Node, ...], str, Type | None], Node] = WeakValueDictionary()
+_interned: Interned[Node] = Interned()
 
 
 @dataclass(frozen=True)

@@ -41,7 +41,6 @@ class _Typer(ExpressionTyper):
     def __init__(self, whole: Node, environment: Environment, lenient: bool) -> None:
         super().__init__(environment, lenient)
         self.whole = whole
-        self.functions: dict[str, Node] = {}
         self.specialised: dict[tuple[Node, tuple[Type, ...]], Node] = {}
         self.call_depth = 0
         self.returned: Type | None = None

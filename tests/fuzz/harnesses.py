@@ -152,7 +152,7 @@ def execute(changed, mnemonic):
 def fresh(**changes):
     """The target's semantics with nothing remembered, without reading its files again."""
     changed = copy.copy(semantics())
-    for name in ("vocabulary", "_wrappers"):
+    for name in ("vocabulary", "_enrichment", "_patterns"):
         vars(changed).pop(name, None)
     vars(changed).update(_texts={}, _parsed={}, _desugared={}, _typed={}, _bound={}, **changes)
     return changed

@@ -59,11 +59,11 @@ def test_the_same_chip_under_another_name_needs_no_review(write):  # noqa: F811
     assert [each.name for each in all_targets(knowledge)[-4:] if not unreviewed(each, knowledge)] == ["mine"]
 
 
-def test_an_overlay_that_defined_a_chip_before_it_was_shipped_keeps_its_own(write):  # noqa: F811
+def test_an_overlay_that_defined_a_chip_before_it_was_shipped_keeps_its_own(write, caplog):  # noqa: F811
     write({"o/facts/targets.csv": TARGETS + "cdna2,gfx90a,cdna3,-,-,-,gfx90a\n"})
     write({"k.s": "// isa: gfx90a\nv_mov_b64 v[2:3], 0\ns_endpgm\n"})  # The shipped target lacks it.
-    with pytest.warns(UserWarning, match="cdna2"):
-        assert rules("gfx90a") == ["unreviewed-target"]
+    assert rules("gfx90a") == ["unreviewed-target"]
+    assert "this cdna2 hides the one that is shipped" in caplog.text
     assert "unknown-instruction" in [each.rule for each in load_kernel("k.s", tolerant=True).check()]
 
 

@@ -26,5 +26,6 @@ def command(mnemonic: str, source: options.IsaOptions, variant: str | None, form
     search = source.search()
     if not (found := search.find(mnemonic)):
         raise InputError(search.complaint(mnemonic))
-    data = instruction.describe(*found, variant)
+    isa, mnemonic = found
+    data = instruction.describe(isa.about([mnemonic]), mnemonic, variant)
     click.echo(json.dumps(data, indent=2) if format == "json" else instruction.render(data, format))

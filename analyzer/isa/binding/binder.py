@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
+from functools import lru_cache
 
 from analyzer.errors import did_you_mean
 from analyzer.isa.binding.names import DISCARDED, Names
@@ -16,6 +17,9 @@ _OFFSETS = frozenset({"OFFSET", "OFFSET0", "OFFSET1"})
 _ZERO = literal(0, U32)
 _MAX_EXPANSIONS = 20
 
+WAVE_SIZE = identifier("WAVE_SIZE")
+
+Shared = dict[Hashable, Node]
 # Applies modifiers to an operand: (role, its bits) -> what the text sees.
 OperandView = Callable[[str, Node], Node]
 
@@ -32,24 +36,38 @@ def written_name(node: Node) -> str:
 
 
 class Binder:
-    """With no variant, only the names that mean the same everywhere are bound."""
+    """With no variant, only the names that mean the same everywhere are bound.
 
-    def __init__(self, names: Names, variant: Variant | None, view: OperandView | None = None) -> None:
+    Binders whose variants bind alike may have one `shared`. The wave's size is then left as `WAVE_SIZE`.
+    """
+
+    def __init__(
+        self,
+        names: Names,
+        variant: Variant | None,
+        view: OperandView | None = None,
+        shared: Shared | None = None,
+    ) -> None:
         self._names = names
         self._variant = variant
         self._view = view
         self._adds_offset = False
         self._expanding = 0
-        self._positions: dict[tuple[Node, int], Node] = {}
+        self._bound = {} if shared is None else shared
+        self._wave_size = literal(variant.wave if variant else 64, I32) if shared is None else WAVE_SIZE
 
     def bind_body(self, body: Node) -> Node:
         # Some texts add the instruction's offset to the address themselves, and some leave it unsaid.
-        self._adds_offset = any(
-            written_name(node) in _OFFSETS for node in body.rewrite(self._without_address_helper).walk()
-        )
+        self._adds_offset = _names_offset(body, self._names)
         return self.bind(body)
 
     def bind(self, node: Node, writing: bool = False) -> Node:
+        key = (node, writing, self._expanding, self._adds_offset)
+        if not (bound := self._bound.get(key)):
+            bound = self._bound[key] = self._bind(node, writing)
+        return bound
+
+    def _bind(self, node: Node, writing: bool) -> Node:
         kind, children = node.kind, node.children
         if kind is Kind.LIT:
             return node
@@ -70,9 +88,6 @@ class Binder:
         first = [self.bind(child, writing) for child in (children if kind is Kind.BITCAT else children[:1])]
         return node.with_children((*first, *[self.bind(child) for child in children[len(first) :]]))
 
-    def _without_address_helper(self, node: Node) -> Node | None:
-        return _ZERO if node.kind is Kind.CALL and node.value in self._names else None
-
     def _assignment(self, target: Node, value: Node) -> Node:
         root = target
         while root.kind is Kind.CAST or root.kind in _SUBSCRIPTS:
@@ -88,8 +103,8 @@ class Binder:
             return meaning
         if name in _NON_FINITE:
             return literal(_NON_FINITE[name], F64)
-        if name == "WAVE_SIZE":
-            return literal(self._variant.wave if self._variant else 64, I32)
+        if name == WAVE_SIZE.value:
+            return self._wave_size
         if name.startswith("INST."):
             return self._field(node.children[1].value)
         if node.kind is not Kind.INSTOPERAND:
@@ -156,11 +171,7 @@ class Binder:
         if not (meaning := self._meaning(name, False)):
             return None
         size = access.type.bits // 8 if access.kind is Kind.CAST and access.type else 4
-        # A position is bound for the address and again for the guard, which nested accesses would multiply.
-        key = (access.uncast.children[1], self._expanding)
-        if key not in self._positions:
-            self._positions[key] = self.bind(key[0])
-        parts = {"POSITION": self._positions[key], "SIZE": literal(size, U32)}
+        parts = {"POSITION": self.bind(access.uncast.children[1]), "SIZE": literal(size, U32)}
         return meaning.rewrite(lambda node: parts.get(node.value) if node.kind is Kind.ID else None)
 
     def _register(self, node: Node, writing: bool) -> Node | None:
@@ -181,6 +192,13 @@ class Binder:
         if row.children[1].value != "laneId":
             return Node(Kind.ARRAYDEREF, (self.bind(row), operand))
         return self._view(named.value, operand) if self._view and not writing else operand
+
+
+@lru_cache(maxsize=64)
+def _names_offset(body: Node, names: Names) -> bool:
+    """Other than among the arguments of a helper for addresses."""
+    plain = body.rewrite(lambda node: _ZERO if node.kind is Kind.CALL and node.value in names else None)
+    return any(written_name(node) in _OFFSETS for node in plain.walk())
 
 
 def _is_memory(node: Node) -> bool:

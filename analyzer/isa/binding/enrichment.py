@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Hashable, Mapping
 from functools import cache, lru_cache
+from typing import NamedTuple
 
-from analyzer.isa.binding.binder import Binder, written_name
+from analyzer.isa.binding.binder import WAVE_SIZE, Binder, Shared, written_name
 from analyzer.isa.binding.names import Names
 from analyzer.isa.opcodes.variants import Operand, Variant
 from analyzer.trees.dialect import named_type
-from analyzer.trees.nodes import STRING, Kind, Node, Type, identifier, literal, sequence
+from analyzer.trees.nodes import STRING, Kind, Node, Type, literal, sequence
 from analyzer.trees.parser import parse, parse_expression
 from analyzer.trees.typer import SATURATING
 
@@ -18,7 +20,6 @@ _SOURCES = ("src0", "src1", "src2")
 _FORMAT = re.compile(r"(?:pk(\d+)_)?(\w*)")
 _ALU = frozenset({"vop1", "vop2", "vopc", "vop3", "vop3p", "vinterp"})
 _CAN_OVERFLOW = frozenset({Kind.ADD, Kind.SUB, Kind.MUL})
-_VALUE = identifier("VALUE")
 
 _expression = cache(parse_expression)
 _statements = cache(parse)
@@ -30,21 +31,47 @@ def _mentions(body: Node) -> frozenset[str]:
     return frozenset(written_name(node) or node.kind for node in body.walk())
 
 
-class Enricher:
-    """Binds a body to one variant, with all of its modifiers but those in `unmodified`."""
+class Enrichment:
+    """Binds bodies to a target's variants. Most differ only in name or wave size, and share the work."""
 
-    def __init__(self, body: Node, variant: Variant, names: Names, unmodified: frozenset[str]) -> None:
+    def __init__(self, names: Names, wrappers: Mapping[str, Node]) -> None:
+        self._names, self._wrappers = names, wrappers
+        self._work: dict[Hashable, _Work] = defaultdict(lambda: _Work({}, {}, {}, {}))
+        self._sized: dict[int, dict[Node, Node]] = {}
+
+    def bind(self, body: Node, variant: Variant, unmodified: frozenset[str]) -> Node:
+        """With all of the variant's modifiers but those in `unmodified`."""
+        form = (variant.encoding, variant.flavour, variant.operands, variant.modifiers, unmodified)
+        work = self._work[form, self._names.kind_of(variant.mnemonic), "OPSEL" in _mentions(body)]
+        if body not in work.bodies:
+            work.bodies[body] = _Enricher(body, variant, self._names, unmodified, work).enrich(self._wrappers)
+        sized = self._sized.setdefault(variant.wave, {WAVE_SIZE: literal(variant.wave)})
+        return work.bodies[body].rewrite(lambda _: None, sized)
+
+
+class _Work(NamedTuple):
+    bodies: dict[Node, Node]
+    views: dict[str, Node]
+    plain: Shared
+    viewed: Shared
+
+
+class _Enricher:
+    def __init__(
+        self, body: Node, variant: Variant, names: Names, unmodified: frozenset[str], work: _Work
+    ) -> None:
         self.body = body
         self.variant = variant
+        self.work = work
         self.names = names
         self.modifiers = variant.modifiers - unmodified if variant.encoding in _ALU else frozenset()
         self.unmodified = unmodified
         self.mentions = _mentions(body)
-        self.plain = Binder(names, variant)
-        self.views: dict[str, Node] = {}
+        self.plain = Binder(names, variant, None, work.plain)
+        self.views = work.views
 
     def enrich(self, wrappers: Mapping[str, Node]) -> Node:
-        body = Binder(self.names, self.variant, self.view).bind_body(self.body)
+        body = Binder(self.names, self.variant, self.view, self.work.viewed).bind_body(self.body)
         result = self.variant.operand("dst")
         if result and result.format != "mask" and self.variant.encoding in _ALU:
             body = sequence(self.saturated(body, result), *self.result_steps(result))
@@ -53,7 +80,7 @@ class Enricher:
             return body
         if self.variant.encoding in _ALU and not self.variant.operand("src0"):
             return body
-        return self.plain.bind(wrapper).rewrite(lambda node: body if node.value == "body" else None)
+        return _with_part(self.plain.bind(wrapper), "body", body)
 
     def view(self, role: str, bits: Node) -> Node:
         if role not in self.views:
@@ -67,7 +94,7 @@ class Enricher:
         return self.views[role]
 
     def applied(self, step: str, value: Node) -> Node:
-        return self.plain.bind(_expression(step)).rewrite(lambda node: value if node is _VALUE else None)
+        return _with_part(self.plain.bind(_expression(step)), "VALUE", value)
 
     def selects_half(self, operand: Operand) -> bool:
         if "op_sel" in self.unmodified or self.variant.encoding == "vop3p":
@@ -120,7 +147,17 @@ class Enricher:
                 steps += [f"{place} = {value}"] if value != place else []
         if result.bits == 16 and "op_sel" not in self.variant.modifiers and "UNUSED_HALF" in self.names:
             steps.append("$dst[31 : 16] = UNUSED_HALF")
-        return [Binder(self.names, self.variant, self.view).bind(_statements(step)) for step in steps]
+        binder = Binder(self.names, self.variant, self.view, self.work.viewed)
+        return [binder.bind(_statements(step)) for step in steps]
+
+
+def _with_part(whole: Node, name: str, part: Node) -> Node:
+    return whole.rewrite(lambda node: part if node.value == name else None if name in _values(node) else node)
+
+
+@lru_cache(maxsize=1024)
+def _values(tree: Node) -> frozenset[str]:
+    return frozenset(node.value for node in tree.walk())
 
 
 def _layout(operand: Operand) -> tuple[int, Type | None]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import cache
 from typing import NamedTuple
 
 from analyzer.isa.opcodes.variants import Variant
@@ -43,9 +44,15 @@ class Names:
             meaning = _Meaning(matcher(row, "encodings"), matcher(row, "mnemonics"), row["use"], node)
             for name in row.words("names"):
                 self._meanings.setdefault(name, []).insert(0, meaning)
+        self._tests = list({each.has_mnemonic: None for own in self._meanings.values() for each in own})
+        self.kind_of = cache(self._kind_of)
 
     def __contains__(self, name: str) -> bool:
         return name in self._meanings
+
+    def _kind_of(self, mnemonic: str) -> tuple[int, ...]:
+        """The same for mnemonics that no row tells apart."""
+        return tuple([number for number, matches in enumerate(self._tests) if matches(mnemonic)])
 
     def meaning(self, name: str, variant: Variant | None, writing: bool = False) -> Node | None:
         """From the last row that fits. A row that is just an operand fits only a variant that has it."""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Hashable, Iterable
 
 from analyzer.errors import InputError, did_you_mean
 from analyzer.isa.binding.binder import Binder, written_name
@@ -55,24 +55,25 @@ class Vocabulary:
         for name in self._definitions:
             self.helpers.pop(name, None)
         self._instruction_body = instruction_body
-        self._typed: dict[tuple[str, tuple[Type, ...]], Node | None] = {}
+        self._functions: dict[tuple[str, tuple[Type, ...]], Node | None] = {}
         self._open: list[str] = []
+        self.typed: dict[Hashable, Node] = {}
 
     def function_names(self) -> Iterable[str]:
         return self._definitions
 
     def function(self, name: str, arguments: tuple[Type, ...]) -> Node | None:
-        if (name, arguments) not in self._typed:
+        if (name, arguments) not in self._functions:
             if name in self._open or len(self._open) == MAX_CALL_DEPTH:
                 raise TreeError(
                     f"{name} calls itself, or calls nest over {MAX_CALL_DEPTH} deep", identifier(name)
                 )
             self._open.append(name)
             try:
-                self._typed[name, arguments] = self._type(name, arguments)
+                self._functions[name, arguments] = self._type(name, arguments)
             finally:
                 self._open.pop()
-        return self._typed[name, arguments]
+        return self._functions[name, arguments]
 
     def _type(self, name: str, arguments: tuple[Type, ...]) -> Node | None:
         if entry := self._definitions.get(name):

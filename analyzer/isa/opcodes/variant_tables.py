@@ -64,6 +64,7 @@ class VariantTables:
         # Opcodes by the hundred share a shape, so each is worked out once.
         self._shapes: dict[tuple[object, ...], tuple[tuple[Operand, ...], frozenset[str]]] = {}
         self._operand_test = cache(lambda number: matcher(self._details[number], "operands"))
+        self._with_settings = cache(lambda operand, number: _with_settings(operand, self._details[number]))
 
     def variants(self, opcode: Opcode) -> Iterator[Variant]:
         mnemonic = opcode.mnemonic
@@ -103,7 +104,7 @@ class VariantTables:
         for number in details:
             matches = self._operand_test(number)
             if matches(operand.name) or matches(f"{operand.name}:{operand.format}"):
-                operand = _with_settings(operand, self._details[number])
+                operand = self._with_settings(operand, number)
         return operand._replace(bits=wave) if operand.format == "mask" else operand
 
 

@@ -48,7 +48,10 @@ class Variant:
         return f"{self.mnemonic}.{self.form}.w{self.wave}" + (f".{self.flavour}" if self.flavour else "")
 
     def operand(self, role: str) -> Operand | None:
-        return next((operand for operand in self.operands if operand.name == role), None)
+        for operand in self.operands:
+            if operand.name == role:
+                return operand
+        return None
 
     def __hash__(self) -> int:
         return hash(self.name)
