@@ -94,7 +94,7 @@ class Checker:
         is_for_findings: bool = False,
     ) -> Analysis:
         """`more` are the inputs that are not the kernel's own. Findings need only its own instructions."""
-        isa = self.isa.about(_mnemonics_in(kernel)) if is_for_findings and self._is_shipped else self.isa
+        isa = self.isa.about(mnemonics_in(kernel)) if is_for_findings and self._is_shipped else self.isa
         facts = KernelFacts(kernel.module, self.isa, lambda name: database.rows(name))
         database: Database = Database(
             self.program,
@@ -113,7 +113,7 @@ class Checker:
         return Analysis(database, facts)
 
 
-def _mnemonics_in(kernel: Code) -> Iterator[str]:
+def mnemonics_in(kernel: Code) -> Iterator[str]:
     for instruction in kernel.module.instructions:
         if operation := instruction.operation:
             yield from (each.variant.mnemonic for each in (operation, operation.partner) if each)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import importlib
 import sys
 from pathlib import Path
@@ -67,4 +68,9 @@ def analyze() -> None:
 
 def main() -> None:
     streams.prepare()
-    analyze(prog_name="analyze")
+    with contextlib.ExitStack() as stack:
+        if sys.stderr.isatty():
+            from analyzer.cli.heartbeat import Heartbeat
+
+            stack.callback(Heartbeat().end)
+        analyze(prog_name="analyze")

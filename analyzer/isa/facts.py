@@ -111,6 +111,8 @@ class Facts(_Stored):
         return tables
 
     def node(self, number: int) -> Node | None:
+        if number in self._nodes:
+            return self._nodes[number]
         from analyzer.trees.nodes import Kind, Node, Type, allow_deep_trees
 
         def make(number: int) -> Node:

@@ -95,6 +95,7 @@ class Target:
         """The rows of a table that apply to this target."""
         return knowledge.selected(table, ("targets", *columns), self.selects)
 
+    @lru_cache(maxsize=256)  # noqa: B019 - there are few targets.
     def size(self, knowledge: Knowledge, quantity: str) -> int:
         """A number from facts/isa/hardware_sizes.tsv."""
         rows = self.rows(knowledge, "hardware_sizes", ("quantity", "value"))

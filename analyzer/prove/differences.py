@@ -10,6 +10,7 @@ import dataclasses
 import math
 import random
 from collections.abc import Iterator, Mapping, Sequence
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -70,9 +71,7 @@ class Side:
         self, module: Module, registers: Mapping[str, Any], waves: int, fill: int | None
     ) -> tuple[Any, Any]:
         """The waves at the end, and all of memory as dwords."""
-        data = np.resize(
-            np.array([fill or 0], np.uint64).view(np.uint32), _MEMORY_BYTES // 4 if fill is not None else 2
-        )
+        data = np.full(1 if fill is None else _MEMORY_BYTES // 8, fill or 0, np.uint64).view(np.uint32)
         lds = data.view(np.uint8).copy()
         end = run_waves(
             module, registers, waves=waves, buffers={0: data}, lds=lds, semantics=self._isa.semantics
@@ -198,7 +197,7 @@ class Trial:
                     self._ending(*pair, batch, modifiers, mode)
                     for pair in zip(self._sides, self._variants, strict=True)
                 )
-                for number, state in enumerate(batch):
+                for number, state in enumerate(batch if left != right else ()):
                     for place in [place for place in left if left[place][number] != right[place][number]][:1]:
                         values = left[place][number], right[place][number]
                         yield self._case(state, modifiers, mode, place, values)
@@ -221,22 +220,17 @@ class Trial:
         registers: dict[str, Any] = {"mode": mode, **({"exec": 1} if self._uses_memory else {})}
         for role, words in places.items():
             for at, word in enumerate(words if role != "exec" else ()):
-                column = np.array([state[role] >> 32 * at & ones(32) for state in states], np.uint32)
+                column = np.array([state[role] >> 32 * at & 0xFFFF_FFFF for state in states], np.uint32)
                 registers[word] = column[:, None] if is_vector_register(word) else column
         end, memories = side.run(
             side.module(variant, operands, modifiers), registers, len(states), states[0].get("memory")
         )
         ending = {}
         for role, words in places.items():
-            columns = [end[word].reshape(len(states), -1)[:, 0].tolist() for word in words]
-            ending[role] = [
-                sum(word << 32 * at for at, word in enumerate(wave)) for wave in zip(*columns, strict=True)
-            ]
+            table = np.array([end[word].reshape(len(states), -1)[:, 0] for word in words], "<u4")
+            ending[role] = [int.from_bytes(wave.tobytes(), "little") for wave in table.T]
         for space, data in memories.items() if self._uses_memory else ():
-            ending |= {
-                f"{space} memory at {8 * at}": [each]
-                for at, each in enumerate(data.view(np.uint64)[:16].tolist())
-            }
+            ending.update(zip(_memory_places(space), data.view(np.uint64)[:16, None].tolist(), strict=False))
         return ending
 
     def _case(
@@ -275,6 +269,11 @@ class Trial:
                 "right": hex(values[1]),
             },
         }
+
+
+@cache
+def _memory_places(space: str) -> list[str]:
+    return [f"{space} memory at {8 * at}" for at in range(16)]
 
 
 def _repeated(word: int, bits: int) -> int:

@@ -84,11 +84,10 @@ def flatten(
     return flat
 
 
-@lru_cache(maxsize=4096)
-def _escapes_mask(body: Node) -> bool:
-    targets = [node.children[0] for node in body.walk() if node.kind is Kind.ASSIGN]
-    names_lane = any(part.value == "VGPR" for target in targets for part in target.walk())
-    return names_lane or any(node.kind is Kind.PRAGMA for node in body.walk())
+@lru_cache(maxsize=2**16)
+def _escapes_mask(node: Node) -> bool:
+    names_lane = node.kind is Kind.ASSIGN and any(part.value == "VGPR" for part in node.children[0].walk())
+    return names_lane or node.kind is Kind.PRAGMA or any(map(_escapes_mask, node.children))
 
 
 @lru_cache(maxsize=4096)

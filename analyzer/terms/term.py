@@ -8,7 +8,8 @@ from __future__ import annotations
 import operator
 from collections.abc import Callable, Iterable, Iterator
 from enum import StrEnum
-from functools import lru_cache
+from functools import cache, lru_cache
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 from analyzer.support.graphs import children_first
@@ -78,7 +79,7 @@ class Term:
         cls, op: Op, type: Type, args: tuple[Term, ...] = (), value: Any = None, varying: bool | None = None
     ) -> Term:
         if varying is None:
-            varying = any([argument.varying for argument in args])  # noqa: C419
+            varying = any(map(_is_varying, args))
         key = (op, type, args, value, varying)
         found = _interned.get(key)
         term = found() if found else None
@@ -86,7 +87,7 @@ class Term:
             term = _interned.add(key, object.__new__(cls))
             term.op, term.type, term.bits, term.args = op, type, type.bits, args
             term.value, term.varying = value, varying
-            term.depth = 1 + max([argument.depth for argument in args]) if args else 1
+            term.depth = 1 + max(map(_depth, args)) if args else 1
         return term
 
     def __repr__(self) -> str:
@@ -105,8 +106,10 @@ class Term:
 
 
 _interned: Interned[Term] = Interned()
+_is_varying, _depth = attrgetter("varying"), attrgetter("depth")
 
 
+@cache
 def unsigned(bits: int) -> Type:
     return Type("U", bits)
 
@@ -119,6 +122,7 @@ def signed_value(value: int, bits: int) -> int:
     return value - (value >> bits - 1 << bits)
 
 
+@lru_cache(maxsize=4096)
 def constant(value: int, bits: int) -> Term:
     return Term(Op.CONSTANT, unsigned(bits), (), value & ones(bits))
 

@@ -11,7 +11,7 @@ import networkx as nx
 
 from analyzer.asm.code import Code
 from analyzer.asm.model import Module
-from analyzer.check.checker import TUPLES_PER_INSTRUCTION
+from analyzer.check.checker import TUPLES_PER_INSTRUCTION, mnemonics_in
 from analyzer.check.kernel_facts import KernelFacts
 from analyzer.check.kernel_flow import Rows
 from analyzer.check.run import CheckOptions
@@ -144,7 +144,7 @@ class Tuning:
         if options.rules:
             self.isa = self.isa.with_rules(options.rules)
         self.facts = TuningFacts(module, self.isa, lambda name: self.database.rows(name), choices, counted)
-        under = self.isa.database
+        under = (self.isa if counted else self.isa.about(mnemonics_in(kernel))).database
         self.database: Database = Database(
             under.program,
             {**self.facts.inputs(), "enabled": [], "strict": [], "notes_wanted": []},

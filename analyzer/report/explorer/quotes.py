@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import contextlib
 from collections.abc import Iterator, Sequence
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 
 from analyzer.isa.binding.binder import Binder
 from analyzer.isa.binding.names import Names
@@ -40,6 +40,7 @@ class Quotes:
     def __init__(self, texts: Sequence[tuple[str, Node]], names: Names, variants: Sequence[Variant]) -> None:
         self._texts, self._names, self._variants = texts, names, variants
         self._tables: dict[Variant | None, dict[object, Node]] = {}
+        self._words = cache(self._find_words)
 
     def of(self, node: Node, variant_name: str) -> str | None:
         """None for a block, and for what binding has added."""
@@ -93,7 +94,7 @@ class Quotes:
         }
         return [(chains.get(raw, raw), bound) for raw, bound in found]
 
-    def _words(self, raw: Node) -> str:
+    def _find_words(self, raw: Node) -> str:
         """As the text has them, which may have more parentheses than a tree needs."""
         printed = " ".join(to_text(raw).split())
         wanted = "".join(each for each in printed if each not in _SKIPPED)
@@ -120,9 +121,10 @@ def _balanced(text: str, start: int, end: int) -> str:
     return "(" * -lowest + text[start:end] + ")" * (depth - lowest)
 
 
-def _parts(tree: Node) -> Iterator[Node]:
+@lru_cache(maxsize=4096)
+def _parts(tree: Node) -> list[Node]:
     """The bodies of called functions are left out."""
-    return children_first([tree], lambda node: node.children[1:] if node.kind is Kind.CALL else node.children)
+    return list(children_first([tree], lambda node: node.children[node.kind is Kind.CALL :]))
 
 
 def _keys(node: Node) -> Iterator[object]:
