@@ -1,1 +1,1 @@
-"""The native back end: the interpreter's terms as vector code, by way of LLVM. See docs/internals/native.md."""
+"""The native back end: the interpreter's terms as vector code. See docs/internals/architecture.md."""

@@ -231,7 +231,7 @@ def _is_regular(addresses: Value, lanes: int, step: int) -> Value:
 
 
 def gather(jit: Jit, lanes: int, bits: int) -> Code:
-    """Takes the lanes' addresses, a list of distances from them, its length, and room for the values at each."""
+    """Takes the lanes' addresses, a list of distances from them, its length, and room for the values."""
     code, size = Code(4), bits // 8
     addresses, distances, count, values = code.parameters
     # Most often a vector's lanes read neighbours, or all read one place.

@@ -69,7 +69,7 @@ class Apart:
         native.batch[Batch.MAX_STEPS] = min(max_steps, 2**62)
 
     def run(self, cohort: Cohort, entry: int) -> Value:
-        """Gives the number of instructions that each wave ran. NeedsOrder and Failed leave memory as it was."""
+        """Gives how many instructions each wave ran. NeedsOrder and Failed leave memory as it was."""
         native = self.native
         fills = [
             (local.data, local.data[:1].copy())

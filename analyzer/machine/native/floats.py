@@ -117,7 +117,7 @@ def narrowed(value: Value, format: Format) -> Value:
 
 
 def _mend_nans(_jit: Jit, format: Format, count: int) -> Code:
-    """As `with_right_nans`. Takes a buffer with the results and then each source, and the size of each part."""
+    """As `with_right_nans`. Takes a buffer with the results and then each source, and the size of one."""
     code, quiet = Code(2), 1 << format.fraction_bits - 1
     buffer, size = code.parameters
     with code.loop(size, format.bits // 8) as at:

@@ -32,7 +32,7 @@ _MATRIX_COST = 500
 
 @dataclass(frozen=True, eq=False)
 class Task:
-    """`terms` are all that it needs. `stores` leaves out atomic updates, and `active` is a lane's bit of EXEC.
+    """`terms` are all that it needs. `stores` leaves out atomics, and `active` is a lane's bit of EXEC.
 
     A wave is declined if the scalar test `unless` holds.
     """

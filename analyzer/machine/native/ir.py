@@ -1,6 +1,6 @@
 """Writes LLVM's IR as text, which is many times quicker than llvmlite's builder.
 
-The text holds only names made here and numbers. An address is an i64, and every function takes and gives those.
+The text holds only names made here and numbers. Addresses, parameters and results are all i64.
 """
 
 from __future__ import annotations
@@ -32,7 +32,7 @@ def _operator(on_integers: str, on_floats: str = "") -> Callable[[Value, Operand
 
 
 class Value:
-    """A scalar if `lanes` is 0. It is spread where it meets a vector. Integers compare and shift as unsigned."""
+    """With no `lanes` it is a scalar, and is spread where it meets a vector. Integers count as unsigned."""
 
     __slots__ = ("code", "element", "lanes", "name")
 

@@ -39,7 +39,7 @@ class Jit:
         self._linker = llvm.create_lljit_compiler(suppress_errors=True)
 
     def routine(self, write: Callable[..., Code], *settings: Any) -> int:
-        """Where the address of `write(self, *settings)` is, once anything has been compiled after this call."""
+        """Where the address of `write(self, *settings)` is, from the next `compile` on."""
         key = (write, *settings)
         with _LOCK:
             if key not in self._routines:

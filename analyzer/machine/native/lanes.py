@@ -1,7 +1,7 @@
 """Evaluates terms for one wave.
 
-What is the same in all lanes is worked out once. The rest is worked out in *passes* over the lanes, a vector at
-a time. A term that needs a whole wave, such as a ballot, takes a pass of its own and is *staged* in a buffer.
+What is the same in all lanes is worked out once. The rest is worked out in *passes* over the lanes, a vector
+at a time. A term that needs a whole wave, such as a load, has its own pass and is *staged* in a buffer.
 """
 
 from __future__ import annotations

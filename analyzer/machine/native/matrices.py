@@ -1,6 +1,6 @@
 """The helpers that work on a wave's whole registers: dense matrix products, and changes of layout.
 
-Wherever an infinity or a NaN takes part in a product or comes out of it, the routine fails, and NumPy does it.
+If an infinity or a NaN takes part in a product or comes out of it, the routine fails, and NumPy does it.
 """
 
 from __future__ import annotations
@@ -29,7 +29,7 @@ _SCALES = np.ascontiguousarray(scale_factor(np.arange(256)))
 
 
 def routine_for(jit: Jit, call: Term, mode: FloatMode, wave: int) -> tuple[int, list[Term]]:
-    """A routine, and the values whose buffers it takes. It leaves the result in the first, and gives if it could."""
+    """A routine, and the values whose buffers it takes. Unless it gives 0, the first then has the result."""
     name, given = call.value.name, call.args
     try:
         if not implementation(name, call.value.arguments, call.value.result, mode):

@@ -58,7 +58,7 @@ class _Planner(Compiler):
 def lowered(
     semantics: Semantics, forms: tuple[Form, ...], register: int, fast_matrices: bool, is_private: bool | None
 ) -> Lowered:
-    """`register` is MODE. If `is_private` is given, waves are declined unless their descriptor agrees with it."""
+    """`register` is MODE. If `is_private` is given, a wave whose descriptor says otherwise is declined."""
     layout, bodies = layout_of(semantics, forms), bodies_of(semantics, forms)
     planner = _Planner(layout, mode := FloatMode.of(register, fast_matrices))
     plan, unless = planner.plan(bodies), FALSE

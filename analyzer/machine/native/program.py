@@ -37,7 +37,7 @@ _RARE_VALUE = "a rare value, such as a NaN"
 
 @dataclass
 class Entry:
-    """One instruction, or several that are fused. Its `address` is 0 if there is nothing for native code to do.
+    """One instruction, or several that are fused. Its `address` is 0 if native code has nothing to do.
 
     `lack` says why NumPy must run it.
     """
@@ -52,7 +52,7 @@ class Entry:
 
 
 class NativeProgram:
-    """No batch may have more waves than the one that `memory` has now. `lacks` has what NumPy ran, by index."""
+    """No batch may be larger than the one that `memory` has now. `lacks` has what NumPy ran, by index."""
 
     def __init__(self, jit: Jit, program: Program, memory: Memory) -> None:
         self.jit, self.program, self.memory = jit, program, memory
@@ -126,7 +126,7 @@ class NativeProgram:
         return found
 
     def tune(self, jit: Jit, setting: int, indices: range) -> dict[int, tuple[int, Entry]]:
-        """Faster functions for instructions that follow each other: by the first of each, how many it does."""
+        """Faster functions for a row of instructions, each by its first and with how many it does."""
         found, index = {}, indices.start
         while index < indices.stop:
             uses = self._fusing(setting, range(index, indices.stop))

@@ -1,4 +1,4 @@
-"""The native scheduler of one workgroup's waves. As in the interpreter, those at the lowest address go first."""
+"""The native scheduler of a workgroup's waves. As in the interpreter, the lowest address goes first."""
 
 from __future__ import annotations
 
