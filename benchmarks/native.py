@@ -10,7 +10,7 @@
 | sgemm  | One workgroup of a hand-tuned SGEMM with the NumPy back end, from a start | FILE     | 40 s  |
 
 FILE is src/kernel8_batched_gmem.s of github.com/seb-v/fp32_sgemm_amd. Times are CPU seconds on one core, the
-best of three runs after one that compiles. `sgemm` times one launch in a new process, so compiling is included.
+best of three runs after one that compiles. `sgemm` times one launch in a new process, with its compiling.
 `cores` is wall time, and needs two idle cores. Exits 1 if a result is wrong or a target is missed. For Linux.
 """
 
@@ -36,7 +36,7 @@ from typing import Any
 
 import numpy as np
 
-import analyzer
+import analyzer.machine
 from benchmarks.interpreter import best_time
 from benchmarks.matrix_sums import BUILDS, Build, compiled
 from examples.kernels import cases
@@ -101,7 +101,8 @@ def hash_loop(folder: Path) -> bool:
             require((out == wanted).all(), "hash_loop")
         print(
             f"hash_loop, {len(x):,} work-items, {rounds} rounds: native {ours:.3f} s,"
-            f" scalar C {times[0]:.3f} s ({times[0] / ours:.2f}), SIMD C {times[1]:.3f} s ({times[1] / ours:.2f})"
+            f" scalar C {times[0]:.3f} s ({times[0] / ours:.2f}),"
+            f" SIMD C {times[1]:.3f} s ({times[1] / ours:.2f})"
         )
         ratios.append(times[0] / ours)
     return verdict(min(ratios), 3, "scalar C")
@@ -139,10 +140,8 @@ def matrix_unit(folder: Path) -> bool:
         require(np.allclose(d, left @ right, rtol=0, atol=1e-2), build.call)
         d.fill(0)
         launch(backend="numpy", workgroups=[0])
-        require(corner == d[:64, :64].tobytes(), build.call)
-        print(
-            f"{build.processor:8} {build.call.partition('(')[0]:34} {ours:6.3f} s {theirs:6.3f} s {ours / theirs:5.0f}"
-        )
+        require(corner == d[:64, :64].tobytes(), name := build.call.partition("(")[0])
+        print(f"{build.processor:8} {name:34} {ours:6.3f} s {theirs:6.3f} s {ours / theirs:5.0f}")
     return True
 
 
@@ -163,8 +162,6 @@ def two_cores(folder: Path) -> bool:
 
 
 def one_workgroup(path: Path, backend: str) -> tuple[float, bytes]:
-    import analyzer.machine
-
     kernel, size = analyzer.load_kernel(path, isa="gfx1100"), 4096
     a, b, c = np.random.default_rng(0).standard_normal((3, size, size), np.float32)
     wanted = a[:128] @ b[:, :128] + c[:128, :128] / 2

@@ -27,6 +27,7 @@ from analyzer.machine.native.tables import Batch, Kind, Span, Wave, table
 from analyzer.machine.runtime.arrays import Value
 from analyzer.machine.runtime.cohort import Cohort
 from analyzer.machine.runtime.memory import Memory
+from analyzer.support.collector import collector_paused
 from analyzer.terms.operators import FlattenError
 from analyzer.terms.term import Op
 
@@ -109,6 +110,7 @@ class NativeProgram:
             self.prepare(index, setting, wave)
         return self._entries[index, setting]
 
+    @collector_paused()
     def prepare(self, first: int, setting: int, wave: int) -> dict[int, Entry]:
         """Compile from an instruction up to the next branch, or as far as is not done yet."""
         found: dict[int, Entry] = {}

@@ -32,7 +32,7 @@ def jit_for(tuned, processor):
 
 
 def words(random, waves, *shape):
-    """By wave: numbers near 1 in every float format, finite ones, small integers, any bits, and edge cases."""
+    """By wave: numbers near 1 in every float format, finite ones, small integers, any bits, edge cases."""
     bits = random.integers(0, 2**32, (waves, *shape), np.uint32)
     edges = random.choice(np.array(EDGES + FLOAT_EDGES, np.uint32), bits.shape)
     finite = bits & 0xBFBFBFBF | 0x01000100

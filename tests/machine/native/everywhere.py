@@ -1,11 +1,10 @@
-"""A plugin for pytest that runs every batch of every plain launch on both back ends, and requires the same bits.
+"""A plugin that runs each batch of every plain launch on both back ends, and requires the same bits.
 
     pytest -p tests.machine.native.everywhere tests/machine
 
 Fragments that tests run with `run_waves` become native code too, and so meet those tests' own expectations.
 """
 
-import numpy as np
 import pytest
 
 from analyzer.errors import InputError
@@ -23,6 +22,8 @@ compared = []
 
 
 class Both(Runner):
+    compares_counts = True
+
     def __init__(self, scheduler, shape, backend):
         self._is_compared = backend is None
         super().__init__(scheduler, shape, backend or "native")
@@ -34,7 +35,7 @@ class Both(Runner):
 
         def state(executed):
             contents = [(region.is_written, region.data.tobytes()) for region in memory.regions]
-            return np.sort(executed[executed > 0]).tolist(), contents
+            return self.compares_counts and executed[executed > 0].tolist(), contents
 
         restore, plain = (
             memory.checkpoint(),
@@ -61,7 +62,11 @@ def _natively(program, memory, describe, **options):
 
 
 @pytest.fixture(autouse=True)
-def on_both_back_ends(monkeypatch, pytestconfig):
+def on_both_back_ends(monkeypatch, pytestconfig, request):
+    if "memory_does_not_grow" in request.node.name:  # The comparison copies every buffer.
+        return
+    # How often a wave spins depends on when the others have their turns.
+    monkeypatch.setattr(Both, "compares_counts", "that_spin" not in request.node.name)
     if pytestconfig.getoption("hot"):
         make_hot(monkeypatch)
     monkeypatch.setattr(grid, "Runner", Both)

@@ -19,7 +19,7 @@ from tests.helpers.project import ROOT, analyze, sampled
 from tests.machine.building import from_text
 from tests.machine.native.both import compare_launches, make_hot
 
-# s[4:5] and s[6:7] are two buffers. v1 is 4 times the work-item's number in its workgroup, and v2 in the grid.
+# s[4:5] and s[6:7] are two buffers. v1 is 4 times the number in the workgroup, and v2 that in the grid.
 START = """k:
 s_load_b128 s[4:7], s[0:1], 0
 v_lshlrev_b32 v1, 2, v0
@@ -40,7 +40,8 @@ DESCRIPTOR = """
 
 
 def loop(body, turns):
-    return f"s_mov_b32 s8, {turns}\nagain:\n{body}\ns_sub_co_u32 s8, s8, 1\ns_cmp_lg_u32 s8, 0\ns_cbranch_scc1 again\n"
+    end = "s_sub_co_u32 s8, s8, 1\ns_cmp_lg_u32 s8, 0\ns_cbranch_scc1 again"
+    return f"s_mov_b32 s8, {turns}\nagain:\n{body}\n{end}\n"
 
 
 def kernel_of(text):
@@ -203,15 +204,17 @@ def test_a_wave_may_spin_until_a_later_one_sets_a_flag():
     "body",
     [
         # Inactive lanes keep what fused code gave them before.
-        "v_add_nc_u32 v3, 5, v3\nv_mul_lo_u32 v4, v3, v3\ns_not_b32 exec_lo, s8\nv_mov_b32 v4, 1\nv_not_b32 v5, v4\n"
-        "s_mov_b32 exec_lo, -1\nv_xor_b32 v3, v4, v3",
-        "v_add_co_u32 v3, vcc_lo, -77, v3\nv_add_co_ci_u32 v3, vcc_lo, v3, v2, vcc_lo\nv_xor_b32 v3, vcc_lo, v3",
+        "v_add_nc_u32 v3, 5, v3\nv_mul_lo_u32 v4, v3, v3\ns_not_b32 exec_lo, s8\n"
+        "v_mov_b32 v4, 1\nv_not_b32 v5, v4\ns_mov_b32 exec_lo, -1\nv_xor_b32 v3, v4, v3",
+        "v_add_co_u32 v3, vcc_lo, -77, v3\nv_add_co_ci_u32 v3, vcc_lo, v3, v2, vcc_lo\n"
+        "v_xor_b32 v3, vcc_lo, v3",
         # It becomes infinite, and then a NaN.
         "v_add_f32 v3, 2.0, v3\nv_mul_f32 v4, v3, v3\nv_sub_f32 v3, v4, v3",
         "ds_store_b32 v1, v3\nds_load_b32 v4, v1\nds_load_b32 v5, v1 offset:4\nv_add3_u32 v3, v4, v5, 1",
         # A load whose result is overwritten, and which goes out of range late.
         "v_add_nc_u32 v1, 8, v1\nds_load_b32 v4, v1\nv_mov_b32 v4, 0\nv_add_nc_u32 v3, v4, v3",
-        "v_log_f32 v4, v3\nv_add_f32 v3, v4, v3\ns_round_mode 3\nv_mul_f32 v3, 0x3f800001, v3\ns_round_mode 0",
+        "v_log_f32 v4, v3\nv_add_f32 v3, v4, v3\ns_round_mode 3\n"
+        "v_mul_f32 v3, 0x3f800001, v3\ns_round_mode 0",
     ],
 )
 def test_fused_code(body, hot):
@@ -256,6 +259,13 @@ def random_loop(seed):
 @pytest.mark.parametrize("seed", sampled(range(24), 12))
 def test_random_loops(seed, hot):
     assert not any("in step" in each for each in both(random_loop(seed), groups=6)[0].fallbacks)
+
+
+@pytest.mark.parametrize("processor", ["gfx950", "gfx1201"])
+def test_fast_matrices(processor):
+    case = cases.make("matrix_tile", processor)
+    kernel = analyzer.load_kernel(case.asm_path)
+    assert not compare_launches(kernel, case.grid, case.block, case.args, fast_matrices=True)[0].fallbacks
 
 
 def test_poison_and_partly_filled_workgroups():

@@ -47,6 +47,8 @@ def start_state(module, waves=WAVES):
         "soffset": [16],
         "saddr": [BUFFER, 0],
         "lds_addr": [lanes],
+        "scale_a": [random["v0"] & 0x03030303 | 0x7C7C7C7C],
+        "scale_b": [random["v1"] & 0x01010101 | 0x80808080],
         "tile": [1, 0, BUFFER, 2**31],
         "shape": [0, 64 << 16, 4 << 16, 16 << 16, 4, 64, 0, 0],
     }
@@ -89,6 +91,13 @@ def test_a_sample_of_opcodes(name):
 @pytest.mark.parametrize("name", TARGETS)
 def test_every_opcode(name):
     require_the_same(name, chosen_variants(name), 0.8)
+
+
+@pytest.mark.parametrize("name", ["cdna4", "rdna4"])
+def test_dense_matrix_products_are_native(name):
+    dense = [each for each in chosen_variants(name) if re.match(r"v_(mfma|wmma)_(?!ld|scale)", each.mnemonic)]
+    scaled = [each for each in chosen_variants(name) if each.mnemonic.startswith("v_mfma_scale")]
+    require_the_same(name, dense[::5] + scaled, 1)
 
 
 FLOAT_LINES = [
