@@ -35,8 +35,8 @@ def lane_bits(mask: Value, first: Value, lanes: int) -> Value:
     """Tests for so many lanes from `first` on, or for that one if `lanes` is 0."""
     if not lanes:
         return (mask >> first.resize(mask.bits)).resize(1)
-    part = (mask >> first.resize(mask.bits)).resize(32)
-    return (part & mask.code.vector([1 << lane for lane in range(lanes)], "i32")).ne(0)
+    part = (mask >> first.resize(mask.bits)).resize(max(lanes, 32))
+    return (part & mask.code.vector([1 << lane for lane in range(lanes)], part.element)).ne(0)
 
 
 def locate(jit: Jit, space: str, lanes: int, writing: bool, is_strict: bool) -> Code:

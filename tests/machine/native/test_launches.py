@@ -44,13 +44,14 @@ def loop(body, turns):
     return f"s_mov_b32 s8, {turns}\nagain:\n{body}\n{end}\n"
 
 
-def kernel_of(text):
-    return from_text(f"{START}{text}\ns_endpgm\n{DESCRIPTOR}")
+def kernel_of(text, wave=32):
+    descriptor = DESCRIPTOR.replace("size32 1", f"size32 {int(wave == 32)}")
+    return from_text(f"{START}{text}\ns_endpgm\n{descriptor}", wave=wave)
 
 
-def both(text, args=None, groups=GROUPS, **options):
+def both(text, args=None, groups=GROUPS, wave=32, **options):
     args = args or [np.arange(64 * GROUPS, dtype=np.uint32), np.zeros(64 * GROUPS, np.uint32)]
-    return compare_launches(kernel_of(text), groups, 64, args, **options)
+    return compare_launches(kernel_of(text, wave), groups, 64, args, **options)
 
 
 @pytest.fixture
@@ -222,43 +223,39 @@ def test_fused_code(body, hot):
         both(LOAD + loop(body, 40) + STORE, groups=6, allow_lds_overrun=allow_lds_overrun)
 
 
-def random_loop(seed):
+def random_loop(seed, wave):
     """Vector and scalar instructions among changes of EXEC, and branches on which waves part."""
     chooser, lines = random.Random(seed), []
     forms = [
         *["v_add_nc_u32 V, V, V", "v_mul_lo_u32 V, V, S", "v_mov_b32 V, S", "v_alignbit_b32 V, V, V, 7"] * 2,
-        *[
-            "v_add_co_u32 V, S, V, V",
-            "v_cndmask_b32 V, V, V, S",
-            "v_cmp_lt_u32 S, V, V",
-            "v_fma_f32 V, V, V, V",
-        ],
-        *[
-            "s_add_co_u32 S, S, S",
-            "s_cselect_b32 S, S, S",
-            "s_xor_b32 S, S, exec_lo",
-            "v_readlane_b32 S, V, 3",
-        ],
-        *["s_mov_b32 exec_lo, S", "s_mov_b32 exec_lo, -1", "s_or_saveexec_b32 S, S", "v_cmpx_ge_u32 V, V"],
-        *["ds_store_b32 v1, V", "ds_load_b32 V, v1", "v_mov_b32_dpp V, V row_shl:1", "s_nop 0"],
+        *["v_add_co_u32 V, M, V, V", "v_cndmask_b32 V, V, V, M", "v_cmp_lt_u32 M, V, V"] * 2,
+        *["s_add_co_u32 S, S, S", "s_cselect_b32 S, S, S", "s_xor_bW M, M, E", "v_readlane_b32 S, V, 3"],
+        *["s_mov_bW E, M", "s_mov_bW E, -1", "s_or_saveexec_bW M, M", "v_cmpx_ge_u32 V, V", "s_nop 0"],
+        *["ds_store_b32 v1, V", "ds_load_b32 V, v1", "v_mov_b32_dpp V, V row_shl:1", "v_fma_f32 V, V, V, V"],
     ]
-    choices = {"V": ["v3", "v4", "v5", "v6"], "S": ["s9", "s10", "vcc_lo"]}
+    choices = {"V": ["v3", "v4", "v5", "v6"], "S": ["s9", "s10", "s11", "vcc_lo"], "W": [str(wave)]}
+    choices["M"], choices["E"] = (
+        (["s10", "vcc_lo"], ["exec_lo"]) if wave == 32 else (["s[10:11]", "vcc"], ["exec"])
+    )
     for block in range(4):
         lines += [f"s_cbranch_{chooser.choice(['scc1', 'vccz', 'execz'])} after{block}"] * chooser.randint(
             0, 1
         )
         lines += [*chooser.choices(forms, k=6), f"after{block}:"]
-    body = re.sub("[VS]", lambda found: chooser.choice(choices[found[0]]), "\n".join(lines))
+    body = re.sub("[VSMEW]", lambda found: chooser.choice(choices[found[0]]), "\n".join(lines))
     start = "".join(f"v_mul_lo_u32 v{n}, v2, {0x1234567 * n | 1}\n" for n in range(3, 7))
+    start += "v_readlane_b32 s9, v3, 5\nv_readlane_b32 s10, v4, 6\nv_readlane_b32 s11, v5, 7\n"
     kept = "".join(
         f"v_xad_u32 v3, v3, v2, {name}\n" for name in chooser.sample(choices["V"] + choices["S"], 3)
     )
-    return f"{start}v_readlane_b32 s9, v3, 5\n{loop(body, 12)}s_mov_b32 exec_lo, -1\n{kept}{STORE}"
+    return f"{start}{loop(body, 12)}s_mov_b{wave} {choices['E'][0]}, -1\n{kept}{STORE}"
 
 
-@pytest.mark.parametrize("seed", sampled(range(24), 12))
+@pytest.mark.parametrize("seed", sampled(range(24), 11))
 def test_random_loops(seed, hot):
-    assert not any("in step" in each for each in both(random_loop(seed), groups=6)[0].fallbacks)
+    wave = 32 << seed % 2
+    run, _ = both(random_loop(seed, wave), groups=6, wave=wave)
+    assert not any("in step" in each for each in run.fallbacks)
 
 
 @pytest.mark.parametrize("processor", ["gfx950", "gfx1201"])
