@@ -24,9 +24,7 @@ class Target:
     name: str
     aliases: tuple[str, ...]
     base: str | None  # The target that this one is derived from.
-    tinygrad: (
-        str  # Its lists, apart by spaces. Only the first gives opcodes; the rest lend operands and text.
-    )
+    tinygrad: str  # Its lists. Only the first gives opcodes; the rest lend operands and text.
     family: str
     waves: tuple[int, ...]  # The default first.
     processor: str  # LLVM's -mcpu.

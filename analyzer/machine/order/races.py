@@ -59,9 +59,7 @@ class Races:
     def __init__(self, guidance: Guidance, clock: Clock, flags: Flags, events: Events) -> None:
         self._guidance, self._clock, self._flags, self._events = guidance, clock, flags, events
         self._is_atomic = np.zeros(len(guidance.queue_of["lds"]), np.bool_)
-        self._arrivals: list[
-            int
-        ] = []  # The times of the atomics of instructions that may also store plainly.
+        self._arrivals: list[int] = []  # The times of atomics by instructions that also store plainly.
         self._is_safe = {space: np.zeros_like(self._is_atomic) for space in guidance.queue_of}
         for position, space in guidance.safe_atomics:
             self._is_safe[space][position] = True
