@@ -2,6 +2,7 @@
 
 import pytest
 
+from analyzer import load_kernel
 from tests.batch.support import check
 from tests.check.support import kernel, lines_found, random_program, reached, successors
 
@@ -55,6 +56,29 @@ def test_the_descriptor_says_what_is_defined(register, lines):
     assert lines_found(DESCRIBED.format(register), RULES) == lines
 
 
+WITHOUT_SCRATCH = """.amdgcn_target "amdgcn-amd-amdhsa--gfx90a"
+k:
+    s_add_u32 {}
+    s_endpgm
+.amdhsa_kernel k
+    .amdhsa_user_sgpr_private_segment_buffer 1
+    .amdhsa_private_segment_fixed_size {}
+    .amdhsa_next_free_vgpr 4
+    .amdhsa_next_free_sgpr 24
+    .amdhsa_accum_offset 4
+.end_amdhsa_kernel
+"""
+
+
+@pytest.mark.parametrize(
+    ("operands", "size", "count"),
+    [("s0, s0, s5", 0, 0), ("s0, s0, s5", 16, 1), ("s0, s0, s6", 0, 1), ("s9, s0, s5", 0, 1)],
+)
+def test_only_an_idle_scratch_buffer_may_take_an_offset_that_is_not_given(operands, size, count, tmp_path):
+    (tmp_path / "k.s").write_text(WITHOUT_SCRATCH.format(operands, size))
+    assert len(load_kernel(tmp_path / "k.s").check(select=RULES)) == count
+
+
 def test_arms_under_exec_may_each_write_their_lanes():
     text = """v_cmp_gt_u32 vcc, 7, v0
         s_and_saveexec_b64 s[20:21], vcc
@@ -105,7 +129,7 @@ SHADER = "// isa: rdna3\n{}\nv_add_f32 v4, v1, s20\ns_endpgm\n"
 
 
 @pytest.mark.parametrize(
-    ("comment", "options", "status"),
+    ("comment", "options", "count"),
     [
         ("", [], 1),
         ("", ["--inputs", "v[0:1],s20"], 0),
@@ -119,9 +143,9 @@ SHADER = "// isa: rdna3\n{}\nv_add_f32 v4, v1, s20\ns_endpgm\n"
         ("// inputs: v[3:1]", [], 2),
     ],
 )
-def test_a_user_names_a_shaders_inputs(comment, options, status, tmp_path):
+def test_a_user_names_a_shaders_inputs(comment, options, count, tmp_path):
     (tmp_path / "k.s").write_text(SHADER.format(comment))
-    assert check(tmp_path / "k.s", *options).exit_code == status
+    assert check(tmp_path / "k.s", *options).exit_code == count
 
 
 @pytest.mark.parametrize(("comment", "lines"), [("", []), ("// inputs: v1", [3])])

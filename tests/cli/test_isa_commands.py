@@ -94,7 +94,7 @@ def test_query_formats_and_statuses():
         (("query", "writes_scc(I)", "--isa", "rnda4"), "did you mean"),
         (("query", "writes_scc(I)", "--rules", "absent.dl"), "absent.dl: cannot read"),
         (("why", "writes_scc(I), reads_scc(I)"), "atom"),
-        (("show", "v_ad_f32"), "did you mean v_add_f32"),
+        (("show", "v_addd_f32"), "did you mean v_add_f32"),
         (("classify", "s_halve_u32", "--semantics", SEMANTICS), "needs forms"),
         (("xml", "s_nop", "-o", "absent/out.xml"), "cannot write"),
     ],

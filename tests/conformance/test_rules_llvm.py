@@ -15,7 +15,7 @@ FORKS = "s_cbranch_?_fork s_cbranch_join"
 
 # LLVM's column: the query that should give the same (I, F), and the mnemonics that differ, with the reason.
 NO_DATA = {
-    "s_wakeup s_waitcnt_*cnt s_wait_asynccnt s_wait_tensorcnt tensor_stop": "they move no data",
+    "s_wakeup s_waitcnt_*cnt s_wait_asynccnt s_wait_tensorcnt": "they move no data",
     "s_*prefetch_data* s_prefetch_inst* *_prefetch_b8": "a prefetch changes no value",
 }
 COMPARISONS = {
@@ -36,7 +36,7 @@ COMPARISONS = {
     ),
     "may_store": (
         'variant_stores(V, _), variant(V, I), variant_form(V, F), variant_flavour(V, "")',
-        NO_DATA,
+        {**NO_DATA, "tensor_stop": "it only ends transfers"},
     ),
     "is_branch is_call": (
         "is_branch(I)",
