@@ -129,7 +129,7 @@ SHADER = "// isa: rdna3\n{}\nv_add_f32 v4, v1, s20\ns_endpgm\n"
 
 
 @pytest.mark.parametrize(
-    ("comment", "options", "count"),
+    ("comment", "options", "status"),
     [
         ("", [], 1),
         ("", ["--inputs", "v[0:1],s20"], 0),
@@ -143,9 +143,9 @@ SHADER = "// isa: rdna3\n{}\nv_add_f32 v4, v1, s20\ns_endpgm\n"
         ("// inputs: v[3:1]", [], 2),
     ],
 )
-def test_a_user_names_a_shaders_inputs(comment, options, count, tmp_path):
+def test_a_user_names_a_shaders_inputs(comment, options, status, tmp_path):
     (tmp_path / "k.s").write_text(SHADER.format(comment))
-    assert check(tmp_path / "k.s", *options).exit_code == count
+    assert check(tmp_path / "k.s", *options).exit_code == status
 
 
 @pytest.mark.parametrize(("comment", "lines"), [("", []), ("// inputs: v1", [3])])
