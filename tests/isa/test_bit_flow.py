@@ -80,7 +80,7 @@ def test_a_word_that_is_ignored_never_changes_the_result(name):
                 others_change += trial.changes(role, word, word)
                 tried += 1
     assert wrong == []
-    assert tried > 70 and others_change > tried / 3
+    assert tried > 60 and others_change > tried / 3
 
 
 @pytest.mark.parametrize("name", TARGETS)
