@@ -70,6 +70,7 @@ def launch(
     shuffle: int | None = None,
     poison: bool = False,
     monitor: Monitor | None = None,
+    scheduling: Callable[..., Scheduler] = Scheduler,
 ) -> Run:
     """Run `grid` workgroups of `block` work-items. Arrays in `args` are updated in place.
 
@@ -126,7 +127,7 @@ def launch(
         watch.start(module, shape, memory)
 
     _keep_freed_arrays()
-    make = Scheduler if shuffle is None else partial(ShuffledScheduler, seed=int(shuffle))
+    make = scheduling if shuffle is None else partial(ShuffledScheduler, seed=int(shuffle))
     scheduler = make(program, memory, shape.describe, max_steps=max_steps)
     scheduler.on_turn = progress and partial(progress, 0)
     size, started, instructions = _batch_size(shape, memory, module, bool(monitor)), 0, 0
