@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from itertools import islice
 from typing import TYPE_CHECKING, Literal, TypedDict, Unpack, overload
 
 from analyzer.asm.abi import triton
@@ -17,12 +18,16 @@ from analyzer.support.signatures import checked
 # The methods import what they run: networkx and NumPy take longer to load than most files take to read.
 if TYPE_CHECKING:
     from analyzer.check import Finding
+    from analyzer.compare import Comparison
     from analyzer.isa.semantics import Semantics
     from analyzer.machine import Run
     from analyzer.machine.launching.geometry import Extent
     from analyzer.machine.launching.matching import Given
     from analyzer.machine.launching.watchers import Watcher
     from analyzer.sanitize import SanitizedRun
+
+COMPARISON_TESTS = 24
+COMPARISON_SECONDS = 20.0
 
 __all__ = ["Kernel", "load_kernel", "load_kernels"]
 
@@ -166,6 +171,61 @@ class Kernel(Code):
             monitor=sanitizer,
         )
         return sanitizer.finish(run) if sanitizer else run
+
+    def compare(
+        self,
+        other: Kernel,
+        grid: Extent | None = None,
+        block: Extent | None = None,
+        args: Given = (),
+        *,
+        work_items: Extent | None = None,
+        workgroups: Iterable[Extent] | None = None,
+        lds: int = 0,
+        stack: int | None = None,
+        max_steps: int = MAX_STEPS,
+        allow_lds_overrun: bool = False,
+        keep: int | str | Iterable[int | str] = (),
+        regroup: bool = False,
+        tolerance: float | None = None,
+        tests: int = COMPARISON_TESTS,
+        seed: int = 0,
+        timeout: float = COMPARISON_SECONDS,
+    ) -> Comparison:
+        """Whether both kernels leave the same in their buffers in this launch, whatever those held before.
+
+        The launch is given as for `launch`, but no array is changed. `keep` has the numbers or names of the
+        buffers that stay as given, such as those of indexes. `regroup` lets sums of floats be added in any
+        order, and `tolerance` lets tests pass floats that are only close. Without a proof, `tests` more
+        inputs are drawn from `seed`. `timeout` bounds the work of Z3.
+        """
+        from analyzer.compare.comparison import compare
+
+        if not isinstance(other, Code):
+            raise InputError(f"compare needs another kernel, as load_kernel gives it, not {other!r:.60}")
+        options = {
+            "grid": grid,
+            "block": block,
+            "work_items": work_items,
+            "workgroups": list(islice(workgroups, 2**21)) if isinstance(workgroups, Iterator) else workgroups,
+            "lds": lds,
+            "stack": stack,
+            "max_steps": max_steps,
+            "allow_lds_overrun": allow_lds_overrun,
+        }
+        keep = keep if isinstance(keep, Iterable) and not isinstance(keep, str) else [keep]
+        return compare(
+            self,
+            other,
+            args,
+            options,
+            keep=keep,
+            regroup=regroup,
+            tolerance=tolerance,
+            tests=tests,
+            seed=seed,
+            timeout=timeout,
+        )
 
 
 @checked

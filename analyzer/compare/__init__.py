@@ -1,1 +1,8 @@
-"""Compares two kernels, for one launch shape and all contents of their buffers."""
+"""Whether two kernels compute the same, for all contents of their buffers.
+
+See docs/reference/comparing.md.
+"""
+
+from analyzer.compare.results import Comparison, Witness
+
+__all__ = ["Comparison", "Witness"]

@@ -1,0 +1,71 @@
+"""Runs kernels on symbols, once nothing stands in the way of trusting such a run."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from analyzer.asm.code import Code
+from analyzer.check import Finding, check_kernel
+from analyzer.compare.proving.laws import laws_of
+from analyzer.compare.proving.pairs import Pairs
+from analyzer.compare.running.run import run_on_symbols
+from analyzer.compare.testing.inputs import Inputs
+from analyzer.compare.values.algebra import Algebra
+from analyzer.knowledge.folders import Knowledge
+from analyzer.machine.runtime.arrays import Value
+from analyzer.prove.solver import Undecided
+from analyzer.sanitize import SanitizedRun
+
+
+class Unclean(Undecided):
+    """A kernel has faults, so what the interpreter computes need not be what a GPU does."""
+
+    def __init__(self, judge: str, findings: Sequence[Finding]) -> None:
+        super().__init__(f"{findings[0].file} is not clean under {judge}")
+        self.findings = tuple(findings)
+
+
+def require_clean(
+    judge: str, findings: Iterable[Finding], least: Sequence[str] = ("error", "warning")
+) -> None:
+    if faults := [each for each in findings if each.severity in least]:
+        raise Unclean(judge, faults)
+
+
+class Proof:
+    """The values of any number of runs over the same inputs."""
+
+    def __init__(
+        self, knowledge: Knowledge, inputs: Inputs, options: Mapping[str, Any], regroups: bool = False
+    ) -> None:
+        self._laws, self._inputs, self._regroups = laws_of(knowledge), inputs, regroups
+        self._options = {**options, "args": inputs.arguments(inputs.given)}
+        self.algebra = Algebra(self._laws.commutes)
+        self.has_regrouped = False
+
+    def results(self, kernel: Code, sanitized: SanitizedRun) -> Value:
+        """The words of all the buffers after a launch. `sanitized` is a run of it on any inputs."""
+        require_clean("the sanitizer", sanitized.findings)
+        # The interpreter has no pipeline, so no run shows these.
+        require_clean("the checks", check_kernel(kernel, select="hazard", strict=False), ["error"])
+        rows = sanitized.database.rows
+        doubtful = {int(row[column]) for row in rows("meeting") for column in (2, 4)}
+        doubtful |= {int(position) for position, _ in rows("observes")}
+        inputs = self._inputs
+        run = run_on_symbols(
+            kernel, self.algebra, self._options, inputs.given, inputs.kept, doubtful, self._regroups
+        )
+        if run.has_conditions:
+            # The sanitizer saw only the paths of one input.
+            ids = ["wait-missing", *["barrier-early"] * run.needs_barriers]
+            require_clean(
+                "the checks", check_kernel(kernel, select=ids, strict=False), ["error", "note"][: len(ids)]
+            )
+        self.has_regrouped |= run.has_regrouped
+        return np.concatenate([np.empty(0, np.int64), *run.words])
+
+    def pairs(self, left: Value, right: Value, seconds: float) -> Pairs:
+        return Pairs(self.algebra.graph, self._laws, left, right, self._regroups, seconds)

@@ -1,0 +1,1 @@
+"""Runs two kernels on the same plain inputs, and explains a difference."""

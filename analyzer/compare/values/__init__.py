@@ -1,0 +1,1 @@
+"""Arrays of value numbers, and what each operation of a term does to them."""
