@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 
 from analyzer.asm.code import Code
-from analyzer.check import Finding, check_kernel
+from analyzer.check import CheckOptions, Finding, check_kernel
+from analyzer.check.mending import ORDERING, ORDERING_LOADS, analyse_for_mending
 from analyzer.compare.proving.laws import laws_of
 from analyzer.compare.proving.pairs import Pairs
 from analyzer.compare.running.run import run_on_symbols
@@ -60,10 +61,12 @@ class Proof:
         )
         if run.has_conditions:
             # The sanitizer saw only the paths of one input.
-            ids = ["wait-missing", *["barrier-early"] * run.needs_barriers]
-            require_clean(
-                "the checks", check_kernel(kernel, select=ids, strict=False), ["error", "note"][: len(ids)]
-            )
+            require_clean("the checks", check_kernel(kernel, select="wait-missing", strict=False), ["error"])
+        if run.needs_barriers:
+            database = analyse_for_mending(kernel, CheckOptions(), [ORDERING, ORDERING_LOADS]).database
+            for (position,) in sorted(database.rows("early_barrier"))[:1]:
+                cause = "waves share memory under conditions on the data, and an access may be outstanding at this barrier"
+                raise Undecided(f"{kernel.module.instructions[int(position)].location}: {cause}")
         self.has_regrouped |= run.has_regrouped
         return np.concatenate([np.empty(0, np.int64), *run.words])
 

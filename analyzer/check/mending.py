@@ -1,0 +1,22 @@
+"""The checks together with the rules of `rules/repair/`, which say what would mend a file."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from analyzer.asm.code import Code
+from analyzer.check.checker import Analysis
+from analyzer.check.run import CheckOptions
+
+# Not ids of checks. They turn on the waits that order memory, and of those the ones for loads.
+ORDERING, ORDERING_LOADS = "ordering", "ordering loads"
+
+
+def mending_options(kernel: Code, options: CheckOptions) -> CheckOptions:
+    return options._replace(rules=[*kernel.knowledge.files("rules/repair/*.dl"), *options.rules])
+
+
+def analyse_for_mending(kernel: Code, options: CheckOptions, enabled: Iterable[str]) -> Analysis:
+    """It takes the safe side of disputed hazards."""
+    checker = mending_options(kernel, options).checker(kernel)
+    return checker.analyse(kernel, enabled, strict=True, notes=False)

@@ -1,0 +1,169 @@
+"""From the rules' rows to the fewest waits and nops.
+
+Each finding has a repair, but one repair often serves the next too. Those that seem to be served are left
+out, and the checks are then run again, so a wrong guess here costs only another round.
+"""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+from analyzer.check import Finding
+from analyzer.check.checker import Analysis
+from analyzer.repair import spelling
+
+WAIT_RULES = ("wait-missing", "lds-race")
+_LOOK_BACK = 200  # Waits.
+
+
+@dataclass
+class Need:
+    """What must come just before the instruction at `position`.
+
+    `findings` has the places of those that it mends.
+    """
+
+    position: int
+    counts: dict[str, int] = field(default_factory=dict)
+    states: int = 0
+    others: list[str] = field(default_factory=list)
+    findings: set[int] = field(default_factory=set)
+    is_served: bool = False
+
+    def absorb(self, other: Need) -> None:
+        for counter, count in other.counts.items():
+            self.counts[counter] = min(count, self.counts.get(counter, count))
+        self.states = max(self.states, other.states)
+        self.others = spelling.merged_fields([*self.others, *other.others])
+        self.findings |= other.findings
+
+
+@dataclass
+class _Wait:
+    position: int
+    counter: str
+    count: int
+    causes: set[tuple[int, str]] = field(default_factory=set)  # Each with its queue.
+    findings: set[int] = field(default_factory=set)
+
+
+class Needs:
+    def __init__(self, analysis: Analysis, findings: Iterable[Finding]) -> None:
+        self._database, self._flow = analysis.database, analysis.facts.flow
+        self._size = len(analysis.facts.module.instructions)
+        self._findings = list(findings)
+
+    def rows(self, name: str) -> Collection[Any]:
+        return self._database.rows(name)
+
+    @cached_property
+    def _spans(self) -> dict[int, range]:
+        return {block: range(enter, leave + 1) for block, enter, leave in self.rows("dominator_span")}
+
+    def _dominates(self, first: int, second: int) -> bool:
+        above, below = (self._spans.get(self._flow.block_of[each], range(0)) for each in (first, second))
+        return first <= second if above is below else below.start in above
+
+    def waits(self, cautious: Collection[str]) -> Iterator[Need]:
+        """One for each position and counter.
+
+        `cautious` names the kernels that also get the waits that order memory.
+        """
+        found = {each.position for each in self._findings if each.rule in WAIT_RULES}
+        rows = [row for row in self.rows("mending_wait") if row[0] in found]
+        rows += [
+            (-1, *row) for name, *row in (self.rows("cautious_wait") if cautious else ()) if name in cautious
+        ]
+        waits: dict[tuple[int, str], _Wait] = {}
+        for finding, position, counter, count, issue, queue in sorted(rows):
+            wait = waits.setdefault((position, counter), _Wait(position, counter, count))
+            wait.count = min(wait.count, count)
+            wait.causes.add((issue, queue))
+            wait.findings.add(position if finding < 0 else finding)
+        kept: dict[str, list[_Wait]] = defaultdict(list)
+        # What a loop carries round may be served by a wait further down, so those are judged last.
+        for wait in sorted(
+            waits.values(), key=lambda each: (max(each.causes)[0] >= each.position, each.position)
+        ):
+            others = kept[wait.counter]
+            is_served = all(self._is_served(cause, wait.position, others) for cause in wait.causes)
+            if not is_served:
+                others.insert(bisect_right(others, wait.position, key=lambda each: each.position), wait)
+            yield Need(wait.position, {wait.counter: wait.count}, findings=wait.findings, is_served=is_served)
+
+    def _is_served(self, cause: tuple[int, str], position: int, waits: list[_Wait]) -> bool:
+        issue, queue = cause
+        after, before = (
+            bisect_right(waits, each, key=lambda wait: wait.position) for each in (issue, position)
+        )
+        ahead = waits[max(after if issue < position else 0, before - _LOOK_BACK) : before]
+        behind = waits[after : after + _LOOK_BACK] if issue >= position else []
+        loop = self._loop_start(position, issue) if issue >= position else 0
+        passed = [
+            each for each in ahead if each.position >= loop and self._dominates(each.position, position)
+        ]
+        passed += [
+            each for each in behind if self._flow.block_of[each.position] == self._flow.block_of[issue]
+        ]
+
+        def age(other: int, wait: _Wait) -> int:
+            return (wait.position - other - 1) % self._size
+
+        return any(
+            not wait.count
+            or any(own == queue and age(other, wait) <= age(issue, wait) for other, own in wait.causes)
+            for wait in passed
+        )
+
+    @cached_property
+    def _loops(self) -> tuple[dict[int, int], dict[int, int]]:
+        return dict(self.rows("in_loop")), dict(self.rows("loop_parent"))
+
+    def _loop_start(self, *positions: int) -> int:
+        """Of the innermost loop that has them all."""
+        innermost, parents = self._loops
+        nests = []
+        for position in positions:
+            nests.append(nest := [innermost.get(self._flow.block_of[position])])
+            while nest[-1] is not None:
+                nest.append(parents.get(nest[-1]))
+        header = next(each for each in nests[0] if all(each in nest for nest in nests))
+        return 0 if header is None else self._flow.blocks[header].first
+
+    def delays(self) -> Iterator[Need]:
+        """For hazards. What is put in for one gives wait states to the next as well."""
+        causes: dict[int, list[int]] = defaultdict(list)
+        for rule, _, position, cause, *_ in self.rows("finding"):
+            if rule == "hazard":
+                causes[position].append(cause)
+        kept: list[Need] = []
+        for finding in (each for each in self._findings if each.rule == "hazard" and each.repair):
+            position, latest = finding.position, max(causes[finding.position])
+            first = (
+                latest if latest < position else self._flow.blocks[self._flow.block_of[position]].first - 1
+            )
+            between = kept[bisect_right(kept, first, key=lambda each: each.position) :][-_LOOK_BACK:]
+            between = [each for each in between if self._dominates(each.position, position)]
+            states = sum(spelling.nop_states(text) or 0 for text in finding.repair)
+            others = [text for text in finding.repair if not spelling.nop_states(text)]
+            need = Need(
+                position, others=[text for text in others if not any(_covers(each, text) for each in between)]
+            )
+            need.states = max(states - sum(each.states + len(each.others) for each in (*between, need)), 0)
+            need.others, need.findings = spelling.merged_fields(need.others), {position}
+            if need.states or need.others:
+                kept.append(need)
+            yield (
+                need
+                if need.states or need.others
+                else Need(position, states=states, others=others, is_served=True)
+            )
+
+
+def _covers(need: Need, statement: str) -> bool:
+    return spelling.merged_fields([*need.others, statement]) == need.others
