@@ -62,7 +62,8 @@ class _Comparer:
         self._kernels, self._inputs, self._options = kernels, inputs, options
         self._regroups, self._tolerance = regroups, tolerance
         self._trials = Trials(kernels, inputs, options, tolerance, regroups)
-        self._reason, self._has_regrouped = "", False
+        self._reason = ""
+        self._premises: tuple[str, ...] = ()
         self._findings: tuple[Finding, ...] = ()
 
     def decide(self, tests: int, seed: int, seconds: float) -> Comparison:
@@ -71,7 +72,7 @@ class _Comparer:
             findings = self._findings or tuple(each for run in trials.sanitized for each in run.findings)
             return Comparison("different", witness, "", self._licences(), kept, trials.count, findings)
         if not self._reason:
-            return Comparison("proved", None, "", (REGROUPED_SUMS,) * self._has_regrouped, kept, trials.count)
+            return Comparison("proved", None, "", self._premises, kept, trials.count)
         if trials.skipped:
             self._reason += (
                 f"; {counted(trials.skipped, 'test')} could not be used, since the kernels faulted or ran on"
@@ -96,7 +97,12 @@ class _Comparer:
                     # With a licence, an extreme input would show only that rounding differs.
                     if not (self._licences() and trials.needed_slack):
                         yield trials.run(inputs.changed(inputs.given, changes))
-            self._reason, self._has_regrouped = pairs.doubt, pairs.has_regrouped or proof.has_regrouped
+            has_regrouped = pairs.has_regrouped or proof.has_regrouped
+            self._reason = pairs.doubt
+            self._premises = (REGROUPED_SUMS,) * has_regrouped + ("waivers",) * proof.has_waivers
+            if proof.has_floats and not has_regrouped:
+                # The laws take one NaN to be as good as another, but a kernel may go on to use its bits.
+                yield trials.run(inputs.nans(seed))
         except Undecided as undecided:
             self._reason = str(undecided)
             self._findings = undecided.findings if isinstance(undecided, Unclean) else ()

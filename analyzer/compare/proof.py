@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
 from analyzer.asm.code import Code
-from analyzer.check import CheckOptions, Finding, check_kernel
+from analyzer.check import CheckOptions, Finding
 from analyzer.check.mending import ORDERING, ORDERING_LOADS, analyse_for_mending
+from analyzer.check.run import Outcome, examine
 from analyzer.compare.proving.laws import laws_of
 from analyzer.compare.proving.pairs import Pairs
 from analyzer.compare.running.run import run_on_symbols
@@ -18,7 +19,9 @@ from analyzer.compare.values.algebra import Algebra
 from analyzer.knowledge.folders import Knowledge
 from analyzer.machine.runtime.arrays import Value
 from analyzer.prove.solver import Undecided
-from analyzer.sanitize import SanitizedRun
+
+# The interpreter has no pipeline, and gives a wave all the registers that it names. So no run shows these.
+_UNSEEN_FAULTS = ("hazard", "descriptor-mismatch")
 
 
 class Unclean(Undecided):
@@ -27,13 +30,6 @@ class Unclean(Undecided):
     def __init__(self, judge: str, findings: Sequence[Finding]) -> None:
         super().__init__(f"{findings[0].file} is not clean under {judge}")
         self.findings = tuple(findings)
-
-
-def require_clean(
-    judge: str, findings: Iterable[Finding], least: Sequence[str] = ("error", "warning")
-) -> None:
-    if faults := [each for each in findings if each.severity in least]:
-        raise Unclean(judge, faults)
 
 
 class Proof:
@@ -45,14 +41,22 @@ class Proof:
         self._laws, self._inputs, self._regroups = laws_of(knowledge), inputs, regroups
         self._options = {**options, "args": inputs.arguments(inputs.given)}
         self.algebra = Algebra(self._laws.commutes)
-        self.has_regrouped = False
+        self.has_regrouped = self.has_waivers = False
 
-    def results(self, kernel: Code, sanitized: SanitizedRun) -> Value:
-        """The words of all the buffers after a launch. `sanitized` is a run of it on any inputs."""
-        require_clean("the sanitizer", sanitized.findings)
-        # The interpreter has no pipeline, so no run shows these.
-        require_clean("the checks", check_kernel(kernel, select="hazard", strict=False), ["error"])
-        rows = sanitized.database.rows
+    @property
+    def has_floats(self) -> bool:
+        return any(head.mode for head in self.algebra.graph.heads)
+
+    def _require_clean(self, judge: str, outcome: Outcome) -> None:
+        if faults := [each for each in outcome.findings if each.severity != "note"]:
+            raise Unclean(judge, faults)
+        self.has_waivers |= bool(outcome.waived)
+
+    def results(self, kernel: Code, sanitized: Outcome) -> Value:
+        """The words of all the buffers after a launch. `sanitized` is of a run of it on any inputs."""
+        self._require_clean("the sanitizer", sanitized)
+        self._require_clean("the checks", examine(kernel, CheckOptions(select=_UNSEEN_FAULTS)))
+        rows = sanitized.analysis.database.rows
         doubtful = {int(row[column]) for row in rows("meeting") for column in (2, 4)}
         doubtful |= {int(position) for position, _ in rows("observes")}
         inputs = self._inputs
@@ -61,7 +65,7 @@ class Proof:
         )
         if run.has_conditions:
             # The sanitizer saw only the paths of one input.
-            require_clean("the checks", check_kernel(kernel, select="wait-missing", strict=False), ["error"])
+            self._require_clean("the checks", examine(kernel, CheckOptions(select=["wait-missing"])))
         if run.needs_barriers:
             database = analyse_for_mending(kernel, CheckOptions(), [ORDERING, ORDERING_LOADS]).database
             for (position,) in sorted(database.rows("early_barrier"))[:1]:

@@ -112,6 +112,16 @@ class Inputs:
                     bits[:] = samples.elements(random, own, 8 * bits.itemsize, format, len(bits), literals)
             yield contents
 
+    def nans(self, seed: int) -> Contents:
+        """Each with a payload of its own. In an array of integers, each word is one in every width."""
+        random, contents = np.random.default_rng(seed), [each.copy() for each in self.given]
+        for buffer, array in enumerate(contents):
+            if buffer not in self.kept:
+                data = patterns(array).view(np.uint8)
+                data[:] = random.integers(256, size=len(data), dtype=np.uint8)
+                data |= np.resize(np.array([0xC0, 0x7F, 0xF8, 0x7F], np.uint8), len(data))
+        return contents
+
 
 def _literals(kernels: Sequence[Code]) -> list[int]:
     """Those that only one of the kernels has come first."""

@@ -9,11 +9,12 @@ from typing import Any
 import numpy as np
 
 from analyzer.asm.code import Code
+from analyzer.check.run import Outcome
 from analyzer.compare.results import Witness
 from analyzer.compare.testing.inputs import Contents, Inputs, float_format, patterns
 from analyzer.compare.testing.parting import parting_instructions
 from analyzer.errors import LimitError
-from analyzer.machine import Run, RunError, UnsupportedError, launch
+from analyzer.machine import RunError, UnsupportedError, launch
 from analyzer.machine.launching.watchers import Watcher
 from analyzer.machine.runtime.arrays import Value
 from analyzer.sanitize import SanitizedRun
@@ -41,20 +42,22 @@ class Trials:
         self._tolerance, self._regroups = tolerance, regroups
         self.count = self.skipped = 0
         self.needed_slack = False
-        self.sanitized: list[SanitizedRun] = []
+        self.sanitized: list[Outcome] = []
+        self._longest = 0  # The instructions of an average wave, on the given inputs.
 
     def _run(
-        self, kernel: Code, contents: Contents, sanitize: bool, options: Mapping[str, Any]
+        self, kernel: Code, given: Contents, sanitize: bool, options: Mapping[str, Any]
     ) -> Contents | RunError:
-        contents, options = [each.copy() for each in contents], {**self._options, **options}
+        contents, options = [each.copy() for each in given], {**self._options, **options}
         late = options.pop("late_loads", False)
         monitor = sanitizer_for(kernel, (), (), (), late, sanitize) if sanitize or late else None
         try:
-            run: Run = launch(kernel, args=self._inputs.arguments(contents), monitor=monitor, **options)
-            if monitor and isinstance(run := monitor.finish(run), SanitizedRun):
-                self.sanitized.append(run)
+            run = launch(kernel, args=self._inputs.arguments(contents), monitor=monitor, **options)
+            if monitor and isinstance(monitor.finish(run), SanitizedRun):
+                self.sanitized.append(monitor.outcome)
+                self._longest = max(self._longest, run.instructions // max(run.waves, 1))
                 if monitor.has_faulted:
-                    return self._run(kernel, self._contents, False, options)
+                    return self._run(kernel, given, False, options)
         except UnsupportedError:
             raise
         except RunError as error:
@@ -66,8 +69,7 @@ class Trials:
         results = self._both(self._inputs.given, True, {})
         if all(isinstance(each, RunError) for each in results):
             raise results[0]
-        longest = max((run.instructions // max(run.waves, 1) for run in self.sanitized), default=0)
-        self._options["max_steps"] = min(self._options["max_steps"], _PATIENCE * longest + _SPARE_STEPS)
+        self._options["max_steps"] = min(self._options["max_steps"], _PATIENCE * self._longest + _SPARE_STEPS)
         return self._judged(self._inputs.given, results, {})
 
     def run(self, contents: Contents, **options: Any) -> Witness | None:
@@ -80,7 +82,6 @@ class Trials:
         return None
 
     def _both(self, contents: Contents, sanitize: bool, options: Mapping[str, Any]) -> list[Any]:
-        self._contents = contents
         return [self._run(kernel, contents, sanitize, options) for kernel in self._kernels]
 
     def _judged(self, contents: Contents, results: list[Any], options: Mapping[str, Any]) -> Witness | None:
