@@ -1,6 +1,6 @@
-"""The generator: what it emits against --compat, its speed, and a sweep of random programs.
+"""The generator: what it emits against --compat and clang, its speed, and a sweep of random programs.
 
-Run from the checkout: python -m benchmarks.conditionals [size] [speed] [sweep]
+Run from the checkout: python -m benchmarks.conditionals [size] [clang] [speed] [sweep]
 """
 
 import random
@@ -12,7 +12,10 @@ from pathlib import Path
 
 from tabulate import tabulate
 
-from analyzer.codegen import generate
+from analyzer.codegen import generate, parse_program
+from analyzer.isa.targets import find_target
+from tests.helpers.compiled_kernels import compile_kernel
+from tests.helpers.opencl_programs import as_opencl
 from benchmarks.isa import YARDSTICK, process
 from tests.codegen.support import mnemonics, try_random_program
 from tests.helpers.random_conditionals import MODES, random_case
@@ -32,6 +35,24 @@ def size():
         worse += waits["default"] > waits["compat"]
     print(tabulate([{"mode": mode, **counts} for mode, counts in totals.items()], headers="keys"))
     print(f"Of {SIZED_PROGRAMS} random programs, {worse} have more waits by default than with --compat.\n")
+
+
+def clang(first=0):
+    """Clang's delays are hints that no result depends on, so they are also counted apart."""
+    totals = {mode: Counter() for mode in (*MODES, "all")}
+    with tempfile.TemporaryDirectory() as folder:
+        for case in map(random_case, range(first, first + SIZED_PROGRAMS)):
+            (source := Path(folder, "program.cl")).write_text(as_opencl(parse_program(case.text), case.mode))
+            built = compile_kernel(source, find_target(case.target).processor, case.wave, 2, Path(folder))
+            texts = generate(case.text, case.target, case.mode, wave=case.wave), built.read_text()
+            ours, theirs = ([each for each in mnemonics(text) if each != "s_code_end"] for text in texts)
+            for total in (totals[case.mode], totals["all"]):
+                total.update(ours=len(ours), clang=len(theirs), delays=theirs.count("s_delay_alu"))
+    rows = [
+        (mode, n["ours"], n["clang"], n["ours"] / n["clang"], n["ours"] / (n["clang"] - n["delays"]))
+        for mode, n in totals.items()
+    ]
+    print(tabulate(rows, ("mode", "ours", "clang -O2", "ratio", "without s_delay_alu"), floatfmt=".2f"), "\n")
 
 
 def fifty_conditionals():
@@ -71,5 +92,5 @@ def sweep():
 
 
 if __name__ == "__main__":
-    for name in sys.argv[1:] or ("size", "speed", "sweep"):
-        {"size": size, "speed": speed, "sweep": sweep}[name]()
+    for name in sys.argv[1:] or ("size", "clang", "speed", "sweep"):
+        {"size": size, "clang": clang, "speed": speed, "sweep": sweep}[name]()

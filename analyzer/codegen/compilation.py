@@ -3,8 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from functools import partial
 
 from analyzer.codegen import steps
+from analyzer.codegen.dataflow import Dataflow
+from analyzer.codegen.layout import Layout
 from analyzer.codegen.emitter import remark
 from analyzer.codegen.frame import DEFAULT_NAME, KernelFrame
 from analyzer.codegen.integer_trees import tree_term
@@ -29,7 +33,12 @@ def generate(
 ) -> str:
     """The assembly of a kernel that runs `program`. `mode` is for the conditionals that no pragma decides."""
     program = parse_program(program) if isinstance(program, str) else program
-    frame = KernelFrame(isa, wave, program.inputs, compat, DEFAULT_NAME, overlays)
+    new_frame = partial(KernelFrame, isa, wave, program.inputs, compat, DEFAULT_NAME, overlays)
+    if not compat:
+        # Values that are shared stay in their registers for longer, and may need more than there are.
+        with suppress(LimitError):
+            return _optimised(program, new_frame(), mode_named(mode))
+    frame = new_frame()
     compiler = _Compiler(frame, mode_named(mode))
     try:
         frame.emit(compiler.program(program))
@@ -38,7 +47,18 @@ def generate(
         raise LimitError(error.cause, Location(program.name, compiler.line)) from None
 
 
+def _optimised(program: Program, frame: KernelFrame, mode: str) -> str:
+    flow = Dataflow(program, mode, {"lane": frame.lane} | {f"in{n}": each for n, each in enumerate(frame.inputs)})
+    frame.read.update(n for n, register in enumerate(frame.inputs) if register in flow.read)
+    frame.emitter.free(frame.out)
+    layout = Layout(flow, frame.emitter, frame.conditionals)
+    frame.emit(layout.code())
+    return frame.assembly(layout.result)
+
+
 class _Compiler:
+    """Statement by statement, with a register for each variable."""
+
     def __init__(self, frame: KernelFrame, mode: str) -> None:
         self.frame = frame
         self.mode = mode

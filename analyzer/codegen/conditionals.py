@@ -30,10 +30,52 @@ class Conditionals:
         self, truth: Step, label: str, then: Body, otherwise: Body | None, mode: str
     ) -> Iterator[str]:
         """`truth` is a mask, or in branch mode it may be a scalar comparison."""
-        base = f"{re.sub(r'[^A-Za-z0-9_]+', '_', label)}_{next(self._serials)}"
+        base = self._unique(label)
         if mode == "branch":
             return self._jumping(truth, base, then, otherwise)
         return self._masking(truth, base, then, otherwise, skips=mode == "branch-and-exec")
+
+    def _unique(self, label: str) -> str:
+        return f"{re.sub(r'[^A-Za-z0-9_]+', '_', label)}_{next(self._serials)}"
+
+    def shortest(
+        self,
+        test: str,
+        label: str,
+        then: Iterable[str],
+        otherwise: Iterable[str] | None,
+        mode: str,
+        is_inverted: bool,
+        is_restored_next: bool,
+    ) -> Iterator[str]:
+        """For arms that are known to leave EXEC as they found it. `test` is the register of the condition.
+
+        With `is_inverted`, `then` is for where that fails. If EXEC `is_restored_next`, it need not be here.
+        """
+        emitter, emit, base = self._emitter, self._emit, self._unique(label)
+        if mode == "branch":
+            other, end = f"ConditionalFalse_{base}", f"ConditionalBottom_{base}"
+            skip = ("scc0", "scc1") if test == "scc" else ("vccz", "vccnz")
+            yield from (f"{LOCK} Branch", emit(f"s_cbranch_{skip[is_inverted]}", other), *then)
+            yield from (emit("s_branch", end), f"{other}:", *otherwise) if otherwise else [f"{other}:"]
+            yield from (f"{end}:", UNLOCK)
+            return
+        other, end = f"ELSE_Conditional_EXECZ_{base}", f"EXIT_Conditional_EXECZ_{base}"
+        skips, entry_mask = mode == "branch-and-exec", emitter.allocate_mask()
+        narrow, lanes = ("s_andn1_saveexec", "false") if is_inverted else ("s_and_saveexec", "true")
+        yield f"{LOCK} EXEC"
+        yield emit(f"{narrow}_b{emitter.wave}", entry_mask, test, comment=f"keep the {lanes} lanes")
+        yield from (emit("s_cbranch_execz", other), *then, f"{other}:") if skips else then
+        if otherwise:
+            turn = emitter.exec, entry_mask, emitter.exec
+            yield emit(f"s_andn2_b{emitter.wave}", *turn, comment="keep the false lanes")
+            yield from [emit("s_cbranch_execz", end)] * skips
+            yield from otherwise
+        yield from [f"{end}:"] * skips
+        if not is_restored_next:
+            yield emit(f"s_mov_b{emitter.wave}", emitter.exec, entry_mask, comment="restore EXEC")
+        emitter.free(entry_mask)
+        yield f"{UNLOCK} EXEC"
 
     def _jumping(self, truth: Step, base: str, then: Body, otherwise: Body | None) -> Iterator[str]:
         false, bottom = f"ConditionalFalse_{base}", f"ConditionalBottom_{base}"

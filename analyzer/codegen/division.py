@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 from analyzer.terms import term as t
 from analyzer.terms.term import Op, Signature, Term
 from analyzer.trees.nodes import U32
@@ -13,14 +15,27 @@ RECIPROCAL = Signature("reciprocal_guess", (U32,), U32)
 _ZERO = t.constant(0, 32)
 
 
-def without_division(term: Term) -> Term:
-    """A quotient or remainder, in 32 bits. Both are 0 for a divisor of 0."""
+def without_division(term: Term, highest: Callable[[Term], int]) -> Term:
+    """A quotient or remainder, in 32 bits. Both are 0 for a divisor of 0. `highest` bounds a term's value."""
     is_signed, is_remainder = term.op in t.SIGNED, term.op in (Op.UREM, Op.SREM)
     dividend, divisor = (t.resize(each, 32, is_signed) for each in term.args)
-    if not is_signed:
-        return _divided(dividend, divisor)[is_remainder]
-    size = _divided(_with_sign(dividend, dividend), _with_sign(divisor, divisor))[is_remainder]
-    return _with_sign(size, dividend if is_remainder else t.binary(Op.XOR, dividend, divisor))
+    if divisor.known is not None:
+        if is_signed:
+            quotient = _signed_by_constant(dividend, t.signed_value(divisor.known, 32))
+        elif highest(dividend) < 2 * divisor.known:
+            less = _do(Op.SUB, dividend, divisor)
+            fits = t.invert(_do(Op.ULT, dividend, divisor))
+            return t.select(_do(Op.ULT, less, dividend), less, dividend) if is_remainder else t.resize(fits, 32)
+        else:
+            quotient = _by_constant(dividend, divisor.known, highest(dividend))
+        return _do(Op.SUB, dividend, _do(Op.MUL, quotient, divisor)) if is_remainder else quotient
+    method = _by_reciprocal if dividend.varying or divisor.varying else _by_subtraction
+    if is_signed:
+        size = method(_size(dividend, highest), _size(divisor, highest))[is_remainder]
+        result = _with_sign(size, dividend if is_remainder else t.binary(Op.XOR, dividend, divisor))
+    else:
+        result = method(dividend, divisor)[is_remainder]
+    return t.select(t.equals(divisor, 0), _ZERO, result)
 
 
 def _do(op: Op, left: Term, right: Term | int) -> Term:
@@ -33,23 +48,43 @@ def _with_sign(value: Term, sign: Term) -> Term:
     return _do(Op.SUB, _do(Op.XOR, value, spread), spread)
 
 
-def _divided(dividend: Term, divisor: Term) -> tuple[Term, Term]:
-    if divisor.known is not None:
-        return _by_constant(dividend, divisor.known)
-    method = _by_reciprocal if dividend.varying or divisor.varying else _by_subtraction
-    quotient, remainder = (t.select(t.equals(divisor, 0), _ZERO, each) for each in method(dividend, divisor))
-    return quotient, remainder
+def _size(value: Term, highest: Callable[[Term], int]) -> Term:
+    negated = _do(Op.SUB, _ZERO, value)
+    return t.select(_do(Op.SLT, value, negated), negated, value) if highest(value) >> 31 else value
 
 
-def _by_constant(dividend: Term, divisor: int) -> tuple[Term, Term]:
-    bits = (divisor - 1).bit_length()
-    if divisor == 1 << bits:
-        return _do(Op.LSHR, dividend, bits), _do(Op.AND, dividend, divisor - 1)
-    # Granlund and Montgomery's method. The multiplier has a 33rd bit, which the averaging stands for.
-    high = t.high_product(dividend, t.constant(((1 << bits) - divisor << 32) // divisor + 1, 32))
-    average = _do(Op.ADD, _do(Op.LSHR, _do(Op.SUB, dividend, high), 1), high)
-    quotient = _do(Op.LSHR, average, bits - 1)
-    return quotient, _do(Op.SUB, dividend, _do(Op.MUL, quotient, divisor))
+def _multiplier(divisor: int, highest: int) -> tuple[int, int]:
+    """The least m and s for which x * m >> 32 + s is x / divisor up to `highest`: Granlund and Montgomery's."""
+    shift = next(s for s in range(33) if -(1 << 32 + s) % divisor * highest < 1 << 32 + s)
+    return (1 << 32 + shift) // divisor + 1, shift
+
+
+def _by_constant(dividend: Term, divisor: int, highest: int) -> Term:
+    twos = (divisor & -divisor).bit_length() - 1
+    if divisor == 1 << twos:
+        return _do(Op.LSHR, dividend, twos)
+    multiplier, shift = _multiplier(divisor, highest)
+    high = t.high_product(dividend, t.constant(multiplier, 32))
+    if not multiplier >> 32:
+        return _do(Op.LSHR, high, shift)
+    if twos:
+        return _by_constant(_do(Op.LSHR, dividend, twos), divisor >> twos, highest >> twos)
+    # The multiplier has a 33rd bit, which the averaging stands for.
+    return _do(Op.LSHR, _do(Op.ADD, _do(Op.LSHR, _do(Op.SUB, dividend, high), 1), high), shift - 1)
+
+
+def _signed_by_constant(dividend: Term, divisor: int) -> Term:
+    """A shift rounds down, so a negative number is corrected towards zero."""
+    if (size := abs(divisor)).bit_count() == 1:
+        bits = size.bit_length() - 1
+        bias = _do(Op.LSHR, _do(Op.ASHR, dividend, 31), 32 - bits)
+        quotient = _do(Op.ASHR, _do(Op.ADD, dividend, bias), bits)
+    else:
+        multiplier, shift = _multiplier(size, 2**31)
+        high = t.high_product(dividend, t.constant(multiplier, 32), signed=True)
+        high = _do(Op.ADD, high, dividend) if multiplier >> 31 else high
+        quotient = _do(Op.ADD, _do(Op.ASHR, high, shift), _do(Op.LSHR, dividend, 31))
+    return quotient if divisor > 0 else _do(Op.SUB, _ZERO, quotient)
 
 
 def _by_reciprocal(dividend: Term, divisor: Term) -> tuple[Term, Term]:
@@ -59,9 +94,10 @@ def _by_reciprocal(dividend: Term, divisor: Term) -> tuple[Term, Term]:
     quotient = t.high_product(dividend, guess)
     remainder = _do(Op.SUB, dividend, _do(Op.MUL, quotient, divisor))
     for _ in range(2):
-        is_right = _do(Op.ULT, remainder, divisor)
-        quotient = t.select(is_right, quotient, _do(Op.ADD, quotient, 1))
-        remainder = t.select(is_right, remainder, _do(Op.SUB, remainder, divisor))
+        quotient = t.select(_do(Op.ULT, remainder, divisor), quotient, _do(Op.ADD, quotient, 1))
+        # If the remainder was right, this wraps to more than it.
+        less = _do(Op.SUB, remainder, divisor)
+        remainder = t.select(_do(Op.ULT, less, remainder), less, remainder)
     return quotient, remainder
 
 

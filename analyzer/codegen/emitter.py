@@ -6,27 +6,23 @@ from collections import Counter
 from collections.abc import Iterator
 
 from analyzer.codegen.registers import RegisterFile
+from analyzer.codegen.selection import Selector
 from analyzer.codegen.steps import Step
 from analyzer.errors import InputError, did_you_mean
+from analyzer.isa.instruction_set import Isa
 from analyzer.isa.opcodes.catalog import load_catalog
-from analyzer.isa.targets import Target
-from analyzer.knowledge.folders import Knowledge
 from analyzer.support.graphs import children_first
 from analyzer.terms.term import signed_value
 
-_INLINE = range(-16, 65)
-
 
 class Emitter:
-    def __init__(self, target: Target, knowledge: Knowledge, wave: int) -> None:
-        self.target = target
-        self.knowledge = knowledge
+    def __init__(self, isa: Isa, wave: int) -> None:
+        self.target = target = isa.target
+        self.knowledge = knowledge = isa.knowledge
         self.wave = wave
         self.exec, self.vcc = ("exec", "vcc") if wave == 64 else ("exec_lo", "vcc_lo")
         self._catalog = load_catalog(target, knowledge)
-        choices = Knowledge().table("step_instructions", ("step", "vector", "scalar", "any_first"))
-        self._templates = {row["step"]: row for row in choices}
-        self._take_any_first = {row["step"] for row in choices if row["any_first"] == "yes"}
+        self.selector = Selector(isa, wave)
         rows = target.rows(knowledge, "register_names", ("file", "count"))
         counts = {row["file"]: row.number("count") for row in rows}
         self.vectors, self.scalars = RegisterFile("v", counts["v"]), RegisterFile("s", counts["s"])
@@ -46,65 +42,42 @@ class Emitter:
 
     def compute(self, root: Step, result: str) -> Iterator[str]:
         """Put a step's value in `result`: a register, or "scc" for a comparison that does not vary."""
-        order = list(children_first([root], lambda step: step.operands))
+        root.is_flag = result in (self.vcc, "scc")
+        self.selector.select(root)
+        order = steps_in_order(root)
         uses = Counter(operand for step in order for operand in step.operands)
         places: dict[Step, str] = {}
-        is_direct = bool(root.operands) and (root.varying and not root.is_mask) == _is_vgpr(result)
+        is_direct = bool(root.operands) and root.is_vector == _is_vgpr(result)
         for step in order:
             if not step.operands:
-                places[step] = _constant(int(step.value)) if step.name == "constant" else str(step.value)
+                places[step] = leaf_text(step)
                 continue
-            sources = [places[operand] for operand in step.operands]
-            copies: list[str] = []
-            yield from self._make_legal(step, sources, copies)
             uses.subtract(step.operands)
-            finished = [
-                places[part] for part in dict.fromkeys(step.operands) if part.operands and not uses[part]
-            ]
-            for register in (*copies, *finished):
-                self.free(register)
-            places[step] = result if step is root and is_direct else self._allocate(step)
-            yield from self._spelt(step, places[step], sources)
+            for part in dict.fromkeys(step.operands):
+                if part.operands and not uses[part]:
+                    self.free(places[part])
+            places[step] = result if step is root and is_direct else self.place_for(step)
+            yield from self.spelt(step, places[step], [places[operand] for operand in step.operands])
         if not is_direct:
             yield self.instruction("v_mov_b32" if _is_vgpr(result) else "s_mov_b32", result, places[root])
             if root.operands:
                 self.free(places[root])
 
-    def _allocate(self, step: Step) -> str:
-        return (
-            self.allocate_mask()
-            if step.is_mask
-            else (self.vectors if step.varying else self.scalars).allocate()
-        )
+    def place_for(self, step: Step) -> str:
+        if step.is_flag:
+            return self.vcc if step.is_mask else "scc"
+        if step.is_mask:
+            return self.allocate_mask()
+        return (self.vectors if step.varying else self.scalars).allocate()
 
-    def _make_legal(self, step: Step, sources: list[str], copies: list[str]) -> Iterator[str]:
-        """Copy into registers the sources that the instruction cannot take as they are."""
-        has_literal = False
-        for index, operand in enumerate(step.operands):
-            is_literal = sources[index].startswith("0x")
-            if step.varying:
-                is_first = index == 0 and step.name in self._take_any_first and step.operands[1].varying
-                fits = operand.varying or is_first or (operand.name == "constant" and not is_literal)
-            else:
-                fits = not (is_literal and has_literal)
-                has_literal |= is_literal
-            if not fits:
-                copies.append((self.vectors if step.varying else self.scalars).allocate())
-                yield self.instruction(
-                    "v_mov_b32" if step.varying else "s_mov_b32", copies[-1], sources[index]
-                )
-                sources[index] = copies[-1]
+    def spelt(self, step: Step, result: str, sources: list[str], comment: str = "") -> Iterator[str]:
+        for text in step.template.format(result, *sources, wave=self.wave, exec=self.exec).split("; "):
+            yield self.instruction(*text.split(" ", 1), comment=comment)
 
-    def _spelt(self, step: Step, result: str, sources: list[str]) -> Iterator[str]:
-        if not step.name.startswith("cmp_"):
-            template = self._templates[step.name]["vector" if step.varying else "scalar"]
-        elif step.varying:
-            template = f"v_{step.name} {{0}}, {{1}}, {{2}}"
-        else:
-            template = f"s_{step.name.replace('_ne_', '_lg_')} {{1}}, {{2}}"
-            template += "" if result == "scc" else "; s_cselect_b32 {0}, 1, 0"
-        for text in template.format(result, *sources, wave=self.wave, exec=self.exec).split("; "):
-            yield self.instruction(*text.split(" ", 1))
+
+def steps_in_order(root: Step) -> list[Step]:
+    """Each after its operands, and a flag straight before its use."""
+    return list(children_first([root], lambda step: sorted(step.operands, key=lambda each: each.is_flag)))
 
 
 def remark(text: str) -> str:
@@ -116,6 +89,7 @@ def _is_vgpr(register: str) -> bool:
     return register.startswith("v") and not register.startswith("vcc")
 
 
-def _constant(bits: int) -> str:
-    signed = signed_value(bits, 32)
-    return str(signed) if signed in _INLINE else hex(bits)
+def leaf_text(step: Step) -> str:
+    if step.name != "constant":
+        return str(step.value)
+    return str(signed_value(int(step.value), 32)) if step.is_inline else hex(int(step.value))

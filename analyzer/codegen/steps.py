@@ -1,45 +1,58 @@
-"""Chooses the steps that compute a term, each of about one instruction. Terms come already folded."""
+"""Chooses the steps that compute a term, each of about one instruction."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass
 
 from analyzer.codegen.division import DIVISIONS, RECIPROCAL, without_division
+from analyzer.codegen.simplifying import Simplifier
 from analyzer.terms import term as t
 from analyzer.terms.term import Op, Term
 
 # Just under 2**32, so that the first guess of a reciprocal is never too high.
 _RECIPROCAL_SCALE = 0x4F7FFFFE
 
-_COMMUTING = {Op.ADD: "add", Op.MUL: "mul", Op.AND: "and", Op.OR: "or", Op.XOR: "xor"}
+COMMUTING = frozenset(
+    {"add", "mul", "and", "or", "xor", "mul_high", "mul_high_signed", "cmp_eq_u32", "cmp_ne_u32"}
+)
+
+_INLINE = range(-16, 65)
 _SHIFTS = {Op.SHL: "shl", Op.LSHR: "shr", Op.ASHR: "sar"}
 # Each with its opposite.
 _TESTS = {Op.EQ: ("eq_u32", "ne_u32"), Op.ULT: ("lt_u32", "ge_u32"), Op.SLT: ("lt_i32", "ge_i32")}
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Step:
-    """A `varying` value differs by lane. A truth is a mask if it varies, and otherwise 0 or 1."""
+    """A `varying` value differs by lane. A truth is a mask if it varies, and otherwise 0 or 1.
+
+    Selection gives the `template` of its instructions, and says whether a truth `is_flag`: made in VCC or SCC
+    just before its one use.
+    """
 
     name: str  # An operation, or for a leaf "constant" or "register".
     operands: tuple[Step, ...] = ()
     varying: bool = False
     is_mask: bool = False
     value: int | str = 0
+    template: str = ""
+    is_flag: bool = False
+
+    @property
+    def is_vector(self) -> bool:
+        return self.varying and not self.is_mask
+
+    @property
+    def is_inline(self) -> bool:
+        return self.name == "constant" and t.signed_value(int(self.value), 32) in _INLINE
 
 
 def number(term: Term) -> Step:
-    """A term of up to 32 bits, extended with zeros. Its leaves are named after their registers."""
-    return _Steps().prepared(term).number(term)
+    return Steps().of(term)
 
 
 def truth(term: Term, as_mask: bool = False) -> Step:
-    """A term of one bit, as a mask, or as a comparison that sets SCC."""
-    steps = _Steps().prepared(term)
-    step = steps.truth(term)
-    if as_mask or step.is_mask:
-        return steps.mask(step)
-    return step if step.name.startswith("cmp_") else steps.step("cmp_ne_u32", step, 0)
+    return Steps().condition(term, as_mask)
 
 
 def _is_mask(leaf: Term) -> bool:
@@ -52,16 +65,34 @@ def _is_truth(term: Term) -> bool:
     return term.bits == 1 and (term.op in (*_TESTS, Op.AND, Op.OR, Op.XOR, Op.FLOAT) or _is_mask(term))
 
 
-class _Steps:
+class Steps:
     """Equal steps are one object, so each is computed once. One that nothing uses is never emitted."""
 
-    def __init__(self) -> None:
+    def __init__(self, simplifier: Simplifier | None = None) -> None:
+        self._simplified = simplifier or Simplifier()
         self._made: dict[tuple[object, ...], Step] = {}
         self._truths: dict[Term, Step] = {}
         # A term's bits are at the bottom of its step, with anything above them.
         self._loose: dict[Term, Step] = {}
 
-    def prepared(self, root: Term) -> _Steps:
+    def of(self, term: Term) -> Step:
+        """A term of up to 32 bits, extended with zeros. Its leaves are named after their registers."""
+        term = self._simplified(term)
+        return self.prepared(term).number(term)
+
+    def condition(self, term: Term, as_mask: bool) -> Step:
+        """A term of one bit, as a mask, or as a comparison that sets SCC."""
+        term = self._simplified(term)
+        step = self.prepared(term).truth(term)
+        if as_mask or step.is_mask:
+            return self.mask(step)
+        return step if step.name.startswith("cmp_") else self.step("cmp_ne_u32", step, 0)
+
+    def define(self, leaf: Term, step: Step) -> Step:
+        self._loose[leaf] = step
+        return step
+
+    def prepared(self, root: Term) -> Steps:
         for term in t.in_order([root], self._loose.__contains__):
             if term.bits <= 32 and term not in self._loose:
                 if _is_truth(term):
@@ -75,7 +106,8 @@ class _Steps:
         parts = tuple(map(self._operand, operands))
         varying = varying or any(part.varying for part in parts)
         is_mask = varying and name.startswith(("cmp_", "mask_"))
-        return self._made.setdefault((name, parts, varying), Step(name, parts, varying, is_mask))
+        key = frozenset(parts) if name in COMMUTING else parts
+        return self._made.setdefault((name, key, varying), Step(name, parts, varying, is_mask))
 
     def _operand(self, value: Step | int) -> Step:
         if isinstance(value, Step):
@@ -95,13 +127,10 @@ class _Steps:
     def number(self, term: Term) -> Step:
         is_clean = term.op in (Op.CONSTANT, Op.OPERAND, Op.CONCAT, Op.LSHR) or term in self._truths
         if term.op is Op.EXTRACT and (whole := term.args[0]).bits == 32:
-            is_clean = t.significant_bits(whole) <= term.value + term.bits
+            is_clean = not self._simplified.highest(whole) >> term.value + term.bits
         if is_clean or term.bits == 32:
             return self._loose[term]
         return self.step("and", t.ones(term.bits), self._loose[term])
-
-    def _of(self, term: Term) -> Step:
-        return self.prepared(term).number(term)
 
     def _signed(self, term: Term) -> Step:
         if term.op is Op.CONSTANT:
@@ -139,8 +168,6 @@ class _Steps:
                 return parts[0]
             case Op.NOT:
                 return self.step("xor", t.ones(32), parts[0])
-            case Op.SUB:
-                return self.step("sub", *parts)
             case Op.SELECT:
                 return self._select(self.truth(term.args[0]), parts[1], parts[2])
             case Op.SEXT:
@@ -153,16 +180,8 @@ class _Steps:
                 inverse = self.step("reciprocal", self.step("to_float", parts[0], varying=True))
                 return self.step("from_float", self.step("mul_float", _RECIPROCAL_SCALE, inverse))
         if term.op in DIVISIONS:
-            return self._of(without_division(term))
-        return self._shift(term) if term.op in _SHIFTS else self._commuting(_COMMUTING[term.op], *parts)
-
-    def _commuting(self, name: str, left: Step, right: Step) -> Step:
-        """Only the first source of a short encoding can be a literal or an SGPR."""
-        return (
-            self.step(name, right, left)
-            if left.varying and not right.varying
-            else self.step(name, left, right)
-        )
+            return self.of(without_division(term, self._simplified.highest))
+        return self._shift(term) if term.op in _SHIFTS else self.step(term.op.value, *parts)
 
     def _select(self, truth: Step, chosen: Step, other: Step) -> Step:
         return self.step(
@@ -175,7 +194,7 @@ class _Steps:
         factors = whole.args if whole.op is Op.MUL else (whole, t.constant(1, 64))
         name = "mul_high_signed" if any(t.significant_bits(each) > 32 for each in factors) else "mul_high"
         halves = [t.extract(each, 0, 32) for each in factors]
-        high = self._commuting(name, *map(self._of, halves))
+        high = self.step(name, *map(self.of, halves))
         return self._moved("shr", high, term.value - 32)
 
     def _joined(self, term: Term) -> Step:
@@ -188,7 +207,7 @@ class _Steps:
                     if part.known is None
                     else self._operand(part.known << start)
                 )
-                joined = self._commuting("or", joined, placed) if joined else placed
+                joined = self.step("or", joined, placed) if joined else placed
             start += part.bits
         return joined or self._operand(0)
 
@@ -200,9 +219,11 @@ class _Steps:
             return self.step(name, value, min(count.value, 31))
         if count.op is Op.AND and count.args[1].known == 31:
             return self.step(name, value, self._loose[count.args[0]])
+        if count.op is Op.CONCAT and count.args[0].bits == 5 and self._simplified.highest(count) < 32:
+            return self.step(name, value, self._loose[count.args[0]])
         done = self.step(name, value, self.number(count))
-        if t.significant_bits(count) <= 5:
+        if self._simplified.highest(count) < 32:
             return done
         sign = t.binary(Op.ASHR, t.resize(shifted, 32, signed=True), t.constant(31, 32))
-        emptied = self._of(sign) if name == "sar" else self._operand(0)
+        emptied = self.of(sign) if name == "sar" else self._operand(0)
         return self._select(self.step("cmp_lt_u32", self.number(count), 32), done, emptied)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -49,6 +49,19 @@ class Trial:
     inputs: list[Numbers]
 
 
+def _lanes(groups: int, block: int, wave: int) -> tuple[Numbers, Mask]:
+    within = np.arange(block + -block % wave)
+    lane = (np.arange(groups)[:, None] * block + within).reshape(-1, wave)
+    return lane, np.tile(within < block, groups).reshape(lane.shape)
+
+
+def given_trial(groups: int, block: int, wave: int, buffers: Sequence[Numbers] = ()) -> Trial:
+    """With these input buffers."""
+    lane, active = _lanes(groups, block, wave)
+    inputs = [each.astype(np.int64)[lane * active] for each in buffers]
+    return Trial(groups, block, ["found in the search for a proof"] * len(lane), lane, active, inputs)
+
+
 class Trials:
     def __init__(self, program: Program, wave: int, seed: int) -> None:
         self._program = replace(program, statements=[_lane_by_lane(each) for each in program.statements])
@@ -68,11 +81,8 @@ class Trials:
         aims = list(self._aims(thorough))
         if len(aims) > MAX_AIMED_WAVES:
             aims = [aims[index] for index in np.sort(self._random.permutation(len(aims))[:MAX_AIMED_WAVES])]
-        in_group = -(-block // self._wave)
-        groups = -(-(len(aims) + 2 * _UNAIMED_WAVES) // in_group)
-        within = np.arange(in_group * self._wave)
-        lane = (np.arange(groups)[:, None] * block + within).reshape(-1, self._wave)
-        active = np.tile(within < block, groups).reshape(lane.shape)
+        groups = -(-(len(aims) + 2 * _UNAIMED_WAVES) // -(-block // self._wave))
+        lane, active = _lanes(groups, block, self._wave)
         inputs = self._random.integers(2**32, size=(self._program.inputs, *lane.shape))
         edges = slice(len(aims), len(aims) + _UNAIMED_WAVES)
         inputs[:, edges] = self._random.choice(self._notable, inputs[:, edges].shape) % 2**32

@@ -1,4 +1,4 @@
-"""Tests a kernel against a program's meaning: first by the check rules, then by running it sanitized."""
+"""Holds a kernel to a program's meaning: by the check rules, by sanitized runs, and then by a proof."""
 
 from __future__ import annotations
 
@@ -15,7 +15,9 @@ from analyzer.check import Finding
 from analyzer.codegen.meaning import Outcome, evaluate
 from analyzer.codegen.modes import mode_named
 from analyzer.codegen.program import Program, parse_program
-from analyzer.codegen.trials import Trial, Trials
+from analyzer.codegen.trials import Trial, Trials, given_trial
+from analyzer.codegen.proving import doubtful_inputs
+from analyzer.prove.solver import Undecided
 from analyzer.errors import InputError, LimitError
 from analyzer.kernel import Kernel
 from analyzer.machine import Paths, RunError, UnsupportedError
@@ -25,6 +27,7 @@ from analyzer.support.signatures import checked
 _STEPS_PER_INSTRUCTION = 200
 _FULL_BLOCK = 256
 _RAGGED_LANES = 5
+_PROVED_GROUPS = 2
 
 
 @dataclass(frozen=True)
@@ -54,15 +57,21 @@ class Verdict:
     partial_waves: int = 0
     arms: int = 0
     unreached: list[tuple[int, str]] = field(default_factory=list)
+    proved_for: tuple[int, int] | None = None  # The workgroups and their size, if all inputs are covered.
+    reason: str = ""  # Why they are not.
 
     @property
     def passed(self) -> bool:
         return not (self.findings or self.witness or self.fault)
 
+    @property
+    def verdict(self) -> str:
+        return "proved" if self.proved_for else "tested" if self.passed else "failed"
+
 
 @checked
 def verify(program: Program | str, kernel: Kernel | str, mode: str = "exec", *, seed: int = 0) -> Verdict:
-    """`kernel` may be assembly text. This is testing: it can show a fault, but not that there is none."""
+    """`kernel` may be assembly text. A proof is for one launch, and the tests try others."""
     program = parse_program(program) if isinstance(program, str) else program
     kernel = Kernel(read_assembly(kernel, "<generated>")) if isinstance(kernel, str) else kernel
     mode = mode_named(mode)
@@ -92,7 +101,28 @@ def verify(program: Program | str, kernel: Kernel | str, mode: str = "exec", *, 
     verdict.unreached = sorted(
         ((each.line, arm) for each, arm in missed), key=lambda arm: (arm[0], arm[1] == "else")
     )
+    if verdict.passed:
+        _prove(program, kernel, mode, buffers, verdict)
     return verdict
+
+
+def _prove(program: Program, kernel: Kernel, mode: str, buffers: int, verdict: Verdict) -> None:
+    wave, block = kernel.module.wave, _blocks(kernel)[0][0]
+    if not kernel.entry.metadata.get(".reqd_workgroup_size"):
+        block = min(block, wave + _RAGGED_LANES)
+    shape = _PROVED_GROUPS, block, wave
+    try:
+        for contents in doubtful_inputs(program, mode, kernel, given_trial(*shape), buffers):
+            trial = given_trial(*shape, contents[1:])
+            meant = evaluate(program, mode, trial.lane, trial.inputs, trial.active)
+            verdict.witness = _run(kernel, trial, meant, buffers, verdict.findings)
+            if not verdict.passed:
+                return
+        verdict.proved_for = _PROVED_GROUPS, block
+    except Undecided as undecided:
+        verdict.reason = str(undecided)
+    except (RunError, LimitError) as error:
+        verdict.fault = str(error)
 
 
 def _buffer_count(program: Program, kernel: Kernel) -> int:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
@@ -84,7 +84,17 @@ def fix_file(
     if is_machine_code(data[:64]):
         raise InputError(_NOT_SOURCE.format("machine code"), Location(str(path)))
     with collector_paused():
-        return _Fixer(Sources(str(path), data), options or CheckOptions(), edit_includes).run(tighten)
+        fixer = _Fixer(Sources(str(path), data), options or CheckOptions(), edit_includes)
+        return fixer.result(fixer.mend(tighten))
+
+
+def with_waits_and_nops(text: str, name: str, overlays: Sequence[PathLike]) -> str:
+    """For generated code, whose other faults are not for this to report."""
+    options = CheckOptions(overlays=overlays, select=["wait-missing", "hazard"])
+    sources = Sources(name, text.encode(errors="surrogateescape"))
+    with collector_paused():
+        _Fixer(sources, options, False).mend(False)
+    return sources.main.data.decode(errors="surrogateescape")
 
 
 class _Pathless(Collector):
@@ -112,7 +122,7 @@ class _Fixer:
         module = next(read_data(main.data, main.name, self._reading))
         return Code(self._options.with_inputs(module), self._reading.knowledge)
 
-    def run(self, tighten: bool) -> Fixed:
+    def mend(self, tighten: bool) -> Analysis:
         mended = self._all.intersection(_MENDED)
         # Waits go first, since they also give wait states.
         analysis = self._analyse({*mended - {"hazard"}, *[ORDERING] * ("wait-missing" in mended)})
@@ -126,7 +136,7 @@ class _Fixer:
             analysis = self._tighten(analysis)
         if self._rounds:
             outline.require_same(Outline(analysis, self._locate), self._sources.main.name)
-        return self._result(analysis)
+        return analysis
 
     @property
     def _ordering(self) -> tuple[str, ...]:
@@ -217,7 +227,7 @@ class _Fixer:
                 editor.replace(line, spelling.nop(states, line.statement))
         return self._commit(editor)
 
-    def _result(self, analysis: Analysis) -> Fixed:
+    def result(self, analysis: Analysis) -> Fixed:
         options, collector = self._options, Collector(analysis)
         if options.notes or options.select:
             outcome = examine(self._kernel, options._replace(strict=True))

@@ -83,7 +83,7 @@ def render(data: Mapping[str, Any]) -> str:
 
 def _witness(witness: Mapping[str, Any], files: Sequence[str]) -> Iterator[str]:
     if witness["fault"]:
-        yield f"different: only one kernel faults: {witness['fault']}"
+        yield f"different: only one kernel gets to its end: {witness['fault']}"
     else:
         yield f"different: argument {witness['argument']}, element {list(witness['element'])}"
         for file, value, bits, part in zip(

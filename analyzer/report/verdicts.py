@@ -17,6 +17,8 @@ _MAX_STEPS_SHOWN = 20
 def as_data(verdict: Verdict) -> dict[str, Any]:
     return {
         "passed": verdict.passed,
+        "verdict": verdict.verdict,
+        "reason": verdict.reason or None,
         "findings": [finding.as_data() for finding in verdict.findings],
         "witness": asdict(verdict.witness) if verdict.witness else None,
         "fault": verdict.fault or None,
@@ -43,7 +45,12 @@ def render(verdict: Verdict) -> str:
         lines.append(f"Passed: no findings, and the right results for {ran}.")
     missed = ", ".join(f"the {arm} of line {line}" for line, arm in verdict.unreached)
     lines.append(f"Never reached: {missed}." if missed else f"Every arm was reached ({verdict.arms} in all).")
-    return "\n".join([*lines, "This is testing on an interpreter, not a proof."])
+    if verdict.proved_for:
+        groups, block = verdict.proved_for
+        lines.append(f"proved: `out` is right for all inputs, in {groups} workgroups of {block}.")
+    elif verdict.passed:
+        lines.append(f"tested: this is not a proof, since {verdict.reason}.")
+    return "\n".join(lines)
 
 
 def _witness(witness: Witness) -> Iterator[str]:

@@ -36,6 +36,7 @@ _KINDRED = [
 ]
 KINDS = ("opcode", "operand", "constant", "order")
 FAULTS = ("FALSE PROOF", "BAD WITNESS")
+_STEPS = 60_000
 # Buffers that decide addresses or the count of a loop.
 _KEPT = {"collatz": [0], "nested_if": [0], "histogram": [0]}
 
@@ -117,7 +118,7 @@ def results(kernel, grid, block, args, **options):
     """The buffers' bytes after a run, with all NaNs alike; or None if it faults."""
     args = [each.copy() if isinstance(each, np.ndarray) else each for each in args]
     try:
-        kernel.launch(grid, block, args, max_steps=20_000, **options)
+        kernel.launch(grid, block, args, max_steps=_STEPS, **options)
     except AnalyzerError:
         return None
     buffers = [each for each in args if isinstance(each, np.ndarray)]
@@ -141,7 +142,7 @@ def tells_apart(first, second, grid, block, args, keep=(), tries=32):
 
 def judged(first, second, grid, block, args, keep=()):
     """The verdict of `compare`, or one of `FAULTS`; and what it said besides."""
-    result = first.compare(second, grid, block, args, keep=keep, timeout=5, tests=12)
+    result = first.compare(second, grid, block, args, keep=keep, max_steps=_STEPS, timeout=5, tests=12)
     if witness := result.witness:
         ours, theirs = (results(each, grid, block, witness.args, **witness.options) for each in (first, second))
         return "different" if ours != theirs else "BAD WITNESS", str(witness)

@@ -25,7 +25,7 @@ from analyzer.support.files import write_atomically
 @click.option(
     "--compat", is_flag=True, help="Emit rocRoller's sequences, with their full waits and lost lanes."
 )
-@click.option("--verify", is_flag=True, help="Check the kernel, then test it against the program's meaning.")
+@click.option("--verify", is_flag=True, help="Check the kernel, then test and prove it against the program.")
 @click.option("--asm", metavar="FILE", help="With --verify: test this assembly, and generate none.")
 @click.option("--seed", type=click.IntRange(min=0), default=0, help="Chooses the inputs of --verify.")
 @click.option("-o", "--output", metavar="FILE", help="Write the assembly here.")

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -13,7 +12,7 @@ from analyzer.check.run import Outcome
 from analyzer.compare.results import Witness
 from analyzer.compare.testing.inputs import Contents, Inputs, float_format, patterns
 from analyzer.compare.testing.parting import parting_instructions
-from analyzer.errors import LimitError
+from analyzer.errors import InputError, LimitError
 from analyzer.machine import RunError, UnsupportedError, launch
 from analyzer.machine.launching.watchers import Watcher
 from analyzer.machine.runtime.arrays import Value
@@ -47,7 +46,7 @@ class Trials:
 
     def _run(
         self, kernel: Code, given: Contents, sanitize: bool, options: Mapping[str, Any]
-    ) -> Contents | RunError:
+    ) -> Contents | InputError:
         contents, options = [each.copy() for each in given], {**self._options, **options}
         late = options.pop("late_loads", False)
         monitor = sanitizer_for(kernel, (), (), (), late, sanitize) if sanitize or late else None
@@ -60,26 +59,31 @@ class Trials:
                     return self._run(kernel, given, False, options)
         except UnsupportedError:
             raise
-        except RunError as error:
+        except (RunError, LimitError) as error:
             return error
         return contents
 
     def first(self) -> Witness | None:
         """On the given inputs, under the sanitizer. If neither kernel runs, the launch is at fault."""
         results = self._both(self._inputs.given, True, {})
-        if all(isinstance(each, RunError) for each in results):
+        if all(isinstance(each, InputError) for each in results):
             raise results[0]
-        self._options["max_steps"] = min(self._options["max_steps"], _PATIENCE * self._longest + _SPARE_STEPS)
+        patience = _PATIENCE * self._longest + _SPARE_STEPS
+        for error in (each for each in results if isinstance(each, LimitError)):
+            # Only a limit far above what the other kernel needs is a sign of an endless loop.
+            if patience > self._options["max_steps"]:
+                raise error
+        self._options["max_steps"] = min(self._options["max_steps"], patience)
         return self._judged(self._inputs.given, results, {})
 
     def run(self, contents: Contents, **options: Any) -> Witness | None:
         """Inputs on which both kernels fault, or one may not end, say nothing."""
-        with suppress(LimitError):
-            results = self._both(contents, False, options)
-            if not all(isinstance(each, RunError) for each in results):
-                return self._judged(contents, results, options)
-        self.skipped += 1
-        return None
+        results = self._both(contents, False, options)
+        errors = [each for each in results if isinstance(each, InputError)]
+        if len(errors) == len(results) or any(isinstance(each, LimitError) for each in errors):
+            self.skipped += 1
+            return None
+        return self._judged(contents, results, options)
 
     def _both(self, contents: Contents, sanitize: bool, options: Mapping[str, Any]) -> list[Any]:
         return [self._run(kernel, contents, sanitize, options) for kernel in self._kernels]
@@ -87,7 +91,7 @@ class Trials:
     def _judged(self, contents: Contents, results: list[Any], options: Mapping[str, Any]) -> Witness | None:
         args = self._inputs.arguments(contents)
         for side, result in enumerate(results):
-            if isinstance(result, RunError):
+            if isinstance(result, InputError):
                 stopped = next(
                     (
                         each
