@@ -7,7 +7,7 @@ from analyzer.isa.targets import find_target
 from tests.helpers.llvm import oracle_rows
 from tests.helpers.project import tool
 
-_ENCODING_SUFFIX = re.compile(r"_(vi|gfx9|gfx90a|gfx940|gfx950)$")
+_ENCODING_SUFFIX = re.compile(r"_(vi|gfx9|gfx90a|gfx940|gfx950|gfx12|gfx1250)$")
 _IMPLICIT = [
     (f"{way}_{name}", f"implicit{mark} ${name}")
     for way, mark in (("def", "-def"), ("use", ""))
@@ -34,8 +34,10 @@ def machine_instructions(name, lines):
             opcode = row["llvm_pseudo"]
         else:
             opcode = _ENCODING_SUFFIX.sub("", opcode).replace("_gfx940_vcd", "_vgprcd_e64")
+        if mnemonic.startswith("v_wmma"):
+            opcode = opcode.replace("twoaddr", "threeaddr")
         operands = [
-            "$" + value.lower().removesuffix("_gfxpre11") if kind == "Reg" else value
+            "$" + re.sub("_gfx(pre11|11plus)", "", value.lower()) if kind == "Reg" else value
             for kind, value in re.findall(r"(Reg|Imm):([-\w]+)", dump)
         ]
         results = 0 if line.endswith(" lds") else int(row["num_defs"])
@@ -45,7 +47,7 @@ def machine_instructions(name, lines):
 
 
 def llvm_wait_states(name, pairs):
-    """For each pair of lines, the wait states that llc puts between them with XNACK off."""
+    """For each pair of lines, the wait states or other fillers that llc puts between them, with XNACK off."""
     lines = sorted({line for pair in pairs for line in pair})
     machine = dict(zip(lines, machine_instructions(name, lines), strict=True))
     blocks = [
@@ -70,5 +72,6 @@ def llvm_wait_states(name, pairs):
     ][:8]
     return [
         sum(int(count) + 1 for count in re.findall(r"S_NOP (\d+)", block))
+        + len(re.findall(r"V_NOP|V_MOV_B32_e32 killed|S_WAITCNT_DEPCTR", block))
         for block in result.stdout.split("  bb.")[1:]
     ]
