@@ -1,7 +1,7 @@
 """`compare`: its verdicts on compiled kernels, seeded mutants that it must not prove, and its speed.
 
     python -m benchmarks.compare verdicts
-    python -m benchmarks.compare mutants [FIRST_SEED COUNT]
+    python -m benchmarks.compare mutants examples|programs FIRST_SEED COUNT
     python -m benchmarks.compare triton FOLDER/triton-stages    (from triton_stages.py)
     python -m benchmarks.compare sgemm FOLDER                   (`src` of seb-v/fp32_sgemm_amd)
     python -m benchmarks.compare speed
@@ -25,7 +25,7 @@ from analyzer import Kernel, load_kernel
 from benchmarks.interpreter import best_time
 from examples.kernels import cases
 from tests.helpers.compiled_kernels import SOURCES, compile_kernel
-from tests.helpers.kernel_mutants import FAULTS, judged_mutant
+from tests.helpers.kernel_mutants import FAULTS, judged_mutant, judged_program_mutant
 
 SPEED_TARGET = 20
 
@@ -63,10 +63,10 @@ def verdicts() -> None:
     print(tabulate([{"": kind, **each} for kind, each in counts.items()], headers="keys"))
 
 
-def mutants(first: str = "0", count: str = "1260") -> None:
+def mutants(family: str, first: str, count: str) -> None:
     counts: dict[str, Counter[str]] = defaultdict(Counter)
     for seed in range(int(first), int(first) + int(count)):
-        kind, outcome, remark = judged_mutant(seed)
+        kind, outcome, remark = {"examples": judged_mutant, "programs": judged_program_mutant}[family](seed)
         counts[kind][outcome] += 1
         print(seed, kind, outcome, remark, flush=True)
     print(tabulate([{"": kind, **each} for kind, each in counts.items()], headers="keys"))
@@ -97,7 +97,9 @@ def speed() -> None:
         for target, wave in cases.WAVE.items():
             flags = "", "-mllvm -enable-misched=false"
             source = SOURCES / "matmul_tiled.cl"
-            a, b = (load_kernel(compile_kernel(source, target, wave, 2, Path(folder), each)) for each in flags)
+            a, b = (
+                load_kernel(compile_kernel(source, target, wave, 2, Path(folder), each)) for each in flags
+            )
             assert a.compare(b, *launch).verdict == "proved"
             plain = best_time(lambda a=a, b=b: (a.launch(*launch), b.launch(*launch)), 5)
             proof = best_time(lambda a=a, b=b: a.compare(b, *launch), 5)

@@ -14,10 +14,10 @@ from tabulate import tabulate
 
 from analyzer.codegen import generate, parse_program
 from analyzer.isa.targets import find_target
-from tests.helpers.compiled_kernels import compile_kernel
-from tests.helpers.opencl_programs import as_opencl
 from benchmarks.isa import YARDSTICK, process
 from tests.codegen.support import mnemonics, try_random_program
+from tests.helpers.compiled_kernels import compile_kernel
+from tests.helpers.opencl_programs import as_opencl
 from tests.helpers.random_conditionals import MODES, random_case
 
 SIZED_PROGRAMS = 240

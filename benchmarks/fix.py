@@ -44,10 +44,15 @@ def examples(folder: Path) -> Iterator[tuple[Path, Runner]]:
 def triton(folder: Path, cache: str, every: str = "1") -> Iterator[tuple[Path, Runner]]:
     def run(path: Path) -> str:
         runs = []
-        told = run_triton.verdict(path.parent, lambda kernel, *given, **more: runs.append(kernel.launch(*given, **more, sanitize=True)))
+        told = run_triton.verdict(
+            path.parent,
+            lambda kernel, *given, **more: runs.append(kernel.launch(*given, **more, sanitize=True)),
+        )
         return "; ".join(map(str, runs[0].findings)) if told == "matches" else told
 
-    built = [each for each in sorted(Path(cache).glob("gfx*")) if each.name.partition("-")[2] in run_triton.CASES]
+    built = [
+        each for each in sorted(Path(cache).glob("gfx*")) if each.name.partition("-")[2] in run_triton.CASES
+    ]
     for each in built[:: int(every)]:
         copy = shutil.copytree(each, folder / each.name, ignore=shutil.ignore_patterns("*.hsaco"))
         yield next(copy.glob("*.amdgcn")), run

@@ -17,7 +17,9 @@ def main(folder):
     aligned = {(index,): [["tt.divisibility", 16]] for index in range(6)}
     for processor, wave in TARGETS.items():
         for stages in (1, 2):
-            source = ASTSource(matmul, dict(zip(matmul.arg_names, types, strict=True)), {"tile": 64, "depth": 32}, aligned)
+            source = ASTSource(
+                matmul, dict(zip(matmul.arg_names, types, strict=True)), {"tile": 64, "depth": 32}, aligned
+            )
             compiled = triton.compile(source, GPUTarget("hip", processor, wave), {"num_stages": stages})
             built = Path(next(iter(compiled.metadata_group.values()))).parent
             shutil.copytree(built, folder / f"{processor}-{stages}", dirs_exist_ok=True)

@@ -8,10 +8,10 @@ from functools import partial
 
 from analyzer.codegen import steps
 from analyzer.codegen.dataflow import Dataflow
-from analyzer.codegen.layout import Layout
 from analyzer.codegen.emitter import remark
 from analyzer.codegen.frame import DEFAULT_NAME, KernelFrame
 from analyzer.codegen.integer_trees import tree_term
+from analyzer.codegen.layout import Layout
 from analyzer.codegen.modes import mode_named
 from analyzer.codegen.program import Assignment, Program, Statement, parse_program
 from analyzer.errors import LimitError, Location
@@ -48,7 +48,9 @@ def generate(
 
 
 def _optimised(program: Program, frame: KernelFrame, mode: str) -> str:
-    flow = Dataflow(program, mode, {"lane": frame.lane} | {f"in{n}": each for n, each in enumerate(frame.inputs)})
+    flow = Dataflow(
+        program, mode, {"lane": frame.lane} | {f"in{n}": each for n, each in enumerate(frame.inputs)}
+    )
     frame.read.update(n for n, register in enumerate(frame.inputs) if register in flow.read)
     frame.emitter.free(frame.out)
     layout = Layout(flow, frame.emitter, frame.conditionals)

@@ -85,7 +85,9 @@ class Dataflow:
             else:
                 self._branch(statement, values, arm, known)
 
-    def _branch(self, source: Conditional, values: dict[str, Term], arm: Arm, known: dict[Term, Term]) -> None:
+    def _branch(
+        self, source: Conditional, values: dict[str, Term], arm: Arm, known: dict[Term, Term]
+    ) -> None:
         mode, arms = source.mode or self._mode, (source.then, source.otherwise or ())
         test = self._simplified(tree_term(source.test, values))
         test = known.get(test, test)

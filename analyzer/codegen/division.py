@@ -25,7 +25,9 @@ def without_division(term: Term, highest: Callable[[Term], int]) -> Term:
         elif highest(dividend) < 2 * divisor.known:
             less = _do(Op.SUB, dividend, divisor)
             fits = t.invert(_do(Op.ULT, dividend, divisor))
-            return t.select(_do(Op.ULT, less, dividend), less, dividend) if is_remainder else t.resize(fits, 32)
+            return (
+                t.select(_do(Op.ULT, less, dividend), less, dividend) if is_remainder else t.resize(fits, 32)
+            )
         else:
             quotient = _by_constant(dividend, divisor.known, highest(dividend))
         return _do(Op.SUB, dividend, _do(Op.MUL, quotient, divisor)) if is_remainder else quotient

@@ -94,7 +94,12 @@ class KernelFrame:
             first, *others = group
             count = 1 << (first ^ max(others, default=first)).bit_length()
             first -= first % count
-            yield emit(f"s_load_dwordx{2 * count}", self._pointers(first, count), self._arguments, POINTER_BYTES * first)
+            yield emit(
+                f"s_load_dwordx{2 * count}",
+                self._pointers(first, count),
+                self._arguments,
+                POINTER_BYTES * first,
+            )
         yield emit("s_and_b32", size, size, "0xffff")
         yield emit("s_mul_i32", size, size, self._given_workgroup)
         yield emit("v_add_u32", self.lane, size, self.lane, comment="lane")

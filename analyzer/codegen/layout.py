@@ -99,14 +99,18 @@ class Layout:
         items = [each for each in items if not self._is_idle(each)]
         for item in items:
             if isinstance(item, _Move):
-                yield self._emitter.instruction("v_mov_b32", self._places[item.result], self._take(item.source))
+                yield self._emitter.instruction(
+                    "v_mov_b32", self._places[item.result], self._take(item.source)
+                )
             elif isinstance(item, _Branch):
                 yield from self._branch(item, is_restored_next and item is items[-1])
             else:
                 sources = [self._take(each) for each in item.operands]
                 if item not in self._places:
                     self._places[item] = self._emitter.place_for(item)
-                yield from self._emitter.spelt(item, self._places[item], sources, self._flow.remarks.get(item, ""))
+                yield from self._emitter.spelt(
+                    item, self._places[item], sources, self._flow.remarks.get(item, "")
+                )
 
     def _is_idle(self, item: _Item) -> bool:
         return isinstance(item, _Move) and self._places[item.result] == self._places.get(item.source)
@@ -165,7 +169,9 @@ class _Colouring:
             if isinstance(item, _Branch):
                 live = self._live_before(item.otherwise, live) | self._live_before(item.then, live)
                 continue
-            result, sources = (item.result, (item.source,)) if isinstance(item, _Move) else (item, item.operands)
+            result, sources = (
+                (item.result, (item.source,)) if isinstance(item, _Move) else (item, item.operands)
+            )
             if result.is_vector:
                 self._defined[result] = None
                 live.discard(result)

@@ -28,13 +28,17 @@ PROOF_SECONDS = 2.0
 _PRESENT = t.operand("is present", 1, True)
 
 
-def doubtful_inputs(program: Program, mode: str, kernel: Kernel, trial: Trial, buffers: int) -> Iterator[list[Value]]:
+def doubtful_inputs(
+    program: Program, mode: str, kernel: Kernel, trial: Trial, buffers: int
+) -> Iterator[list[Value]]:
     """Contents of the buffers on which the kernel may be wrong in the trial's launch.
 
     If this ends without raising `Undecided`, there are none on which it is.
     """
     values = dict.fromkeys(program.variables, t.constant(0, 32))
-    values |= {name: t.operand(name, 32, True) for name in ("lane", *(f"in{n}" for n in range(program.inputs)))}
+    values |= {
+        name: t.operand(name, 32, True) for name in ("lane", *(f"in{n}" for n in range(program.inputs)))
+    }
     _run(program.statements, mode, values, _PRESENT, kernel.module.wave)
     if any(term.op in DIVISIONS for term in t.in_order([values["out"]])):
         raise Undecided("the program divides, and Z3 cannot follow code that does so by multiplying")
@@ -55,7 +59,9 @@ def _sanitized(kernel: Kernel, trial: Trial, arrays: list[Value]) -> Outcome:
     return sanitizer.outcome
 
 
-def _run(statements: Sequence[Statement], mode: str, values: dict[str, Term], active: Term, wave: int) -> None:
+def _run(
+    statements: Sequence[Statement], mode: str, values: dict[str, Term], active: Term, wave: int
+) -> None:
     for statement in statements:
         if isinstance(statement, Assignment):
             values[statement.name] = tree_term(statement.value, values)

@@ -98,7 +98,9 @@ class Selector:
             return ["", *[_SCALAR_COPY] * (source.name == "constant"), *[_VECTOR_COPY] * step.varying]
 
         result = ("vcc" if self._wave == 64 else "vcc_lo") if step.is_flag else self._sample(step, "", 8)
-        for files in sorted(itertools.product(*map(options, choice.sources)), key=lambda each: -each.count("")):
+        for files in sorted(
+            itertools.product(*map(options, choice.sources)), key=lambda each: -each.count("")
+        ):
             numbers = map(choice.sources.index, choice.sources)
             if self._assembles(choice.template, result, *map(self._sample, choice.sources, files, numbers)):
                 return files
@@ -116,7 +118,9 @@ class Selector:
         text = template.format(*operands, wave=self._wave, exec="exec" if self._wave == 64 else "exec_lo")
         try:
             isa = self._isa
-            read_assembly(text.replace("; ", "\n"), "", isa.target.id, knowledge=isa.knowledge, wave=self._wave)
+            read_assembly(
+                text.replace("; ", "\n"), "", isa.target.id, knowledge=isa.knowledge, wave=self._wave
+            )
         except InputError:
             return False
         return True
@@ -128,7 +132,9 @@ def _is_alone(step: Step, absorbed: Sequence[Step], uses: Counter[Step]) -> bool
     return all(inside[each] == uses[each] for each in absorbed)
 
 
-def _matches(shape: Shape, step: Step, bound: dict[int, Step]) -> Iterator[tuple[dict[int, Step], list[Step]]]:
+def _matches(
+    shape: Shape, step: Step, bound: dict[int, Step]
+) -> Iterator[tuple[dict[int, Step], list[Step]]]:
     """Each way in which the step has the shape: the sources, and the steps that the shape covers."""
     if isinstance(shape, int):
         earlier = bound.get(shape, step)
@@ -142,5 +148,9 @@ def _matches(shape: Shape, step: Step, bound: dict[int, Step]) -> Iterator[tuple
         for operands in (step.operands, step.operands[::-1])[: 1 + (name in COMMUTING)]:
             found = [(bound, [step])]
             for part, operand in zip(parts, operands, strict=True):
-                found = [(more, [*covered, *own]) for known, covered in found for more, own in _matches(part, operand, known)]
+                found = [
+                    (more, [*covered, *own])
+                    for known, covered in found
+                    for more, own in _matches(part, operand, known)
+                ]
             yield from found

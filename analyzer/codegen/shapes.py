@@ -44,7 +44,9 @@ def _shaped(isa: Isa, mnemonic: str) -> Iterator[Any]:
         return
     sources = [slot.words[0] for slot in code.operands]
     terms = list(t.in_order([whole := code.term(code.results[0], 32)]))
-    is_simple = len(terms) <= _MOST_TERMS and all(each.op in _UNDERSTOOD and each.bits <= 32 for each in terms)
+    is_simple = len(terms) <= _MOST_TERMS and all(
+        each.op in _UNDERSTOOD and each.bits <= 32 for each in terms
+    )
     if is_simple and whole.args and {each.value for each in terms if each.op is Op.OPERAND} == set(sources):
         lowering = Steps()
         root = lowering.of(whole)

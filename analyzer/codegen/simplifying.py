@@ -30,7 +30,9 @@ class Simplifier:
     def highest(self, root: Term) -> int:
         for term in t.in_order([root], self.limits.__contains__):
             if term not in self.limits:
-                self.limits[term] = min(_highest(term, [self.limits[each] for each in term.args]), t.ones(term.bits))
+                self.limits[term] = min(
+                    _highest(term, [self.limits[each] for each in term.args]), t.ones(term.bits)
+                )
         return self.limits[root]
 
     def _rewritten(self, term: Term) -> Term | None:
@@ -47,7 +49,9 @@ class Simplifier:
             return t.binary(_UNSIGNED[op], left, right)
         for side, other in ((left, right), (right, left)):
             if other.known is not None and (choice := _choice_of_constants(side)):
-                results = [t.binary(op, *(arm if each is side else each for each in term.args)) for arm in choice[1:]]
+                results = [
+                    t.binary(op, *(arm if each is side else each for each in term.args)) for arm in choice[1:]
+                ]
                 return t.select(choice[0], *results)
         if op in t.TESTS:
             return self._test(op, left, right)
@@ -99,7 +103,9 @@ class Simplifier:
             return t.binary(Op.SUB, t.constant(0, bits), left)
         if op is Op.SDIV and value == 1:
             return left
-        if (op is Op.UREM and highest < value) or (op is Op.AND and not t.ones(highest.bit_length()) & ~value):
+        if (op is Op.UREM and highest < value) or (
+            op is Op.AND and not t.ones(highest.bit_length()) & ~value
+        ):
             return left
         if op is Op.ADD and left.op is Op.SUB and left.args[0].known is not None:
             return t.binary(Op.SUB, with_(op, left.args[0], value), left.args[1])
@@ -169,7 +175,9 @@ def _solved(left: Term, value: Term) -> Term | None:
         return None
     first, second = left.args
     if second.known is not None:
-        return t.binary(Op.EQ, first, t.binary({Op.ADD: Op.SUB, Op.SUB: Op.ADD}.get(left.op, Op.XOR), value, second))
+        return t.binary(
+            Op.EQ, first, t.binary({Op.ADD: Op.SUB, Op.SUB: Op.ADD}.get(left.op, Op.XOR), value, second)
+        )
     if first.known is not None:
         return t.binary(Op.EQ, second, t.binary(Op.SUB, first, value))
     return t.binary(Op.EQ, first, second) if value.known == 0 and left.op is not Op.ADD else None

@@ -15,12 +15,12 @@ from analyzer.check import Finding
 from analyzer.codegen.meaning import Outcome, evaluate
 from analyzer.codegen.modes import mode_named
 from analyzer.codegen.program import Program, parse_program
-from analyzer.codegen.trials import Trial, Trials, given_trial
 from analyzer.codegen.proving import doubtful_inputs
-from analyzer.prove.solver import Undecided
+from analyzer.codegen.trials import Trial, Trials, given_trial
 from analyzer.errors import InputError, LimitError
 from analyzer.kernel import Kernel
 from analyzer.machine import Paths, RunError, UnsupportedError
+from analyzer.prove.solver import Undecided
 from analyzer.support.signatures import checked
 
 # A program has no loops, so a kernel that goes on this many times longer than its own length is stuck.

@@ -86,8 +86,8 @@ class _Comparer:
     def _attempts(self, count: int, seed: int, seconds: float) -> Iterator[Witness | None]:
         """Each try at telling the two apart. They end without a `_reason` only after a proof."""
         trials, inputs = self._trials, self._inputs
-        yield trials.first()
         tests = inputs.tests(self._kernels, count, seed, is_mild=bool(self._licences()))
+        yield trials.first(tests)
         try:
             proof = Proof(self._kernels[0].knowledge, inputs, self._options, self._regroups)
             left, right = map(proof.results, self._kernels, trials.sanitized)

@@ -43,14 +43,18 @@ def _witness_data(witness: Witness, given: Sequence[str], saved: Mapping[int, st
         "values": witness.values and [_number(each) for each in witness.values],
         "bits": witness.bits,
         "lines": witness.lines,
-        "parting": [each and {"place": str(each.location), "instruction": each.text} for each in witness.parting],
+        "parting": [
+            each and {"place": str(each.location), "instruction": each.text} for each in witness.parting
+        ],
         "fault": witness.fault or None,
     }
 
 
 def _arguments(witness: Witness, given: Sequence[str], saved: Mapping[int, str]) -> Iterator[str]:
     """As `run` takes them."""
-    pairs = witness.args.items() if isinstance(witness.args, Mapping) else ((None, each) for each in witness.args)
+    pairs = (
+        witness.args.items() if isinstance(witness.args, Mapping) else ((None, each) for each in witness.args)
+    )
     for number, (text, (key, value)) in enumerate(zip(given, pairs, strict=True)):
         if number in saved:
             name = "" if key is None else f"@{key}=" if isinstance(key, int) else f"{key}="
@@ -70,7 +74,9 @@ def render(data: Mapping[str, Any]) -> str:
     if witness := data["witness"]:
         lines += map(printable, _witness(witness, data["files"]))
     elif data["verdict"] == "proved":
-        lines.append("proved: both leave the same in their buffers in this launch, whatever those held before")
+        lines.append(
+            "proved: both leave the same in their buffers in this launch, whatever those held before"
+        )
     else:
         lines.append(f"tested: no difference on {counted(data['tests'], 'input')}")
         lines.append(printable(f"  no proof: {data['reason']}"))

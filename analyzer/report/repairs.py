@@ -44,7 +44,11 @@ def renamed(data: Any, old: str, new: str) -> Any:
 
 
 def render(fixed: Fixed, result: Mapping[str, Any], group: bool) -> str:
-    kinds = Counter("changed" if old and new else "added" if new else "removed" for _, old, new in fixed.changes)
-    done = [f"{counted(kinds[kind], 'line')} {kind}" for kind in ("added", "changed", "removed") if kinds[kind]]
+    kinds = Counter(
+        "changed" if old and new else "added" if new else "removed" for _, old, new in fixed.changes
+    )
+    done = [
+        f"{counted(kinds[kind], 'line')} {kind}" for kind in ("added", "changed", "removed") if kinds[kind]
+    ]
     left = [findings.render_all(result["findings"], group)] if result["findings"] else []
     return "\n".join([*left, f"{', '.join(done) or 'nothing changed'}; {findings.summary([result])}"])

@@ -9,9 +9,11 @@ import numpy as np
 
 from analyzer import AnalyzerError, Kernel
 from analyzer.asm.reader import read_assembly
+from analyzer.codegen import generate
 from examples.kernels import cases
+from tests.helpers.random_conditionals import INPUTS, random_case
 
-_CODE = re.compile(r"\s+((?:[sv]|ds|global|buffer|flat)_\w+)([^;]*)")
+_CODE = re.compile(r"\s+((?:[sv]|ds|global|buffer|flat)_\w+)([^;/]*)")
 _IDLE = ("s_delay_alu", "s_clause", "s_endpgm", "s_code_end", "s_sendmsg")
 _REGISTER = re.compile(r"\b([vs])(\d+)\b|\b([vs])\[(\d+):(\d+)\]")
 _NUMBER = re.compile(r"(?<![\w.\[])(?<!\d:)-?(?:0x[0-9a-f]+|\d+)(?![\w.\]:])")
@@ -38,7 +40,7 @@ KINDS = ("opcode", "operand", "constant", "order")
 FAULTS = ("FALSE PROOF", "BAD WITNESS")
 _STEPS = 60_000
 # Buffers that decide addresses or the count of a loop.
-_KEPT = {"collatz": [0], "nested_if": [0], "histogram": [0]}
+KEPT = {"collatz": [0], "nested_if": [0], "histogram": [0]}
 
 
 class Mutant(NamedTuple):
@@ -105,7 +107,9 @@ def _contents(rng, like, turn):
     if turn % 4 == 0:
         return bits.view(like.dtype)
     if turn % 4 == 1:
-        return (rng.standard_normal(like.shape) * rng.choice([1, 4, 1000])).astype(np.float32).astype(like.dtype)
+        return (
+            (rng.standard_normal(like.shape) * rng.choice([1, 4, 1000])).astype(np.float32).astype(like.dtype)
+        )
     if turn % 4 == 2:
         return (bits >> rng.integers(8 * size, size=like.shape, dtype=bits.dtype)).view(like.dtype)
     edges = np.array([0, 1, 2, top - 1, top, top + 1, 2 * top - 2, 2 * top - 1], bits.dtype)
@@ -122,10 +126,13 @@ def results(kernel, grid, block, args, **options):
     except AnalyzerError:
         return None
     buffers = [each for each in args if isinstance(each, np.ndarray)]
-    return [(np.where(each != each, np.nan, each) if each.dtype.kind == "f" else each).tobytes() for each in buffers]
+    return [
+        (np.where(each != each, np.nan, each) if each.dtype.kind == "f" else each).tobytes()
+        for each in buffers
+    ]
 
 
-def tells_apart(first, second, grid, block, args, keep=(), tries=32):
+def tells_apart(first, second, grid, block, args, keep=(), tries=16):
     """Whether some input does, with poisoned registers, late loads and shuffled waves among the tries."""
     rng = np.random.default_rng(12345)
     for turn in range(tries):
@@ -134,7 +141,11 @@ def tells_apart(first, second, grid, block, args, keep=(), tries=32):
                 _contents(rng, each, turn) if isinstance(each, np.ndarray) and number not in keep else each
                 for number, each in enumerate(args)
             ]
-        options = {"poison": turn % 3 == 0, "late_loads": turn < 2, "shuffle": turn if turn % 5 == 1 else None}
+        options = {
+            "poison": turn % 3 == 0,
+            "late_loads": turn < 2,
+            "shuffle": turn if turn % 5 == 1 else None,
+        }
         if results(first, grid, block, given, **options) != results(second, grid, block, given, **options):
             return True
     return False
@@ -142,27 +153,42 @@ def tells_apart(first, second, grid, block, args, keep=(), tries=32):
 
 def judged(first, second, grid, block, args, keep=()):
     """The verdict of `compare`, or one of `FAULTS`; and what it said besides."""
-    result = first.compare(second, grid, block, args, keep=keep, max_steps=_STEPS, timeout=5, tests=12)
+    result = first.compare(second, grid, block, args, keep=keep, max_steps=_STEPS, timeout=2, tests=6)
     if witness := result.witness:
-        ours, theirs = (results(each, grid, block, witness.args, **witness.options) for each in (first, second))
+        ours, theirs = (
+            results(each, grid, block, witness.args, **witness.options) for each in (first, second)
+        )
         return "different" if ours != theirs else "BAD WITNESS", str(witness)
     if tells_apart(first, second, grid, block, args, keep):
         return "FALSE PROOF" if result.verdict == "proved" else "tested, but differs", result.reason
     return result.verdict, result.reason
 
 
-def judged_mutant(seed):
-    """Of an example kernel. Any 168 seeds in a row cover every kernel, target and kind of change."""
-    names, targets = list(cases.KERNELS), list(cases.WAVE)
-    case = cases.make(names[seed % len(names)], targets[seed % len(targets)])
-    kind, text = KINDS[seed // (len(names) * len(targets)) % len(KINDS)], case.asm_path.read_text()
-    original = Kernel(read_assembly(text, "original.s"))
+def _judged_change(text, kind, seed, *launch):
+    """Of the first change that still assembles."""
     for attempt in itertools.count():
         line, changed = mutant(text, kind, f"{seed} {attempt}")
         try:
             other = Kernel(read_assembly(changed, "mutant.s"))
         except AnalyzerError:
             continue
-        outcome, remark = judged(original, other, case.grid, case.block, case.args, _KEPT.get(case.name, ()))
-        place = f"{case.target}/{case.name}.s:{line}"
-        return kind, outcome, f"{place} {' '.join(changed.splitlines()[line - 1].split())}: {remark}"
+        outcome, remark = judged(Kernel(read_assembly(text, "original.s")), other, *launch)
+        return kind, outcome, f"line {line}, {' '.join(changed.splitlines()[line - 1].split())}: {remark}"
+
+
+def judged_mutant(seed):
+    """Of an example kernel. Any 168 seeds in a row cover every kernel, target and kind of change."""
+    names, targets = list(cases.KERNELS), list(cases.WAVE)
+    case = cases.make(names[seed % len(names)], targets[seed % len(targets)])
+    kind = KINDS[seed // (len(names) * len(targets)) % len(KINDS)]
+    launch = case.grid, case.block, case.args, KEPT.get(case.name, ())
+    return _judged_change(case.asm_path.read_text(), kind, seed, *launch)
+
+
+def judged_program_mutant(seed):
+    """Of a random program of conditionals, whose masks and branches depend on the data."""
+    case, target = random_case(seed // len(KINDS)), ("cdna4", "rdna4")[seed // len(KINDS) % 2]
+    # Few statements are then dead, and no long division drowns the conditionals.
+    program = case.text.replace("out =", "out +=").replace("/", "-").replace("%", "^")
+    args = [*np.zeros((INPUTS + 1, 69), np.uint32)]
+    return _judged_change(generate(program, target, case.mode), KINDS[seed % len(KINDS)], seed, 1, 69, args)

@@ -55,7 +55,11 @@ def _expression(node):
     elif node.kind in (Kind.SHL, Kind.SHR, Kind.ARRAYSLICESIZE):
         text = _FORMS[node.kind].format(parts[0], f"(uint){parts[1]}")
     else:
-        text = _FORMS[node.kind].format(*parts) if node.kind in _FORMS else f" {_SYMBOLS[node.kind]} ".join(parts)
+        text = (
+            _FORMS[node.kind].format(*parts)
+            if node.kind in _FORMS
+            else f" {_SYMBOLS[node.kind]} ".join(parts)
+        )
     return f"(({'int' if type.is_signed else 'uint'})({text}){f' & {2**type.bits - 1}u' * (type.bits < 32)})"
 
 

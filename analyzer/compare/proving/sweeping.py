@@ -6,6 +6,7 @@ Samples say which of their parts may be, and Z3 confirms those first.
 from __future__ import annotations
 
 import heapq
+import time
 import zlib
 from collections.abc import Mapping
 from contextlib import suppress
@@ -26,6 +27,8 @@ from analyzer.terms.term import Op, Term
 _SAMPLES = 512
 _LOCAL_SECONDS = 0.2
 _START_UNITS = 50_000  # What it takes to ask Z3 anything.
+# Z3 does not count all of its work on products, so CPU time is a last resort.
+_MOST_SLOWDOWN = 2
 _LANES = 64  # No term here has any.
 
 Example = Mapping[Term, int]  # A value for each variable.
@@ -34,6 +37,7 @@ Example = Mapping[Term, int]  # A value for each variable.
 class Sweeper:
     def __init__(self, mode: FloatMode, deadline: Deadline) -> None:
         self._mode, self._deadline = mode, deadline
+        self._end = time.process_time() + _MOST_SLOWDOWN * deadline.units / UNITS_PER_SECOND
         self._lemmas: dict[tuple[Term, Term], bool] = {}
 
     def samples(self, left: Term, right: Term) -> tuple[dict[Term, Value], Example | None]:
@@ -99,7 +103,7 @@ class Sweeper:
         from analyzer.prove.formulas import Formulas, holds_roughly
         from analyzer.prove.helper_formulas import Model
 
-        self._deadline.spend(_START_UNITS)
+        self._deadline.spend(_START_UNITS if time.process_time() < self._end else self._deadline.units)
         own, model = Deadline(max(seconds, 0.01)), Model(self._mode)
         own.reason, start = self._deadline.reason, own.units
         terms = list(t.in_order([left, right]))

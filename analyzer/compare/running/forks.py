@@ -22,6 +22,7 @@ from analyzer.machine.runtime.cohort import Cohort, Registers
 from analyzer.prove.solver import Undecided
 
 MAX_OPEN_BRANCHES = 10
+MAX_JUMPS_BACK = 500  # That the data decides.
 
 PATH, LANE_PATH = "path", "lane path"
 
@@ -42,7 +43,7 @@ class Fork(NamedTuple):
 class ForkingScheduler(Scheduler):
     def __init__(self, *arguments: Any, algebra: Algebra, **options: Any) -> None:
         super().__init__(*arguments, **options)
-        self._algebra = algebra
+        self._algebra, self._jumps_back = algebra, 0
 
     def _end_turn(self, index: int) -> None:
         """The lowest address always goes first, or the two ways of a branch could miss each other."""
@@ -54,6 +55,9 @@ class ForkingScheduler(Scheduler):
             super()._move_on(cohort, index, setting, outcome)
             return
         (condition, *targets), bits = outcome.target, self._algebra.logic
+        self._jumps_back += bool((targets[0] < targets[1]).any())
+        if self._jumps_back > MAX_JUMPS_BACK:
+            raise Undecided("whether this loop ends depends on the data")
         condition = np.broadcast_to(condition, (cohort.shape[0], 1))
         shown = self._algebra.masks.in_each_lane(condition, cohort.lanes)
         for table, target in zip((logic.AND, logic.AND_NOT), targets, strict=True):

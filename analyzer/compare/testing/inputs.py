@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import cycle, islice
+from itertools import chain, cycle, islice
 from typing import Any
 
 import numpy as np
@@ -100,15 +100,16 @@ class Inputs:
         return contents
 
     def tests(self, kernels: Sequence[Code], count: int, seed: int, is_mild: bool) -> Iterator[Contents]:
+        """In the first, no two values are likely to be equal."""
         random, literals = np.random.default_rng(seed), _literals(kernels)
-        for turn, style in enumerate(
-            islice(cycle(samples.STYLES), count if len(self.kept) < len(self.given) else 0)
-        ):
+        styles = chain([""], cycle(samples.STYLES))
+        for turn, style in enumerate(islice(styles, count if len(self.kept) < len(self.given) else 0)):
             contents = [each.copy() for each in self.given]
             for buffer, array in enumerate(contents):
                 if buffer not in self.kept:
                     bits, format = patterns(array), float_format(array.dtype)
-                    own = samples.MILD[turn % 2] if format and is_mild else style
+                    own = style or ("ordinary" if format else "random")
+                    own = samples.MILD[1 - turn % 2] if format and is_mild else own
                     bits[:] = samples.elements(random, own, 8 * bits.itemsize, format, len(bits), literals)
             yield contents
 

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -63,8 +64,12 @@ class Trials:
             return error
         return contents
 
-    def first(self) -> Witness | None:
-        """On the given inputs, under the sanitizer. If neither kernel runs, the launch is at fault."""
+    def first(self, tests: Iterator[Contents]) -> Witness | None:
+        """On the given inputs, under the sanitizer. If neither kernel runs, the launch is at fault.
+
+        A difference is shown on the first of `tests` if it can be, since given values are often alike, and
+        that hides where the kernels part.
+        """
         results = self._both(self._inputs.given, True, {})
         if all(isinstance(each, InputError) for each in results):
             raise results[0]
@@ -74,6 +79,10 @@ class Trials:
             if patience > self._options["max_steps"]:
                 raise error
         self._options["max_steps"] = min(self._options["max_steps"], patience)
+        has_ended = not any(isinstance(each, InputError) for each in results)
+        if has_ended and any(len(self._apart(*pair)) for pair in zip(*results, strict=True)):
+            for witness in filter(None, map(self.run, islice(tests, 1))):
+                return witness
         return self._judged(self._inputs.given, results, {})
 
     def run(self, contents: Contents, **options: Any) -> Witness | None:

@@ -1,0 +1,128 @@
+"""In these files, a line that starts with `+` is one that `fix` must add, and one with `-` must go."""
+
+import codecs
+import re
+
+import pytest
+
+from analyzer.check import CheckOptions
+from analyzer.errors import InputError
+from analyzer.repair import fix_file
+
+LOAD = "    global_load_dword v1, v0, s[0:1]\n"
+USE = "    v_mov_b32 v2, v1\n"
+WAIT = "    s_waitcnt vmcnt(0)\n"
+END = "    s_endpgm\n"
+
+
+def fixed(text, isa="cdna4", path="k.s", **options):
+    return fix_file(path, CheckOptions(isa), text if isinstance(text, bytes) else text.encode(), **options)
+
+
+def without(text, mark):
+    return re.sub(r"(?m)^[+-]", "", re.sub(rf"(?m)^\{mark}.*\n", "", text))
+
+
+def assert_edits(text, isa="cdna4", **options):
+    result = fixed(without(text, "+"), isa, **options)
+    assert result.data.decode() == without(text, "-")
+    assert result.findings == []
+    assert fixed(result.data, isa, **options).changes == []
+
+
+EDITS = {
+    "the weakest wait": f"{LOAD}    global_load_dword v3, v0, s[0:1]\n+    s_waitcnt vmcnt(1)\n{USE}{END}",
+    "one wait for two uses": f"{LOAD}+{WAIT}{USE}{USE}{END}",
+    "one wait for two counters": f"{LOAD}    ds_read_b32 v3, v0\n+    s_waitcnt vmcnt(0) lgkmcnt(0)\n    v_add_u32 v2, v1, v3\n{END}",
+    "a weak wait": f"{LOAD}-    S_WAITCNT vmcnt(0x1) & lgkmcnt(0) ; why\n+    S_WAITCNT vmcnt(0x0) & lgkmcnt(0) ; why\n{USE}{END}",
+    "a symbol stays": f".set N, 1\n{LOAD}    s_waitcnt vmcnt(N)\n+{WAIT}{USE}{END}",
+    "after a label": f"{LOAD}-top: v_mov_b32 v2, v1 // x\n+top:\n+     s_waitcnt vmcnt(0)\n+     v_mov_b32 v2, v1 // x\n{END}",
+    "after a comment": f"{LOAD}/* one\n-*/ v_mov_b32 v2, v1\n+*/\n+   s_waitcnt vmcnt(0)\n+   v_mov_b32 v2, v1\n{END}",
+    "round a loop": f"    v_mov_b32 v1, 0\n    s_cmp_eq_u32 s0, 0\ntop:\n+{WAIT}{USE}{LOAD}    s_cbranch_scc1 top\n{END}",
+    "a short nop": f"    v_mfma_f32_16x16x4_f32 v[4:7], v0, v0, 0\n-    s_nop 1 // pad\n+    s_nop 9 // pad\n    v_mov_b32 v2, v4\n{END}",
+    "a disputed hazard": f"    v_add_co_u32 v1, vcc, v0, v0\n+    s_nop 1\n    v_addc_co_u32 v2, vcc, v0, v0, vcc\n{END}",
+    "a macro whose uses all need it": f".macro m\n{LOAD}+{WAIT}{USE}.endm\n    m\n    m\n{END}",
+    "a call of a macro": f".macro m\n{USE}.endm\n    v_mov_b32 v1, 0\n    m\n{LOAD}+{WAIT}    m\n{END}",
+    "a repetition": f".rept 3\n{LOAD}+{WAIT}{USE}.endr\n{END}",
+    "code that is left out": f"{LOAD}.if 0\n{USE}.else\n+{WAIT}{USE}.endif\n{END}",
+    "a waiver": f"{LOAD}    v_mov_b32 v2, v1 // waive: wait-missing\n{END}",
+    "LDS before a barrier": f"    ds_write_b32 v0, v0\n+    s_waitcnt lgkmcnt(0)\n    s_barrier\n{END}",
+    "a pipeline's open barrier": f"{LOAD}{WAIT}    ds_write_b32 v0, v1\n    s_barrier\n{END}",
+}
+TIGHTENINGS = {
+    "a second wait": f"{LOAD}{WAIT}{USE}-{WAIT}{USE}{END}",
+    "its comment stays": f"{LOAD}{WAIT}{USE}-    s_waitcnt vmcnt(0) // again\n+    // again\n{USE}{END}",
+    "too strong": f"{LOAD}    global_load_dword v3, v0, s[0:1]\n-{WAIT}+    s_waitcnt vmcnt(1)\n{USE}{END}",
+    "a long nop": f"    v_mfma_f32_16x16x4_f32 v[4:7], v0, v0, 0\n-    s_nop 15\n+    s_nop 9\n    v_mov_b32 v2, v4\n{END}",
+    "LDS for other waves": f"    ds_write_b32 v0, v0\n    s_waitcnt lgkmcnt(0)\n    s_barrier\n{END}",
+    "a read before a barrier": f"    ds_read_b32 v1, v0\n    s_waitcnt lgkmcnt(0)\n    s_barrier\n    s_waitcnt lgkmcnt(0) // waive: wait-redundant\n{USE}{END}",
+    "data before a flag": f"    global_store_dword v0, v0, s[0:1]\n{WAIT}    global_store_dword v0, v0, s[2:3] sc0 sc1\n{END}",
+    "a flag before data": f"    global_load_dword v3, v0, s[2:3] sc1\n{WAIT}    buffer_inv sc1\n{LOAD}{WAIT}{USE}{END}",
+}
+
+
+@pytest.mark.parametrize("name", EDITS)
+def test_edits(name):
+    assert_edits(EDITS[name])
+
+
+@pytest.mark.parametrize("name", TIGHTENINGS)
+def test_tightening(name):
+    assert_edits(TIGHTENINGS[name], tighten=True)
+    assert fixed(without(TIGHTENINGS[name], "+")).changes == []
+
+
+@pytest.mark.parametrize(
+    "encode",
+    [
+        lambda text: text.replace("\n", "\r\n").encode(),
+        lambda text: text.replace("\n", "\r").encode(),
+        lambda text: text.replace("    ", "\t").rstrip().encode(),
+        lambda text: codecs.BOM_UTF8 + text.encode(),
+        lambda text: codecs.BOM_UTF16_LE + text.encode("utf-16-le"),
+        lambda text: b"; caf\xe9 \x0c \xc2\x85 \xe2\x80\xa8\n" + text.encode(),
+    ],
+)
+def test_every_other_byte_stays(encode):
+    assert fixed(encode(LOAD + USE + END)).data == encode(LOAD + WAIT + USE + END)
+
+
+def test_a_descriptor_gets_its_counts():
+    assert_edits(
+        f"k:\n    v_mov_b32 v9, 0\n    s_mov_b32 s40, 0\n{END}.amdhsa_kernel k\n"
+        "-.amdhsa_next_free_vgpr 4 ; few\n+.amdhsa_next_free_vgpr 10 ; few\n"
+        "-.amdhsa_next_free_sgpr 8\n+.amdhsa_next_free_sgpr 41\n"
+        "-.amdhsa_accum_offset 4\n+.amdhsa_accum_offset 12\n.end_amdhsa_kernel\n"
+    )
+
+
+def test_a_macro_that_only_some_uses_need_changed_is_left_with_advice():
+    text = f".macro m\n    v_mov_b32 v3, 0\n{USE}.endm\n    v_mov_b32 v1, 0\n    m\n{LOAD}    m\n{END}"
+    result = fixed(text)
+    assert result.data.decode() == text
+    assert "not every use needs that" in result.findings[0].fix
+
+
+def test_an_included_file_is_changed_only_if_asked(tmp_path):
+    (tmp_path / "part.inc").write_text(LOAD + USE)
+    text, path = f'.include "part.inc"\n{END}', tmp_path / "k.s"
+    assert "--in-place" in fixed(text, path=path).findings[0].fix
+    assert [*fixed(text, path=path, edit_includes=True).files.values()] == [
+        text.encode(),
+        (LOAD + WAIT + USE).encode(),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (b"\x7fELF" + bytes(60), "machine code"),
+        ("// nothing\n", "no instructions"),
+        (f"{LOAD}    v_mvo_b32 v2, v1\n{END}", "v_mvo_b32"),
+        (f"    s_cbranch_scc0 3\n{LOAD}{USE}{USE}{END}", "counts bytes"),
+        (f"a:\n{LOAD}{USE}b:\n.if b - a == 12\n{USE}.endif\n{END}", "other instructions|constant|known"),
+    ],
+)
+def test_refusals(text, cause):
+    with pytest.raises(InputError, match=cause):
+        fixed(text)
