@@ -1,6 +1,6 @@
 """`compare`: its verdicts on compiled kernels, seeded mutants that it must not prove, and its speed.
 
-    python -m benchmarks.compare verdicts
+    python -m benchmarks.compare verdicts [KERNEL...]
     python -m benchmarks.compare mutants examples|programs FIRST_SEED COUNT
     python -m benchmarks.compare triton FOLDER/triton-stages    (from triton_stages.py)
     python -m benchmarks.compare sgemm FOLDER                   (`src` of seb-v/fp32_sgemm_amd)
@@ -38,7 +38,7 @@ def told(name: str, first: Kernel, second: Kernel, *launch: Any, **options: Any)
     return result.verdict
 
 
-def verdicts() -> None:
+def verdicts(*names: str) -> None:
     counts: dict[str, Counter[str]] = defaultdict(Counter)
     targets = list(cases.WAVE)
     with tempfile.TemporaryDirectory() as folder:
@@ -47,7 +47,7 @@ def verdicts() -> None:
             source = SOURCES / f"{name}.cl"
             return load_kernel(compile_kernel(source, target, cases.WAVE[target], level, Path(folder), more))
 
-        for name in cases.KERNELS:
+        for name in names or cases.KERNELS:
             for target, other in zip(targets, [*targets[1:], targets[0]], strict=True):
                 case = cases.make(name, target)
                 stored = load_kernel(case.asm_path)

@@ -46,7 +46,7 @@ class _Merge(NamedTuple):
 class Dataflow:
     """`result` is the step of `out`, and `read` has the given registers that it needs.
 
-    `registers` has those of `lane` and the inputs. `remarks` has the assignment that each step is the value of.
+    `registers` has those of `lane` and the inputs. `remarks` has the assignment that gave each step.
     """
 
     def __init__(self, program: Program, mode: str, registers: Mapping[str, str]) -> None:

@@ -56,7 +56,7 @@ def _size(value: Term, highest: Callable[[Term], int]) -> Term:
 
 
 def _multiplier(divisor: int, highest: int) -> tuple[int, int]:
-    """The least m and s for which x * m >> 32 + s is x / divisor up to `highest`: Granlund and Montgomery's."""
+    """The least m and s with x * m >> 32 + s = x / divisor up to `highest` (Granlund and Montgomery)."""
     shift = next(s for s in range(33) if -(1 << 32 + s) % divisor * highest < 1 << 32 + s)
     return (1 << 32 + shift) // divisor + 1, shift
 

@@ -62,7 +62,7 @@ class Simplifier:
         """An arm that is there only for one value, for which the other arm gives the same."""
         if test.op is Op.EQ and test.args[1].known is not None:
             known = {test.args[0]: test.args[1]}
-            if no.depth <= test.args[0].depth + 2 and not _divides(no) and t.substitute(no, known) is yes:
+            if no.depth <= test.args[0].depth + 2 and t.substitute(no, known) is yes:
                 return no
         return None
 
@@ -124,7 +124,7 @@ class Simplifier:
 def _highest(term: Term, limits: list[int]) -> int:
     if term.op is Op.CONSTANT and isinstance(term.value, int):
         return term.value
-    least = term.args[1].known or 0 if term.op in t.BINARY else 0
+    least: int = term.args[1].known or 0 if term.op in t.BINARY else 0
     match term.op:
         case Op.AND:
             return min(limits) if not least else least & t.ones(limits[0].bit_length())
@@ -147,15 +147,11 @@ def _highest(term: Term, limits: list[int]) -> int:
         case Op.SELECT:
             return max(limits[1:])
         case Op.EXTRACT:
-            return limits[0] >> term.value
+            return limits[0] >> int(term.value)
         case Op.CONCAT:
             starts = [sum(each.bits for each in term.args[:number]) for number in range(len(limits))]
             return sum(limit << start for limit, start in zip(limits, starts, strict=True))
     return t.ones(term.bits)
-
-
-def _divides(term: Term) -> bool:
-    return term.op in _DIVIDING
 
 
 def _choice_of_constants(term: Term) -> tuple[Term, ...] | None:

@@ -69,7 +69,7 @@ class Proof:
         if run.needs_barriers:
             database = analyse_for_mending(kernel, CheckOptions(), [ORDERING, ORDERING_LOADS]).database
             for (position,) in sorted(database.rows("early_barrier"))[:1]:
-                cause = "waves share memory under conditions on the data, and an access may be outstanding at this barrier"
+                cause = "the data decides what waves share, and an access may be outstanding at this barrier"
                 raise Undecided(f"{kernel.module.instructions[int(position)].location}: {cause}")
         self.has_regrouped |= run.has_regrouped
         return np.concatenate([np.empty(0, np.int64), *run.words])

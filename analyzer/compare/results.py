@@ -60,7 +60,7 @@ class Comparison:
     """`different` has a `witness`, and `tested` the `reason` why there is no proof.
 
     `allowed` names the licences that the verdict rests on: `regrouped sums`, `tolerance` and `waivers`.
-    `tests` counts the inputs that both kernels ran, and `findings` are the faults that stood in the way of a proof.
+    `tests` counts the inputs that both kernels ran, and `findings` are faults that prevented a proof.
     """
 
     verdict: Literal["proved", "tested", "different"]

@@ -125,7 +125,7 @@ class Editor:
             by_operation[operation][counter] = count
         at = self._database.relation("at")
         return {
-            position: counts
+            int(position): counts
             for operation, counts in by_operation.items()
             for position, _ in at.lookup((1,), (operation,))
         }

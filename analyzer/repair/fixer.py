@@ -270,5 +270,5 @@ class _Fixer:
             for finding in faults:
                 before[finding.rule] -= 1
                 if before[finding.rule] < 0:
-                    cause = f"the mended file would not check, so it is left alone: {finding.message} [{finding.rule}]"
-                    raise InputError(cause, self._locate(finding.location))
+                    cause = f"the mended file would not check, so it is left alone: {finding.message}"
+                    raise InputError(f"{cause} [{finding.rule}]", self._locate(finding.location))

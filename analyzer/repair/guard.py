@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from analyzer.check.checker import Analysis
@@ -13,12 +13,13 @@ class Outline:
     """A file less its waits and nops. A place in it is the number of other instructions before that."""
 
     def __init__(self, analysis: Analysis, locate: Callable[[Location], Location]) -> None:
-        module, flow, rows = analysis.facts.module, analysis.facts.flow, analysis.database.rows
+        module, flow = analysis.facts.module, analysis.facts.flow
+        rows: Callable[[str], Iterable[Any]] = analysis.database.rows
         idle = {operation for (operation,) in rows("op_only_idles")}
         skipped = {position for position, operation in rows("at") if operation in idle}
         self._texts: list[str] = []
         self._locations: list[Location] = []
-        places = []
+        places: list[int] = []
         for position, instruction in enumerate(module.instructions):
             places.append(len(self._texts))
             if position not in skipped:
@@ -26,7 +27,7 @@ class Outline:
                 self._locations.append(instruction.location)
         self._locate = locate
 
-        def start(block: Any) -> int:
+        def start(block: int) -> int:
             return places[flow.blocks[block].first]
 
         self._jumps = {

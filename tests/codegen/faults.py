@@ -2,6 +2,8 @@
 
 import re
 
+from analyzer.codegen import KernelBuilder
+
 PROGRAM = """
 if in0 > 10U then
     out = 1U;
@@ -17,6 +19,22 @@ def _places(lines, pattern):
 
 def _without(lines, index):
     return lines[:index] + lines[index + 1 :]
+
+
+def generated(target, mode):
+    """With rocRoller's way of building an else, which has the most to get wrong."""
+    kernel = KernelBuilder(target, inputs=1)
+
+    def setting(value):
+        return lambda: kernel.assign(kernel.out, value)
+
+    def inner():
+        return kernel.conditional(
+            kernel.lane % 4 == 0, "inner", setting(4), setting(kernel.input(0) + 8), mode
+        )
+
+    kernel.emit(kernel.conditional(kernel.input(0) > 10, "outer", inner, setting(2), mode))
+    return kernel.assembly()
 
 
 def no_restore(lines):

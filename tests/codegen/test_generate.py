@@ -28,6 +28,7 @@ EDGES = [
     2**32 - 1,
 ]
 EVEN = "if lane % 2U == 0U then out = 1U else out = 2U endif"
+ADDING = "if (lane + out) % 2U == 0U then out += 1U else out *= 3U endif"
 
 
 def waits(text):
@@ -81,14 +82,14 @@ def test_a_scalar_condition_branches_on_scc():
 
 
 def test_labels_are_unique_and_locks_are_paired():
-    text = generate(f"{EVEN}; {EVEN}", mode="branch-and-exec")
+    text = generate(f"{ADDING}; {ADDING}", mode="branch-and-exec")
     labels = re.findall(r"^(\w+_Conditional_EXECZ_\w+):", text, re.MULTILINE)
     assert len(set(labels)) == len(labels) == 4
     assert text.count("// Lock") == text.count("// Unlock") == 2
 
 
 def test_registers_are_freed():
-    sizes = [re.findall(r"next_free_.gpr \d+", generate("; ".join([EVEN] * count))) for count in (1, 40)]
+    sizes = [re.findall(r"next_free_.gpr \d+", generate("; ".join([ADDING] * count))) for count in (2, 40)]
     assert sizes[0] == sizes[1]
 
 
@@ -136,7 +137,7 @@ def test_deep_nesting():
         ("// nothing", {}, 0, "no statements"),
         (EVEN, {"mode": "brnach"}, None, "did you mean branch"),
         (EVEN, {"wave": 32}, None, "cdna4 has no wave size 32"),
-        (nest(30), {}, 25, "out of scalar registers"),
+        (nest(60), {}, 25, "out of scalar registers"),
     ],
 )
 def test_bad_input(program, options, line, cause):
@@ -147,7 +148,8 @@ def test_bad_input(program, options, line, cause):
 
 def test_limits():
     with pytest.raises(LimitError, match="out of vector registers"):
-        generate("; ".join(f"x{n} = lane" for n in range(300)))
+        kept = [f"out = out * out + lane; x{n} = out" for n in range(300)]
+        generate("; ".join([*kept, *(f"out = out * x{n}" for n in range(300))]))
     with pytest.raises(LimitError, match="1,000 conditionals"):
         generate("; ".join([EVEN] * 1001))
 

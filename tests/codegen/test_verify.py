@@ -22,7 +22,7 @@ NESTED = ROOT / "examples" / "programs" / "nested.pseudo"
     ],
 )
 def test_planted_faults_are_caught(target, mode, fault, by_rules, by_running):
-    lines = generate(faults.PROGRAM, target, mode).splitlines()
+    lines = faults.generated(target, mode).splitlines()
     verdict = verify(faults.PROGRAM, "\n".join(fault(lines)), mode)
     assert not verdict.passed
     assert {finding.rule for finding in verdict.findings} >= by_rules
@@ -52,6 +52,23 @@ def test_a_restore_to_all_lanes_shows_in_a_partly_filled_wave():
 )
 def test_near_misses_get_a_witness(program, other):
     assert verify(program, generate(other)).witness
+
+
+@pytest.mark.parametrize("mode", ["exec", "branch-and-exec"])
+def test_a_kernel_is_proved(mode):
+    assert verify(faults.PROGRAM, faults.generated("cdna4", mode), mode).verdict == "proved"
+    assert verify(faults.PROGRAM, generate(faults.PROGRAM, "rdna4", mode), mode).verdict == "proved"
+
+
+def test_a_division_is_only_tested():
+    verdict = verify("out = in0 / 7U", generate("out = in0 / 7U"))
+    assert (verdict.passed, verdict.verdict) == (True, "tested")
+    assert "divides" in verdict.reason
+
+
+def test_the_proof_finds_an_input_that_the_tests_miss():
+    verdict = verify("out = in0", generate("out = in0 * 77U == 0x12345678U ? 0U : in0"))
+    assert verdict.witness.inputs["in0"] * 77 % 2**32 == 0x12345678
 
 
 def test_arms_that_no_input_reaches_are_named():
@@ -88,7 +105,7 @@ def test_command_finds_the_lost_lanes_and_writes_nothing(tmp_path):
 def test_command_keeps_the_verdict_out_of_the_assembly():
     result = analyze("gen", "-", "--verify", stdin="\ufeffout = in0\r\n")
     assert result.stdout == generate("out = in0")
-    assert "not a proof" in result.stderr
+    assert "proved" in result.stderr
 
 
 def test_command_leaves_the_old_file_after_an_error(tmp_path):

@@ -11,7 +11,10 @@ COPY = "v_mov_b32 v3, v1"
 RARE = "v_cmp_eq_u32 vcc, 0x6301100, v4"
 # No constant of the code is near the one input for which this holds.
 RARELY = f"v_mul_u32_u24 v4, 0x10101, v1; v_xor_b32 v4, v4, v1; {RARE}; s_nop 1"
-SWAP = "ds_write_b32 v9, v1; s_waitcnt lgkmcnt(0); s_barrier; v_xor_b32 v8, 256, v9; ds_read_b32 v3, v8; s_waitcnt lgkmcnt(0)"
+SWAP = (
+    "ds_write_b32 v9, v1; s_waitcnt lgkmcnt(0); s_barrier; "
+    "v_xor_b32 v8, 256, v9; ds_read_b32 v3, v8; s_waitcnt lgkmcnt(0)"
+)
 ADDS = "v_add_f32 v3, v1, v2; v_add_f32 v3, v3, v1", "v_add_f32 v3, v1, v1; v_add_f32 v3, v3, v2"
 
 

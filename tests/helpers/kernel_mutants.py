@@ -166,8 +166,9 @@ def judged(first, second, grid, block, args, keep=()):
 
 def _judged_change(text, kind, seed, *launch):
     """Of the first change that still assembles."""
-    for attempt in itertools.count():
-        line, changed = mutant(text, kind, f"{seed} {attempt}")
+    attempts = itertools.count()
+    while True:
+        line, changed = mutant(text, kind, f"{seed} {next(attempts)}")
         try:
             other = Kernel(read_assembly(changed, "mutant.s"))
         except AnalyzerError:

@@ -33,14 +33,31 @@ def assert_edits(text, isa="cdna4", **options):
 EDITS = {
     "the weakest wait": f"{LOAD}    global_load_dword v3, v0, s[0:1]\n+    s_waitcnt vmcnt(1)\n{USE}{END}",
     "one wait for two uses": f"{LOAD}+{WAIT}{USE}{USE}{END}",
-    "one wait for two counters": f"{LOAD}    ds_read_b32 v3, v0\n+    s_waitcnt vmcnt(0) lgkmcnt(0)\n    v_add_u32 v2, v1, v3\n{END}",
-    "a weak wait": f"{LOAD}-    S_WAITCNT vmcnt(0x1) & lgkmcnt(0) ; why\n+    S_WAITCNT vmcnt(0x0) & lgkmcnt(0) ; why\n{USE}{END}",
+    "one wait for two counters": (
+        f"{LOAD}    ds_read_b32 v3, v0\n+    s_waitcnt vmcnt(0) lgkmcnt(0)\n    v_add_u32 v2, v1, v3\n{END}"
+    ),
+    "a weak wait": (
+        f"{LOAD}-    S_WAITCNT vmcnt(0x1) & lgkmcnt(0) ; why\n"
+        f"+    S_WAITCNT vmcnt(0x0) & lgkmcnt(0) ; why\n{USE}{END}"
+    ),
     "a symbol stays": f".set N, 1\n{LOAD}    s_waitcnt vmcnt(N)\n+{WAIT}{USE}{END}",
-    "after a label": f"{LOAD}-top: v_mov_b32 v2, v1 // x\n+top:\n+     s_waitcnt vmcnt(0)\n+     v_mov_b32 v2, v1 // x\n{END}",
-    "after a comment": f"{LOAD}/* one\n-*/ v_mov_b32 v2, v1\n+*/\n+   s_waitcnt vmcnt(0)\n+   v_mov_b32 v2, v1\n{END}",
-    "round a loop": f"    v_mov_b32 v1, 0\n    s_cmp_eq_u32 s0, 0\ntop:\n+{WAIT}{USE}{LOAD}    s_cbranch_scc1 top\n{END}",
-    "a short nop": f"    v_mfma_f32_16x16x4_f32 v[4:7], v0, v0, 0\n-    s_nop 1 // pad\n+    s_nop 9 // pad\n    v_mov_b32 v2, v4\n{END}",
-    "a disputed hazard": f"    v_add_co_u32 v1, vcc, v0, v0\n+    s_nop 1\n    v_addc_co_u32 v2, vcc, v0, v0, vcc\n{END}",
+    "after a label": (
+        f"{LOAD}-top: v_mov_b32 v2, v1 // x\n+top:\n+     s_waitcnt vmcnt(0)\n"
+        f"+     v_mov_b32 v2, v1 // x\n{END}"
+    ),
+    "after a comment": (
+        f"{LOAD}/* one\n-*/ v_mov_b32 v2, v1\n+*/\n+   s_waitcnt vmcnt(0)\n+   v_mov_b32 v2, v1\n{END}"
+    ),
+    "round a loop": (
+        f"    v_mov_b32 v1, 0\n    s_cmp_eq_u32 s0, 0\ntop:\n+{WAIT}{USE}{LOAD}    s_cbranch_scc1 top\n{END}"
+    ),
+    "a short nop": (
+        "    v_mfma_f32_16x16x4_f32 v[4:7], v0, v0, 0\n-    s_nop 1 // pad\n+    s_nop 9 // pad\n"
+        f"    v_mov_b32 v2, v4\n{END}"
+    ),
+    "a disputed hazard": (
+        f"    v_add_co_u32 v1, vcc, v0, v0\n+    s_nop 1\n    v_addc_co_u32 v2, vcc, v0, v0, vcc\n{END}"
+    ),
     "a macro whose uses all need it": f".macro m\n{LOAD}+{WAIT}{USE}.endm\n    m\n    m\n{END}",
     "a call of a macro": f".macro m\n{USE}.endm\n    v_mov_b32 v1, 0\n    m\n{LOAD}+{WAIT}    m\n{END}",
     "a repetition": f".rept 3\n{LOAD}+{WAIT}{USE}.endr\n{END}",
@@ -53,11 +70,21 @@ TIGHTENINGS = {
     "a second wait": f"{LOAD}{WAIT}{USE}-{WAIT}{USE}{END}",
     "its comment stays": f"{LOAD}{WAIT}{USE}-    s_waitcnt vmcnt(0) // again\n+    // again\n{USE}{END}",
     "too strong": f"{LOAD}    global_load_dword v3, v0, s[0:1]\n-{WAIT}+    s_waitcnt vmcnt(1)\n{USE}{END}",
-    "a long nop": f"    v_mfma_f32_16x16x4_f32 v[4:7], v0, v0, 0\n-    s_nop 15\n+    s_nop 9\n    v_mov_b32 v2, v4\n{END}",
+    "a long nop": (
+        "    v_mfma_f32_16x16x4_f32 v[4:7], v0, v0, 0\n-    s_nop 15\n+    s_nop 9\n"
+        f"    v_mov_b32 v2, v4\n{END}"
+    ),
     "LDS for other waves": f"    ds_write_b32 v0, v0\n    s_waitcnt lgkmcnt(0)\n    s_barrier\n{END}",
-    "a read before a barrier": f"    ds_read_b32 v1, v0\n    s_waitcnt lgkmcnt(0)\n    s_barrier\n    s_waitcnt lgkmcnt(0) // waive: wait-redundant\n{USE}{END}",
-    "data before a flag": f"    global_store_dword v0, v0, s[0:1]\n{WAIT}    global_store_dword v0, v0, s[2:3] sc0 sc1\n{END}",
-    "a flag before data": f"    global_load_dword v3, v0, s[2:3] sc1\n{WAIT}    buffer_inv sc1\n{LOAD}{WAIT}{USE}{END}",
+    "a read before a barrier": (
+        "    ds_read_b32 v1, v0\n    s_waitcnt lgkmcnt(0)\n    s_barrier\n"
+        f"    s_waitcnt lgkmcnt(0) // waive: wait-redundant\n{USE}{END}"
+    ),
+    "data before a flag": (
+        f"    global_store_dword v0, v0, s[0:1]\n{WAIT}    global_store_dword v0, v0, s[2:3] sc0 sc1\n{END}"
+    ),
+    "a flag before data": (
+        f"    global_load_dword v3, v0, s[2:3] sc1\n{WAIT}    buffer_inv sc1\n{LOAD}{WAIT}{USE}{END}"
+    ),
 }
 
 
