@@ -190,6 +190,6 @@ def judged_program_mutant(seed):
     """Of a random program of conditionals, whose masks and branches depend on the data."""
     case, target = random_case(seed // len(KINDS)), ("cdna4", "rdna4")[seed // len(KINDS) % 2]
     # Few statements are then dead, and no long division drowns the conditionals.
-    program = case.text.replace("out =", "out +=").replace("/", "-").replace("%", "^")
+    program = case.text.replace("out = ", "out += ").replace("/", "-").replace("%", "^")
     args = [*np.zeros((INPUTS + 1, 69), np.uint32)]
     return _judged_change(generate(program, target, case.mode), KINDS[seed % len(KINDS)], seed, 1, 69, args)

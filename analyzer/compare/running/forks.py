@@ -31,8 +31,8 @@ class Fork(NamedTuple):
     """In place of a branch's target."""
 
     condition: Value
-    taken: Value
-    not_taken: Value
+    if_true: Value
+    if_false: Value
 
     @property
     def ndim(self) -> int:
@@ -55,7 +55,7 @@ class ForkingScheduler(Scheduler):
             super()._move_on(cohort, index, setting, outcome)
             return
         (condition, *targets), bits = outcome.target, self._algebra.logic
-        self._jumps_back += bool((targets[0] < targets[1]).any())
+        self._jumps_back += any(each.min() <= self.program.instructions[index].address for each in targets)
         if self._jumps_back > MAX_JUMPS_BACK:
             raise Undecided("whether this loop ends depends on the data")
         condition = np.broadcast_to(condition, (cohort.shape[0], 1))

@@ -63,9 +63,8 @@ class _Recorder(Watcher):
         self._semantics, self._buffer, self._byte, self._group = semantics, buffer, byte, group
         self.store: _Store | None = None
         self.events: dict[int, list[_Event]] = defaultdict(list)
-        self.local_stores: list[
-            tuple[int, _Event, Value, int]
-        ] = []  # The wave, and each lane's start, and a size.
+        # Each with its wave, each lane's start, and its size.
+        self.local_stores: list[tuple[int, _Event, Value, int]] = []
         self._time = 0
 
     def start(self, module: Module, shape: Geometry, memory: Memory) -> None:
@@ -176,6 +175,12 @@ class _History:
             }
         return self._values.get(item, set())
 
+    def _storing(self) -> list[tuple[int, int, _Event]]:
+        """The store's wave, lane and event, unless the record had ended by then."""
+        assert self.store
+        _, wave, lane, time = self.store
+        return [(wave, lane, each) for each in self._record.events[wave] if each.time == time]
+
     def parting(self, other: _History) -> int | None:
         """Follows the values that the other never has back from the store, and gives the earliest position
         reached.
@@ -184,21 +189,20 @@ class _History:
             return self.store and self.store.position
         partners = {self.item(*self.store[1:3]): other.item(*other.store[1:3])}
 
-        def suspects(wave: int, lane: int, event: _Event) -> list[tuple[int, int, _Event]]:
-            item = self.item(wave, lane)
-            known = other.values(partners.get(item, item))
-            writers = (
-                self._writer(wave, lane, name, event)
-                for name, value in event.reads.items()
-                if int(value[lane]) not in known
-            )
+        def sources(wave: int, lane: int, event: _Event, known: set[int]) -> list[tuple[int, int, _Event]]:
+            names = (name for name, value in event.reads.items() if int(value[lane]) not in known)
+            writers = (self._writer(wave, lane, name, event) for name in names)
             return [(wave, lane, each) for each in writers if each]
 
-        pending = [
-            (*self.store[1:3], each)
-            for each in self._record.events[self.store.wave]
-            if each.time == self.store.time
-        ]
+        def suspects(wave: int, lane: int, event: _Event) -> list[tuple[int, int, _Event]]:
+            item = self.item(wave, lane)
+            return sources(wave, lane, event, other.values(partners.get(item, item)))
+
+        pending = self._storing()
+        if pending and not suspects(*pending[0]):
+            # The other has the value too, but stores another: this one was chosen by what last wrote it.
+            stored = {int(value[lane]) for _, lane, each in other._storing() for value in each.reads.values()}
+            pending += sorted(sources(*pending[0], stored), key=lambda step: step[2].time)[-1:]
         seen, earliest = set(), (self.store.time, self.store.position)
         while pending:
             wave, lane, event = step = pending.pop()
