@@ -9,7 +9,7 @@ from functools import cache, partial
 from analyzer.authoring.hazard_rows import misspelt_words
 from analyzer.authoring.workspace import RuleSet, Workspace
 from analyzer.datalog import Declaration, Rule
-from analyzer.datalog.language.syntax import Atom, Variable, as_written, quote, walk
+from analyzer.datalog.language.syntax import NIL, Atom, Variable, as_written, quote, walk
 from analyzer.errors import InputError, did_you_mean
 from analyzer.isa.reviews import complaints
 from analyzer.isa.spelling import Home, strings_in, unquoted_values
@@ -23,21 +23,35 @@ _NAMED_TYPES = {"Instruction": ("instruction", 0), "Variant": ("variant", 0)}
 
 def warnings(workspace: Workspace) -> list[InputError]:
     """In the order of their files and lines."""
+    found = [*_without_pseudocode(workspace), *rule_warnings(workspace)]
+    found += [each for target in workspace.targets for each in complaints(target, workspace.knowledge)]
+    return _in_order(found)
+
+
+def rule_warnings(workspace: Workspace) -> list[InputError]:
+    """Those that can lie in a rule file."""
     vocabulary = _Vocabulary(workspace)
     used = {name for each in workspace.rule_sets for name in _used(each)}
-    found = [*misspelt_words(workspace), *_without_pseudocode(workspace)]
-    found += [each for target in workspace.targets for each in complaints(target, workspace.knowledge)]
+    found = list(misspelt_words(workspace))
     for rule_set in workspace.rule_sets:
-        for rule in rule_set.rules():
+        heads: dict[tuple[object, int, str], list[Atom]] = {}  # Those that share a body.
+        for rule in (rules := rule_set.rules()):
+            heads.setdefault((rule.source, rule.end, rule.scope), []).append(rule.head)
+        for rule in rules:
+            lone = _lone_variables(rule, heads[rule.source, rule.end, rule.scope], rule_set)
             is_of_isa = rule_set.kind not in ("expr", "diff")
             unquoted = list(vocabulary.unquoted(rule, rule_set)) if is_of_isa else []
             places = {each.location for each in unquoted}
-            found += [*unquoted, *(each for each in _lone_variables(rule) if each.location not in places)]
+            found += [*unquoted, *(each for each in lone if each.location not in places)]
             if is_of_isa:
                 found += vocabulary.unknown_constants(rule, rule_set)
         for declaration in rule_set.declarations():
             found += _declaration_slips(declaration, rule_set, used)
             found += _public_shadows(declaration, rule_set, workspace)
+    return _in_order(found)
+
+
+def _in_order(found: list[InputError]) -> list[InputError]:
     return sorted({str(each): each for each in found}.values(), key=lambda each: each.location or ())
 
 
@@ -67,8 +81,11 @@ def _used(rule_set: RuleSet) -> set[str]:
     return used.union(map(as_written, used))
 
 
-def _lone_variables(rule: Rule) -> Iterator[InputError]:
-    variables = [part for part in walk(rule.head, *rule.body) if isinstance(part, Variable)]
+def _lone_variables(rule: Rule, heads: list[Atom], rule_set: RuleSet) -> Iterator[InputError]:
+    parts = [*rule.parts, *walk(*(each for each in heads if each is not rule.head))]
+    variables = [part for part in parts if isinstance(part, Variable)]
+    if any(each.branches for each in rule_set.program.types.values()):
+        variables = [each for each in variables if each.name != NIL]
     counts = Counter(variable.name for variable in variables)
     for variable in variables:
         if counts[variable.name] == 1 and variable.name[0] != "_":
@@ -126,7 +143,7 @@ class _Vocabulary:
             hint = did_you_mean(text, known)
             if column == _NAMED_TYPES["Instruction"]:
                 meant = next(
-                    filter(None, (self._workspace.isa(each).resolve(text) for each in targets)), None
+                    filter(None, (self._workspace.isa_alone(each).resolve(text) for each in targets)), None
                 )
                 hint = f"; rules know it as {meant}" if meant else hint
             if kind := _LABELS.get(column, column[0] if column in _NAMED_TYPES.values() else None):
@@ -145,7 +162,12 @@ class _Vocabulary:
             yield rule.source.error(cause, variable.at)
 
     def _read_values(self, target: Target, column: Home) -> set[str]:
-        return {str(row[column[1]]) for row in self._workspace.isa(target).database.rows(column[0])}
+        stratum = self._workspace.rule_sets[0].program.strata.get(column[0])
+        is_unchanged = (
+            stratum and stratum.is_shipped and self._workspace.rule_sets[0].program.shipped(column[0])
+        )
+        isa = self._workspace.isa_alone(target) if is_unchanged else self._workspace.isa(target)
+        return {str(row[column[1]]) for row in isa.database.rows(column[0])}
 
 
 def _home(rule: Rule, rule_set: RuleSet, atom: Atom, index: int) -> Home | None:
