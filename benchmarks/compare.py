@@ -1,7 +1,7 @@
 """`compare`: its verdicts on compiled kernels, seeded mutants that it must not prove, and its speed.
 
     python -m benchmarks.compare verdicts [KERNEL...]
-    python -m benchmarks.compare mutants examples|programs FIRST_SEED COUNT
+    python -m benchmarks.compare mutants examples|programs FIRST_SEED COUNT [KERNEL...]
     python -m benchmarks.compare triton FOLDER/triton-stages    (from triton_stages.py)
     python -m benchmarks.compare sgemm FOLDER                   (`src` of seb-v/fp32_sgemm_amd)
     python -m benchmarks.compare speed
@@ -63,9 +63,12 @@ def verdicts(*names: str) -> None:
     print(tabulate([{"": kind, **each} for kind, each in counts.items()], headers="keys"))
 
 
-def mutants(family: str, first: str, count: str) -> None:
+def mutants(family: str, first: str, count: str, *names: str) -> None:
+    """With `names`, only the seeds that change those of the examples."""
     counts: dict[str, Counter[str]] = defaultdict(Counter)
     for seed in range(int(first), int(first) + int(count)):
+        if names and list(cases.KERNELS)[seed % len(cases.KERNELS)] not in names:
+            continue
         kind, outcome, remark = {"examples": judged_mutant, "programs": judged_program_mutant}[family](seed)
         counts[kind][outcome] += 1
         print(seed, kind, outcome, remark, flush=True)

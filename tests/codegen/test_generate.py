@@ -4,7 +4,7 @@ import re
 import numpy as np
 import pytest
 
-from analyzer.codegen import generate
+from analyzer.codegen import generate, verify
 from analyzer.errors import InputError, LimitError
 from tests.codegen.support import assemble, kernel_of, mnemonics, run, try_random_program
 from tests.helpers.random_conditionals import CONFIGURATIONS, MODES, random_case
@@ -167,3 +167,11 @@ def test_the_default_has_no_more_waits_than_compat(seed):
         generate(case.text, case.target, case.mode, wave=case.wave, compat=each) for each in (False, True)
     ]
     assert waits(texts[0]) <= waits(texts[1])
+
+
+@pytest.mark.sweep
+@pytest.mark.parametrize("target", ["cdna2", "rdna2", "cdna5"])
+def test_other_targets(target):
+    for case in map(random_case, (3, 4, 5)):
+        assemble(text := generate(case.text, target, case.mode))
+        assert verify(case.text, text, case.mode).passed

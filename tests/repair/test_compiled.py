@@ -38,3 +38,14 @@ def test_unoptimised_code_is_tightened_and_still_right(name, target, tmp_path):
     text = fix_file("k.s", data=padded.encode(), tighten=True).data.decode()
     assert idle_count(text) < idle_count(padded) / 2
     assert_works(text, cases.make(name, target))
+
+
+@pytest.mark.sweep
+@pytest.mark.parametrize(("processor", "wave"), [("gfx90a", 64), ("gfx1030", 32), ("gfx1250", 32)])
+def test_other_targets(processor, wave, tmp_path):
+    for name in ("matmul_tiled", "div_sqrt_f32"):
+        original = compile_kernel(SOURCES / f"{name}.cl", processor, wave, 2, tmp_path).read_text()
+        text, case = fix_file("k.s", data=stripped(original).encode()).data.decode(), cases.make(name)
+        assert idle_count(text) <= 1.1 * idle_count(original)
+        assert kernel_of(text).compare(kernel_of(original), case.grid, args=case.args).verdict == "proved"
+        assert_works(text, case)
