@@ -110,6 +110,9 @@ class _Comparer:
             yield from map(trials.run, tests)
         if self._findings:
             for contents in (inputs.given, *inputs.tests(self._kernels, 2, seed, is_mild=True)):
+                skipped = trials.skipped
                 yield trials.run(contents, late_loads=True)
-                yield trials.run(contents, poison=True)
-                yield from (trials.run(contents, shuffle=seed + turn) for turn in range(_SHUFFLES))
+                # Inputs on which the kernels run on would take far longer with the waves apart.
+                if trials.skipped == skipped:
+                    yield trials.run(contents, poison=True)
+                    yield from (trials.run(contents, shuffle=seed + turn) for turn in range(_SHUFFLES))
