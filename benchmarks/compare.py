@@ -85,11 +85,10 @@ def triton(folder: str) -> None:
 
 
 def sgemm(folder: str) -> None:
-    """Their addresses are written for matrices of 4096 by 4096."""
-    size = 4096
+    size = 128
     first, second = (load_kernel(Path(folder, name)) for name in ("kernel6_valu_optim.s", "kernel7_unroll.s"))
     args = [*np.zeros((3, size, size), np.float32), np.int32(size), np.float32(1.5), np.float32(0.5)]
-    told("kernel 6 against 7", first, second, (32, 32), 128, args, workgroups=[0], tests=2)
+    told("kernel 6 against 7", first, second, 1, 128, args)
 
 
 def speed() -> None:

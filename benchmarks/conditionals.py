@@ -22,6 +22,7 @@ from tests.helpers.random_conditionals import MODES, random_case
 
 SIZED_PROGRAMS = 240
 SWEPT_PROGRAMS = 1000
+CLANG_SEEDS = range(1000, 1072)
 
 
 def size():
@@ -37,11 +38,11 @@ def size():
     print(f"Of {SIZED_PROGRAMS} random programs, {worse} have more waits by default than with --compat.\n")
 
 
-def clang(first=0):
+def clang():
     """Clang's delays are hints that no result depends on, so they are also counted apart."""
     totals = {mode: Counter() for mode in (*MODES, "all")}
     with tempfile.TemporaryDirectory() as folder:
-        for case in map(random_case, range(first, first + SIZED_PROGRAMS)):
+        for case in map(random_case, CLANG_SEEDS):
             (source := Path(folder, "program.cl")).write_text(as_opencl(parse_program(case.text), case.mode))
             built = compile_kernel(source, find_target(case.target).processor, case.wave, 2, Path(folder))
             texts = generate(case.text, case.target, case.mode, wave=case.wave), built.read_text()

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from analyzer.codegen.registers import RegisterFile
 from analyzer.codegen.selection import Selector
@@ -22,7 +22,7 @@ class Emitter:
         self.wave = wave
         self.exec, self.vcc = ("exec", "vcc") if wave == 64 else ("exec_lo", "vcc_lo")
         self._catalog = load_catalog(target, knowledge)
-        self.selector = Selector(isa, wave)
+        self.selector = Selector(isa, wave, self.spelt)
         rows = target.rows(knowledge, "register_names", ("file", "count"))
         counts = {row["file"]: row.number("count") for row in rows}
         self.vectors, self.scalars = RegisterFile("v", counts["v"]), RegisterFile("s", counts["s"])
@@ -57,7 +57,7 @@ class Emitter:
                 if part.operands and not uses[part]:
                     self.free(places[part])
             places[step] = result if step is root and is_direct else self.place_for(step)
-            yield from self.spelt(step, places[step], [places[operand] for operand in step.operands])
+            yield from self.spelt(step.template, [places[each] for each in (step, *step.operands)])
         if not is_direct:
             yield self.instruction("v_mov_b32" if _is_vgpr(result) else "s_mov_b32", result, places[root])
             if root.operands:
@@ -70,8 +70,8 @@ class Emitter:
             return self.allocate_mask()
         return (self.vectors if step.varying else self.scalars).allocate()
 
-    def spelt(self, step: Step, result: str, sources: list[str], comment: str = "") -> Iterator[str]:
-        for text in step.template.format(result, *sources, wave=self.wave, exec=self.exec).split("; "):
+    def spelt(self, template: str, operands: Sequence[str], comment: str = "") -> Iterator[str]:
+        for text in template.format(*operands, wave=self.wave, exec=self.exec).split("; "):
             yield self.instruction(*text.split(" ", 1), comment=comment)
 
 

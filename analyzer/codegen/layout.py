@@ -109,7 +109,7 @@ class Layout:
                 if item not in self._places:
                     self._places[item] = self._emitter.place_for(item)
                 yield from self._emitter.spelt(
-                    item, self._places[item], sources, self._flow.remarks.get(item, "")
+                    item.template, [self._places[item], *sources], self._flow.remarks.get(item, "")
                 )
 
     def _is_idle(self, item: _Item) -> bool:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import itertools
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -30,8 +30,10 @@ class _Choice(NamedTuple):
 
 
 class Selector:
-    def __init__(self, isa: Isa, wave: int) -> None:
-        self._isa, self._wave = isa, wave
+    """`spell` gives the lines for a template and its operands."""
+
+    def __init__(self, isa: Isa, wave: int, spell: Callable[[str, Sequence[str]], Iterable[str]]) -> None:
+        self._isa, self._wave, self._spell = isa, wave, spell
         self._rows = {
             row["step"]: row for row in Knowledge().table("step_instructions", ("step", "vector", "scalar"))
         }
@@ -104,7 +106,7 @@ class Selector:
             numbers = map(choice.sources.index, choice.sources)
             if self._assembles(choice.template, result, *map(self._sample, choice.sources, files, numbers)):
                 return files
-        raise InputError(f"{self._isa.target.name} has no instruction {choice.template.split()[0]}")
+        raise InputError(f"{self._isa.target.name} has no form of {choice.template.split()[0]} for its sources")
 
     def _sample(self, step: Step, file: str, number: int) -> str:
         """An operand of the same kind. Different numbers give different ones."""
@@ -115,12 +117,9 @@ class Selector:
         return f"{'v' if file == _VECTOR_COPY or step.is_vector else 's'}{2 * number}"
 
     def _try_to_assemble(self, template: str, *operands: str) -> bool:
-        text = template.format(*operands, wave=self._wave, exec="exec" if self._wave == 64 else "exec_lo")
+        isa, text = self._isa, "\n".join(self._spell(template, operands))
         try:
-            isa = self._isa
-            read_assembly(
-                text.replace("; ", "\n"), "", isa.target.id, knowledge=isa.knowledge, wave=self._wave
-            )
+            read_assembly(text, "", isa.target.id, knowledge=isa.knowledge, wave=self._wave)
         except InputError:
             return False
         return True
