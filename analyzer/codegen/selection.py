@@ -106,7 +106,9 @@ class Selector:
             numbers = map(choice.sources.index, choice.sources)
             if self._assembles(choice.template, result, *map(self._sample, choice.sources, files, numbers)):
                 return files
-        raise InputError(f"{self._isa.target.name} has no form of {choice.template.split()[0]} for its sources")
+        raise InputError(
+            f"{self._isa.target.name} has no form of {choice.template.split()[0]} for its sources"
+        )
 
     def _sample(self, step: Step, file: str, number: int) -> str:
         """An operand of the same kind. Different numbers give different ones."""

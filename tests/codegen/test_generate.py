@@ -28,7 +28,7 @@ EDGES = [
     2**32 - 1,
 ]
 EVEN = "if lane % 2U == 0U then out = 1U else out = 2U endif"
-ADDING = "if (lane + out) % 2U == 0U then out += 1U else out *= 3U endif"
+ADDING = "if (lane + out) % 2U == 0U then out += 1U else out = out * 3U endif"
 
 
 def waits(text):
