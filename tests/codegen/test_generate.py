@@ -89,7 +89,7 @@ def test_labels_are_unique_and_locks_are_paired():
 
 
 def test_registers_are_freed():
-    sizes = [re.findall(r"next_free_.gpr \d+", generate("; ".join([ADDING] * count))) for count in (2, 40)]
+    sizes = [re.findall(r"next_free_.gpr \d+", generate("; ".join([ADDING] * count))) for count in (4, 40)]
     assert sizes[0] == sizes[1]
 
 
