@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
-import codecs
 import os
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+import webencodings
+
 from analyzer.asm.expressions import NAME
 from analyzer.asm.text.includes import find_on_disk
 from analyzer.errors import InputError, Location
 
-_MARKS = {codecs.BOM_UTF8: "utf-8", codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
 _LINES = re.compile(r"([^\r\n]*)(\r\n|\r|\n|\Z)")
 _BEFORE_STATEMENT = re.compile(rf'(?:\s+|/\*.*?\*/|(?:{NAME}|\d+|"[^"]*")\s*:(?!:))*')
 _COMMENT_MARKS = re.compile(r'"(?:[^"\\]|\\.)*"?|//.*|;.*|/\*')
@@ -54,14 +54,15 @@ class SourceLine:
 class Source:
     def __init__(self, name: str, data: bytes) -> None:
         self.name, self.original = name, data
-        self._mark = next((mark for mark in _MARKS if data.startswith(mark)), b"")
-        self._encoding = _MARKS.get(self._mark, "utf-8")
+        self._encoding = webencodings.decode(data[:4], "utf-8")[1].name
         self._errors = "surrogateescape" if self._encoding == "utf-8" else "surrogatepass"
         try:
-            text = data[len(self._mark) :].decode(self._encoding, self._errors)
+            text = data.decode(self._encoding, self._errors)
         except UnicodeDecodeError:
             raise InputError("the file is not whole UTF-16 text", Location(name)) from None
-        self.lines = [SourceLine(name, number, *each) for number, each in enumerate(_LINES.findall(text), 1)]
+        self._mark = "\ufeff" * text.startswith("\ufeff")
+        lines = _LINES.findall(text, len(self._mark))
+        self.lines = [SourceLine(name, number, *each) for number, each in enumerate(lines, 1)]
         self._usual_end = self.lines[0].end or "\n"
         is_open = False
         for line in self.lines if "/*" in text else ():
@@ -73,7 +74,7 @@ class Source:
     @property
     def data(self) -> bytes:
         text = "".join([line.text + line.end for line in self.lines])
-        return self._mark + text.encode(self._encoding, self._errors)
+        return (self._mark + text).encode(self._encoding, self._errors)
 
     def insert(self, line: SourceLine, statement: str) -> None:
         """Before the line's own statement, and after its labels. Lines keep their places until `commit`."""
