@@ -47,6 +47,17 @@ class _Again(Exception):
     """A region got its marks after it had been read."""
 
 
+def _distinct(values: Value) -> list[int]:
+    """`np.unique` would import numpy.ma, which takes as long as compiling ten instructions."""
+    return sorted(set(values.ravel().tolist()))
+
+
+def _mapped(values: Value, function: Callable[[int], int]) -> Value:
+    distinct = _distinct(values)
+    positions = np.searchsorted(np.array(distinct, values.dtype), values.ravel())
+    return np.array([function(each) for each in distinct])[positions]
+
+
 class Apart:
     """`tuned` compiles again what turns out to run often."""
 
@@ -151,7 +162,7 @@ class Apart:
             raise _Again
         for place, waves in self._held(Group.LOST):
             targets = self.native.waves[waves, Wave.TARGET]
-            self._move(waves, self._indices(targets.view(np.uint64)), self._where(place)[1])
+            self._move(waves, self._indices(targets.view(np.uint64)), np.uint64(self._where(place)[1]))
             jump = self.native.waves[waves[0], Wave.PLACE], targets[0]
             self._places[place, [Place.JUMP, Place.JUMP_ADDRESS]] = jump
         known = set(self._entries)
@@ -181,7 +192,7 @@ class Apart:
             return
         waves = np.flatnonzero(bits >> np.arange(self._size) & 1)
         bits[:], places = 0, self.native.waves[waves, Wave.PLACE]
-        for place in np.unique(places).tolist():
+        for place in _distinct(places):
             yield place, waves[places == place]
 
     def _where(self, place: int) -> tuple[int, int]:
@@ -189,16 +200,13 @@ class Apart:
         return place % self._length, self._settings[place // self._length]
 
     def _indices(self, addresses: Value) -> Value:
-        distinct, positions = np.unique(addresses, return_inverse=True)
-        indices = [self.native.program.index_of.get(each) for each in distinct.tolist()]
-        if None in indices:
-            raise Failed
-        return np.array(indices)[positions.ravel()]
+        try:
+            return _mapped(addresses, self.native.program.index_of.__getitem__)
+        except KeyError:
+            raise Failed from None
 
     def _move(self, waves: Value, indices: Value, settings: Value) -> None:
-        distinct, positions = np.unique(settings, return_inverse=True)
-        firsts = np.array([self._first_place(each) for each in distinct.tolist()])
-        self.native.waves[waves, Wave.PLACE] = firsts[positions.ravel()] + indices
+        self.native.waves[waves, Wave.PLACE] = _mapped(settings, self._first_place) + indices
 
     def _first_place(self, setting: int) -> int:
         if setting not in self._settings:

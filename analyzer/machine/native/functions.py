@@ -118,6 +118,7 @@ class _Writer(Lanes):
         self._batch, _, waves, count = self.code.parameters
         with self.code.loop(count) as self._done:
             self._number = waves[self._done]
+            self._offsets = self._number * SCALAR_BYTES, self._number * (4 * self.wave)
             self._write(task.plan, task.stores)
         self.code.give(count)
 
@@ -176,7 +177,7 @@ class _Writer(Lanes):
     def _register(self, word: Term) -> Value:
         if word not in self._registers:
             self._registers[word] = self._operand(word)
-        return self._registers[word] + self._number * (4 * self.wave if word.varying else SCALAR_BYTES)
+        return self._registers[word] + self._offsets[word.varying]
 
     def parameter(self, term: Term) -> Value:
         return self._operand(term.value).resize(term.bits)

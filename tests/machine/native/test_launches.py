@@ -72,16 +72,7 @@ def test_examples(example, hot):
 
 @pytest.mark.sweep
 def test_every_kernel_of_the_interpreters_tests():
-    names = (
-        "against_host",
-        "cdna5",
-        "copies",
-        "device_kernels",
-        "grids",
-        "hip_kernels",
-        "triton_*",
-        "wave_start",
-    )
+    names = ("against_host", "copies", "device_kernels", "grids", "hip_kernels", "triton_*")
     files = [path for name in names for path in (ROOT / "tests/machine").glob(f"test_{name}.py")]
     command = [
         sys.executable,

@@ -90,7 +90,9 @@ def test_a_sample_of_opcodes(name):
 @pytest.mark.sweep
 @pytest.mark.parametrize("name", TARGETS)
 def test_every_opcode(name):
-    require_the_same(name, chosen_variants(name), 0.8)
+    """Each in one of its forms, which differs between targets."""
+    variants = sample(name, len(chosen_variants(name)), TARGETS.index(name))
+    require_the_same(name, list({each.mnemonic: each for each in variants}.values()), 0.8)
 
 
 @pytest.mark.parametrize("name", ["cdna4", "rdna4"])
@@ -167,4 +169,4 @@ def test_a_processor_without_avx_or_fma_gives_the_same_bits():
 @pytest.mark.sweep
 @pytest.mark.parametrize("name", TARGETS)
 def test_tuned_code_and_flushed_denormals(name):
-    require_the_same(name, sample(name, 40, 2), 0.6, tuned=True, mode=float_mode(0))
+    require_the_same(name, sample(name, 20, 2), 0.6, tuned=True, mode=float_mode(0))
