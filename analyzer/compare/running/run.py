@@ -19,9 +19,8 @@ from analyzer.errors import InputError
 from analyzer.machine import launch
 from analyzer.machine.compile.program import Program
 from analyzer.machine.launching.monitor import Setup
-from analyzer.machine.launching.waves import is_vector_register
 from analyzer.machine.runtime.arrays import Value
-from analyzer.machine.runtime.cohort import Cohort
+from analyzer.machine.runtime.cohort import Cohort, is_vector_register
 from analyzer.machine.runtime.memory import Memory, Region
 from analyzer.prove.solver import Undecided
 

@@ -87,7 +87,7 @@ class SymbolicProgram(Program):
         if is_symbolic(registers["mode"]):
             raise Undecided("MODE depends on the data")
         if is_symbolic(registers["m0"]) and any(
-            self._is_indexing(int(each)) for each in registers["mode"].flat
+            self.is_indexing(int(each)) for each in registers["mode"].flat
         ):
             raise Undecided("the index of its registers depends on the data")
         return super().setting(cohort)
