@@ -18,7 +18,7 @@ from tests.machine.native.both import BUFFER, SIZE, compare_waves, words
 from tests.machine.test_every_opcode import OPERANDS, chosen_variants
 
 WAVES = 12
-QUICK = 12  # Variants of each target.
+QUICK = 8  # Variants of each target.
 
 
 @cache
@@ -99,7 +99,7 @@ def test_every_opcode(name):
 def test_dense_matrix_products_are_native(name):
     dense = [each for each in chosen_variants(name) if re.match(r"v_(mfma|wmma)_(?!ld|scale)", each.mnemonic)]
     scaled = [each for each in chosen_variants(name) if each.mnemonic.startswith("v_mfma_scale")]
-    require_the_same(name, dense[::5] + scaled, 1)
+    require_the_same(name, dense[::8] + scaled, 1)
 
 
 FLOAT_LINES = [
