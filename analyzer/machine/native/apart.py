@@ -30,6 +30,7 @@ from analyzer.support.cores import usable_cores
 _FUEL = 2**23
 _FUEL_FOR_THREADS = 2**16  # Less is done before a thread wakes.
 _VISITS_BEFORE_TUNING = 2**16
+_COST_OF_A_VISIT = 32  # A dearer instruction, such as a matrix product, is tuned sooner.
 _GROUPS_FOR_A_PILOT = 32
 _PILOT_SWEEPS = 64
 _MOST_PLACES = 2**22
@@ -272,9 +273,10 @@ class Apart:
 
     def _tune_hot_places(self) -> None:
         """Where waves often run a row of instructions, its values can stay in the processor's registers."""
-        visits = self._visits.sum(axis=0)
+        visits = self._visits.sum(axis=0)[: len(self._places)]
+        work = visits * (1 + self._places[:, Place.COST] // _COST_OF_A_VISIT)
         hot = [
-            each for each in np.flatnonzero(visits >= _VISITS_BEFORE_TUNING).tolist() if each not in self._hot
+            each for each in np.flatnonzero(work >= _VISITS_BEFORE_TUNING).tolist() if each not in self._hot
         ]
         self._hot.update(hot)
         while hot:
