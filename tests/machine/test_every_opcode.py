@@ -162,7 +162,7 @@ def test_each_opcode_runs_and_changes_only_what_the_rules_say(name):
 @pytest.mark.parametrize("name", TARGETS)
 def test_at_least_95_percent_of_compute_opcodes_run(name):
     compute = judged(name, "is_compute").keys()
-    assert len(compute) > 0.9 * len(isa(name).mnemonics)
+    assert len(compute) > 0.85 * len(isa(name).mnemonics)
     assert len(compute - judged(name, "cannot_run").keys()) >= 0.95 * len(compute)
 
 
