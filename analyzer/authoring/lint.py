@@ -39,7 +39,7 @@ def rule_warnings(workspace: Workspace) -> list[InputError]:
             heads.setdefault((rule.source, rule.end, rule.scope), []).append(rule.head)
         for rule in rules:
             lone = _lone_variables(rule, heads[rule.source, rule.end, rule.scope], rule_set)
-            is_of_isa = rule_set.kind not in ("expr", "diff")
+            is_of_isa = rule_set.kind not in ("expr", "diff", "compare")
             unquoted = list(vocabulary.unquoted(rule, rule_set)) if is_of_isa else []
             places = {each.location for each in unquoted}
             found += [*unquoted, *(each for each in lone if each.location not in places)]

@@ -18,7 +18,14 @@ from analyzer.isa.facts import Facts
 from analyzer.isa.instruction_set import Isa
 from analyzer.isa.loading import load_isa
 from analyzer.isa.origin import Origin
-from analyzer.isa.rule_files import check_rule_files, rule_files, sanitizer_rule_files, tuning_rule_files
+from analyzer.isa.rule_files import (
+    check_rule_files,
+    comparison_rule_files,
+    repair_rule_files,
+    rule_files,
+    sanitizer_rule_files,
+    tuning_rule_files,
+)
 from analyzer.isa.targets import DEFAULT_TARGET, Target, all_targets, find_target
 from analyzer.knowledge.folders import SHIPPED, Knowledge, display_path, is_shipped, open_knowledge
 from analyzer.knowledge.overlays import ASSEMBLY_SUFFIXES, visible_files
@@ -139,7 +146,7 @@ class Workspace:
     @cached_property
     def _base_files(self) -> dict[str, list[Path]]:
         knowledge = self.knowledge
-        return {
+        sets = {
             "isa": rule_files(knowledge),
             "checks": [*rule_files(knowledge), *check_rule_files(knowledge)],
             "sanitizer": [*rule_files(knowledge), *sanitizer_rule_files(knowledge)],
@@ -149,6 +156,10 @@ class Workspace:
             "compat": rule_files(knowledge, compat=True),
             "xml": [*rule_files(knowledge, has_trees=False), SHIPPED / "facts" / "isa_xml.dl"],
         }
+        if any(map(is_shipped, self._chosen)):  # Users add nothing to these.
+            sets["repair"] = [*sets["checks"], *repair_rule_files(knowledge)]
+            sets["compare"] = comparison_rule_files(knowledge)
+        return sets
 
     @cached_property
     def _loose(self) -> tuple[str, list[Path]]:

@@ -7,13 +7,14 @@ from collections.abc import Iterable
 from analyzer.asm.code import Code
 from analyzer.check.checker import Analysis
 from analyzer.check.run import CheckOptions
+from analyzer.isa.rule_files import repair_rule_files
 
 # Not ids of checks. They turn on the waits that order memory, and of those the ones for loads.
 ORDERING, ORDERING_LOADS = "ordering", "ordering loads"
 
 
 def mending_options(kernel: Code, options: CheckOptions) -> CheckOptions:
-    return options._replace(rules=[*kernel.knowledge.files("rules/repair/*.dl"), *options.rules])
+    return options._replace(rules=[*repair_rule_files(kernel.knowledge), *options.rules])
 
 
 def analyse_for_mending(kernel: Code, options: CheckOptions, enabled: Iterable[str]) -> Analysis:

@@ -41,3 +41,15 @@ def tuning_rule_files(knowledge: Knowledge) -> list[Path]:
     """The declarations of a kernel's relations, the library that the checks share, and rules/tuning/."""
     declarations = [SHIPPED / "facts" / name for name in ("kernel.dl", "tuning.dl")]
     return [*declarations, *knowledge.files("rules/checks/lib/*.dl"), *knowledge.files("rules/tuning/*.dl")]
+
+
+def repair_rule_files(knowledge: Knowledge) -> list[Path]:
+    """What `fix` adds to the checks."""
+    return knowledge.files("rules/repair/*.dl")
+
+
+def comparison_rule_files(knowledge: Knowledge) -> list[Path]:
+    """The laws by which the values of two kernels are equal."""
+    patterns = ("*classes", "flattened_laws", "kernels/*")
+    found = [path for pattern in patterns for path in knowledge.files(f"rules/expr/{pattern}.dl")]
+    return [SHIPPED / "facts" / "expr" / "terms.dl", *found]

@@ -6,6 +6,7 @@ from functools import lru_cache
 
 from analyzer.datalog import Database, Program
 from analyzer.isa.behaviours.graph import BehaviourGraph
+from analyzer.isa.rule_files import comparison_rule_files
 from analyzer.knowledge.folders import Knowledge
 from analyzer.support.collector import collector_paused
 from analyzer.terms import term as t
@@ -15,20 +16,12 @@ from analyzer.terms.term import Op, Term
 
 REGROUPED_SUMS = "regrouped sums"
 
-_FILES = (
-    "facts/expr/terms.dl",
-    "rules/expr/*classes.dl",
-    "rules/expr/flattened_laws.dl",
-    "rules/expr/kernels/*.dl",
-)
 _PREFIXES = {Op.FLOAT: "float_", Op.CALL: "call_"}
 
 
 class Laws:
     def __init__(self, knowledge: Knowledge) -> None:
-        self._program = Program.load(
-            [path for pattern in _FILES for path in knowledge.files(pattern)], knowledge
-        )
+        self._program = Program.load(comparison_rule_files(knowledge), knowledge)
         rows = Database(self._program, TermGraph().inputs(LAWS)).rows("commutative_operator")
         self._commutative = {operator for (operator,) in rows}
 
