@@ -42,6 +42,8 @@ _TITLES = {
     "diff": "Differences between instruction sets",
     "compat": "With --compat",
     "xml": "With --isa-xml",
+    "repair": "Mending a file",
+    "compare": "Comparing kernels",
 }
 _TAG_TITLES = {"holds": "Holds", "fails": "Fails", "source": "Source"}
 _SENTENCE_END = re.compile(r"(?<=\.)(?<!e\.g\.)(?<!i\.e\.)\s")
