@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from bisect import bisect_left
 from collections import Counter, deque
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import Any, NamedTuple
@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 from analyzer.check.checker import Analysis
 from analyzer.check.selection import is_reported, related_checks
 from analyzer.check.waivers import Waivers
+from analyzer.datalog.engine.relation import Relation
 from analyzer.errors import InputError, Location
 from analyzer.support.defaults import SEVERITIES
 
@@ -104,11 +105,18 @@ class Collector:
         self._instructions = analysis.facts.module.instructions
         self.waivers = Waivers(related_checks(analysis.facts.knowledge))
         self.waived = 0
+        self._parts: dict[tuple[str | int, ...], Relation] = {}
 
     def findings(self, wanted: Collection[str], unwanted: Collection[str], notes: bool) -> list[Finding]:
         """`wanted` is empty for every rule."""
         groups: dict[tuple[int, str, int], list[_Row]] = {}
-        for rule, severity, position, cause, message, fix in self._lookup("finding"):
+
+        def may_be_reported(head: Sequence[object]) -> bool:
+            rule, severity, *_ = head
+            return rule is None or is_reported(str(rule), str(severity or "error"), wanted, unwanted, notes)
+
+        rows: Collection[Any] = self._database.selected("finding", may_be_reported).rows
+        for rule, severity, position, cause, message, fix in rows:
             if severity not in SEVERITIES:
                 raise InputError(
                     f"a finding of {rule} has the severity {severity!r}; use error, warning or note"
@@ -146,7 +154,11 @@ class Collector:
         return sorted(row[2:] for row in self._lookup("related", rule, position))
 
     def _lookup(self, relation: str, *key: str | int) -> Collection[Any]:
-        return self._database.relation(relation).lookup(tuple(range(len(key))), key)
+        """The first of the `key` is a rule. Only what may be about that one is derived."""
+        if (relation, *key[:1]) not in self._parts:
+            part = self._database.selected(relation, lambda head: not key or head[0] in (None, key[0]))
+            self._parts[relation, *key[:1]] = part
+        return self._parts[relation, *key[:1]].lookup(tuple(range(len(key))), key)
 
     def _exists(self, position: int) -> bool:
         return 0 <= position < len(self._instructions)

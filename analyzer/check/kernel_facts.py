@@ -6,10 +6,12 @@ import math
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property, partial
+from itertools import pairwise
 from typing import Any
 
 from analyzer.asm.model import Constant, Module, Operation
 from analyzer.check.kernel_flow import KernelFlow, Rows
+from analyzer.datalog.database import Trusted
 from analyzer.errors import InputError
 from analyzer.flow.cfg import OUTSIDE, Dominators
 from analyzer.flow.definitions import block_starts
@@ -26,6 +28,15 @@ _PUBLIC_FORMS: dict[str, tuple[Any, ...]] = {
     "tally": ("running_total", 3),
     "block_tally": ("block_total",),
 }
+
+# Large relations whose rows never repeat. A test checks them, so that no run has to.
+DISTINCT = frozenset(
+    {
+        *("at", "line", "in_block", "block", "start_of", "op_variant", "op_constant", "op_modifier"),
+        *("value_read", "value_replaced", "value_merged", "exec_at", "running_total", "block_total"),
+        *("op_range", "op_register", "edge", "in_function", "in_loop", "control_dependent", "dominator_span"),
+    }
+)
 
 
 class KernelFacts(KernelFlow):
@@ -45,7 +56,7 @@ class KernelFacts(KernelFlow):
             raise InputError(f"{name} is made from relations that your rules derive from {name} itself")
         self._under_way.append(name)
         try:
-            rows: Rows = list(getattr(self, f"rows_{name}")())
+            rows: Rows = (Trusted if name in DISTINCT else list)(getattr(self, f"rows_{name}")())
         finally:
             self._under_way.pop()
         return rows
@@ -109,7 +120,10 @@ class KernelFacts(KernelFlow):
         return [(number, role, each.file, each.first, each.size) for number, role, each in self._ranges]
 
     def rows_op_register(self) -> Rows:
-        return [(number, role, name) for number, role, each in self._ranges for name in register_names(each)]
+        rows = [(number, role, name) for number, role, each in self._ranges for name in register_names(each)]
+        # The ranges of one list of registers may overlap.
+        pairs = pairwise(self._ranges)
+        return dict.fromkeys(rows) if any(a[1] == b[1] and a[0] == b[0] for a, b in pairs) else rows
 
     def rows_op_constant(self) -> Rows:
         return [

@@ -64,7 +64,7 @@ class KernelFlow:
                     if value.file != "null":
                         ranges.append((number, role, value))
                 elif type(value) is RegisterList:
-                    ranges += [(number, role, each) for each in value.registers]
+                    ranges += [(number, role, each) for each in dict.fromkeys(value.registers)]
         return ranges
 
     def registers(self) -> Rows:

@@ -69,7 +69,7 @@ class Fixpoint(NamedTuple):
                 if clause.rule.better:
                     subsumptions.append((trigger, Task(clause, delta, relations, {}, {})))
                 else:
-                    triggered[trigger].append(Task(clause, delta, relations, growing[name].rows, found[name]))
+                    triggered[trigger].append(Task(clause, delta, relations, growing[name].members, found[name]))
 
         room = self.max_tuples - used
         deltas: Deltas = [(None, [])]
@@ -87,7 +87,7 @@ class Fixpoint(NamedTuple):
                     try:
                         (task.join or self._prepare(task))(rows, before + room)
                     except NoRoomError:
-                        raise self._limit_error(task.clause.rule) from None
+                        raise self.limit_error(task.clause.rule) from None
                     if len(new) != before:
                         room -= len(new) - before
                         touched[task.clause.head.relation] = new
@@ -102,8 +102,17 @@ class Fixpoint(NamedTuple):
             if subsumptions:
                 deltas = self._subsume(subsumptions, deltas, growing)
         for relation in growing.values():
-            relation.is_growing = False
+            relation.seal()
         return self.max_tuples - room
+
+    def run_once(self, clauses: Iterable[Clause], lower: Mapping[str, Relation], found: RowSet, most: int) -> None:
+        """Add to `found` the rows of clauses with no recursion. It may hold `most` of them."""
+        for clause in clauses:
+            if _triggers(clause, {}, lower):
+                try:
+                    self._prepare(Task(clause, None, lower, {}, found))((), most)
+                except NoRoomError:
+                    raise NoRoomError(clause.rule) from None
 
     def _subsume(
         self, tasks: list[tuple[str | None, Task]], deltas: Deltas, growing: Mapping[str, Relation]
@@ -118,7 +127,7 @@ class Fixpoint(NamedTuple):
                 try:
                     (task.join or self._prepare(task))(new[atom.relation], self.max_tuples)
                 except NoRoomError:
-                    raise self._limit_error(task.clause.rule) from None
+                    raise self.limit_error(task.clause.rule) from None
             for task in due:
                 relation = growing[task.clause.head.relation]
                 assert isinstance(relation, SubsumingRelation)
@@ -138,7 +147,7 @@ class Fixpoint(NamedTuple):
         task.join = join
         return join
 
-    def _limit_error(self, rule: Rule) -> Exception:
+    def limit_error(self, rule: Rule) -> Exception:
         what = f"this rule for {as_written(rule.head.relation)}" if rule.head.relation else "the query"
         cause = (
             f"{what} passed the limit of {self.max_tuples:,} derived tuples; "
@@ -166,7 +175,7 @@ def _triggers(
         if isinstance(literal, Atom) and not literal.negated:
             if literal.relation in growing:
                 triggers.append((literal.relation, position))
-            elif not lower[literal.relation].rows:
+            elif not lower[literal.relation]:
                 return []
     return triggers or [(None, None)]
 

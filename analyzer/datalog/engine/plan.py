@@ -1,4 +1,4 @@
-"""The order in which a body's literals run. docs/reference/rule-language.md describes it."""
+"""The written order of a body's literals. docs/reference/rule-language.md describes it."""
 
 from __future__ import annotations
 
@@ -29,6 +29,7 @@ class Step(NamedTuple):
     action: Action
     bound: frozenset[str]  # The variables that have values before this step.
     uses: set[str]
+    position: int  # In the body.
     is_delta: bool = False  # Whether the atom reads only the rows that the last round added.
 
 
@@ -53,7 +54,7 @@ def plan(body: Conjunction, delta: int | None = None, given: Iterable[str] = ())
     while pending:
         index, action = choose()
         pending.remove(index)
-        steps.append(Step(action, bound, uses[index], index == delta))
+        steps.append(Step(action, bound, uses[index], index, index == delta))
         if not isinstance(action, Assignment) or uses[index] & varying:
             varying |= uses[index] - bound
         bound |= uses[index]

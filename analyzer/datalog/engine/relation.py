@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import operator
+from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import partial
 from itertools import chain, islice, product
 from typing import Any, NamedTuple
 
+from analyzer.datalog.engine.packing import Finder, Finders, Packed
 from analyzer.datalog.language.syntax import Declaration, Row, Value, as_written
 from analyzer.errors import LimitError
 
@@ -16,18 +18,98 @@ RowSet = dict[Row, None]
 Index = dict[Any, Any]
 KeyOf = Callable[[Row], Any]
 
+# A complete relation with more rows than this is packed.
+LARGE = 8000
 _SAMPLE = 100
+_ESTIMATED_FROM = 400  # Rows.
 
 
 class Relation:
     """A set of rows. An index over one column is keyed by its value, and over several by their tuple."""
 
+    depth = 0  # Of the relations beneath it that are derived on demand.
+
     def __init__(self, rows: Iterable[Row] = ()) -> None:
-        self.rows: RowSet = dict.fromkeys(rows)
+        self.members: RowSet = dict.fromkeys(rows)  # Empty once the rows are packed.
+        self.rows: Collection[Row] = self.members
         self.is_growing = False
+        self.is_whole = True
+        self.has_sets = True
         self._indexes: dict[tuple[int, ...], tuple[KeyOf, Index]] = {}
+        self._sets: dict[tuple[tuple[int, ...], int], Index] = {}
+        self._finders: Finders | None = None
+        self._sampled = 0
+        self._sample: list[Row] = []
+        self._distinct: dict[tuple[int, ...], float] = {}
+
+    @staticmethod
+    def of_distinct(rows: Collection[Row]) -> Relation:
+        """A complete relation, of rows that are known to differ."""
+        if len(rows) <= LARGE:
+            return Relation(rows)
+        relation = Relation()
+        relation.rows = Packed(rows)
+        return relation
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def seal(self) -> Relation:
+        """No row will be added."""
+        self.is_growing = False
+        if len(self.members) > LARGE:
+            self.rows, self.members, self._indexes, self._sets = Packed(self.members), {}, {}, {}
+        return self
+
+    def complete(self) -> Relation:
+        """With every row derived."""
+        len(self.rows)
+        return self
+
+    @property
+    def is_hashed(self) -> bool:
+        """Whether joins use `index`, and not `finder`."""
+        return self.is_whole and self.rows is self.members
+
+    def scan(self) -> Collection[Row]:
+        return self.rows
+
+    def finder(self, lead: int, others: tuple[int, ...]) -> Finder:
+        self._finders = self._finders or Finders()
+        return self._finders.of(self.rows, lead, others)
+
+    def is_indexed(self, columns: tuple[int, ...]) -> bool:
+        return columns in self._indexes or bool(self._finders and self._finders.groups.keys() & columns)
+
+    @property
+    def sample(self) -> list[Row]:
+        """Rows from all over the relation. An uneven stride keeps clear of patterns in their order."""
+        if self._sampled != (size := len(self.rows)):
+            rows = self.rows if isinstance(self.rows, list) else list(self.rows)
+            stride = size // _ESTIMATED_FROM
+            self._sample = [rows[at + at * at // 7 % stride] for at in range(0, size - stride, stride)] if stride > 1 else rows
+            self._sampled, self._distinct = size, {}
+        return self._sample
+
+    def distinct(self, *columns: int) -> float:
+        """About how many values these columns have, by the estimator of Haas and Stokes."""
+        sample = self.sample
+        if not sample:
+            return 1
+        if columns not in self._distinct:
+            counts = list(Counter(map(operator.itemgetter(*columns), sample)).values())
+            unseen = counts.count(1) / len(sample) * (1 - len(sample) / len(self.rows))
+            self._distinct[columns] = len(counts) / (1 - unseen)
+        return self._distinct[columns]
+
+    def sets(self, columns: tuple[int, ...], column: int) -> Index:
+        """As `index`, with the set of the values of one column in place of the rows."""
+        if (columns, column) not in self._sets:
+            self._sets[columns, column] = value_sets(self.rows, columns, column, {})
+        return self._sets[columns, column]
 
     def index(self, columns: tuple[int, ...]) -> Index:
+        self.complete()
         if columns not in self._indexes:
             key_of = operator.itemgetter(*columns)
             index = {} if self.is_growing else self._unique_index(key_of)
@@ -40,14 +122,16 @@ class Relation:
         """The rows that have `key` in `columns`."""
         if not columns or not self.rows:
             return self.rows
-        if len(columns) == len(next(reversed(self.rows))):
+        if len(columns) == len(next(iter(self.rows))):
             return (key,) if key in self.rows else ()
         rows: Collection[Row] = self.index(columns).get(key if len(key) > 1 else key[0], ())
         return rows
 
     def add(self, rows: RowSet) -> list[Row]:
         """Take rows that are not here yet, and give back those that are kept."""
-        self.rows |= rows
+        self.members |= rows
+        for (columns, column), index in self._sets.items():
+            value_sets(rows, columns, column, index)
         if self._indexes:
             for key_of, index in self._indexes.values():
                 self._fill(key_of, index, rows)
@@ -71,11 +155,24 @@ class Relation:
                 index[key] = [row]
 
 
+def value_sets(rows: Collection[Row], columns: tuple[int, ...], column: int, index: Index) -> Index:
+    for key, row in zip(map(operator.itemgetter(*columns), rows), rows, strict=True):
+        if key in index:
+            index[key].add(row[column])
+        else:
+            index[key] = {row[column]}
+    return index
+
+
 class _Shrinking(Relation):
     """A relation that can lose rows."""
 
+    def __init__(self) -> None:
+        super().__init__()
+        self.has_sets = False
+
     def _remove(self, row: Row) -> None:
-        del self.rows[row]
+        del self.members[row]
         for key_of, index in self._indexes.values():
             bucket = index[key := key_of(row)]
             del bucket[row]
@@ -106,6 +203,10 @@ class BestRelation(_Shrinking):
             orders[0] if len(set(orders)) == 1 else partial(_comes_first, orders)
         )
         self._best: dict[Any, Row] = {}
+
+    def seal(self) -> Relation:
+        self._best = {}
+        return super().seal()
 
     def add(self, rows: RowSet) -> list[Row]:
         best, key_of, kept, is_better = self._best, self._key_of, self._kept, self._is_better
@@ -190,7 +291,7 @@ class Equivalence(Relation):
         return super().add(pairs)
 
 
-def growing_relation(declaration: Declaration, rows: RowSet, subsumes: bool, limit: int) -> Relation:
+def growing_relation(declaration: Declaration, rows: Collection[Row], subsumes: bool, limit: int) -> Relation:
     relation = Relation()
     if declaration.keep:
         relation = BestRelation(declaration)
@@ -201,7 +302,7 @@ def growing_relation(declaration: Declaration, rows: RowSet, subsumes: bool, lim
     elif subsumes:
         relation = SubsumingRelation()
     relation.is_growing = True
-    relation.add(rows)
+    relation.add(dict.fromkeys(rows))
     return relation
 
 
