@@ -51,6 +51,47 @@ answer(0).
 answer(To) :- answer(From), next(From, To).
 """
 
+CLOSURE = """
+.decl edge(From: number, To: number) .input edge
+.decl answer(From: number, To: number)
+answer(From, To) :- edge(From, To).
+answer(From, To) :- answer(From, Middle), edge(Middle, To).
+"""
+
+# Andersen's analysis: `A = &B`, `A = B`, `A = *B` and `*A = B`.
+POINTS_TO = """
+.decl address(Pointer: symbol, Object: symbol) .input address
+.decl assign(To: symbol, From: symbol) .input assign
+.decl load(To: symbol, Pointer: symbol) .input load
+.decl store(Pointer: symbol, From: symbol) .input store
+.decl answer(Pointer: symbol, Object: symbol)
+answer(Pointer, Object) :- address(Pointer, Object).
+answer(To, Object) :- assign(To, From), answer(From, Object).
+answer(To, Object) :- load(To, Pointer), answer(Pointer, Cell), answer(Cell, Object).
+answer(Cell, Object) :- store(Pointer, From), answer(Pointer, Cell), answer(From, Object).
+"""
+
+
+def random_graph(size):
+    rng, nodes = random.Random(0), int(size**0.5 * 2)
+    return {"edge": [(rng.randrange(nodes), rng.randrange(nodes)) for _ in range(3 * nodes)]}
+
+
+def long_path(size):
+    return {"edge": chain(int(size**0.5 * 3))["next"]}
+
+
+def pointers(size):
+    """Functions of 100 variables, with a few assignments between neighbours."""
+    rng, count = random.Random(0), size // 10
+
+    def pairs(share, reach):
+        firsts = (rng.randrange(count) for _ in range(int(count * share)))
+        return [(f"v{each}", f"v{each // reach * reach + rng.randrange(reach)}") for each in firsts]
+
+    assign = pairs(0.8, 100) + pairs(0.01, 200)
+    return {"address": pairs(0.4, 100), "assign": assign, "load": pairs(0.2, 100), "store": pairs(0.2, 100)}
+
 
 def trees(size):
     rng = random.Random(0)

@@ -3,15 +3,13 @@
 from __future__ import annotations
 
 import sys
-import weakref
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from operator import itemgetter
 from typing import Any
 
-from analyzer.datalog.engine.bindings import Pattern, pattern_of
-from analyzer.datalog.engine.fixpoint import Engine, Fixpoint, NoRoomError, RuleProfile
-from analyzer.datalog.engine.relation import History, Relation, RowSet, growing_relation
+from analyzer.datalog.engine.fixpoint import Engine, Fixpoint, RuleProfile
+from analyzer.datalog.engine.relation import History, Relation, growing_relation
 from analyzer.datalog.engine.table_inputs import Target, table_rows
 from analyzer.datalog.explain.proof import Proof, WhyNot
 from analyzer.datalog.language.clauses import Clause, atoms
@@ -42,10 +40,6 @@ _SMALL = 20_000
 _MAX_EXTENSIONS = 8
 
 Rows = Iterable[Sequence[Value]]
-
-
-class Trusted(list[Row]):
-    """Rows of an input that the tool made: distinct, and of the declared types, so they are not checked."""
 
 
 class Database:
@@ -112,35 +106,11 @@ class Database:
 
     def relation(self, name: str) -> Relation:
         """The rows of a relation with its indexes, for lookups."""
-        if name not in self._relations or not self._relations[name].is_whole:
-            with collector_paused():
-                self._obtained(name).complete()
-        self._store(name)
-        return self._relations[name]
-
-    def selected(self, name: str, admits: Callable[[Pattern], bool]) -> Relation:
-        """At least the rows of a relation that `admits` takes. It is asked about the constants of each head.
-
-        Nothing is derived for a shipped rule that it turns down. A user's always runs, to show its mistakes.
-        """
-        stratum = self.program.strata[name]
-        if name in self._relations or self.owner(name) is not self or not self._is_plain(stratum):
-            return self.relation(name)
-        clauses = [
-            clause
-            for clause in self.program.clauses(name)
-            if not clause.rule.source.is_shipped or admits(pattern_of(clause.head, {}))
-        ]
-        with collector_paused():
-            for needed in self._needs(clauses, stratum):
-                self._obtained(needed)
-            return self._whole(stratum, clauses)
-
-    def _obtained(self, name: str) -> Relation:
-        """The relation, whose rows may yet be derived on demand."""
         if name not in self._relations:
             self.program.declaration(name)
-            self._evaluate(name)
+            with collector_paused():
+                self._evaluate(name)
+        self._store(name)
         return self._relations[name]
 
     def query(self, body: str, name: str = "<query>") -> QueryResult:
@@ -149,10 +119,8 @@ class Database:
         answers = Relation()
         with collector_paused():
             used = {atom.relation for clause in clauses for atom, _ in atoms(clause.body)}
-            lower = {relation: self._obtained(relation) for relation in sorted(used)}
+            lower = {relation: self.relation(relation) for relation in sorted(used)}
             self._fixpoint().run(clauses, {"": answers}, lower)
-            for relation in lower:
-                self._store(relation)
             return QueryResult([each.name for each in variables(*clauses[0].head.arguments)], answers.rows)
 
     def why(self, atom: str, name: str = "<query>") -> Proof | WhyNot:
@@ -240,10 +208,7 @@ class Database:
 
     def _read_input(self, name: str) -> Relation:
         source = self._inputs[name]
-        rows = source() if callable(source) else source
-        if isinstance(rows, Trusted):
-            return Relation.of_distinct(rows)
-        relation = Relation(map(tuple, rows))
+        relation = Relation(map(tuple, source() if callable(source) else source))
         declaration = self.program.relations[name]
         if set(map(len, relation.rows)) - {len(declaration.columns)}:
             row = next(row for row in relation.rows if len(row) != len(declaration.columns))
@@ -263,7 +228,7 @@ class Database:
                     raise InputError(
                         f"in {as_written(name)}, {unlisted(value, listed)}", declaration.location
                     )
-        return relation.seal()
+        return relation
 
     def _extension(self, program: Program, engine: str, max_tuples: int) -> Database:
         """Where children share what their added rules derive from this database alone."""
@@ -285,7 +250,7 @@ class Database:
                 stack.append(self._obtain(needed))
 
     def _obtain(self, name: str) -> Iterator[str]:
-        """Get a relation, first yielding each that it needs."""
+        """Get a relation, first yielding each that it needs. A rule needs none after its first empty atom."""
         if (owner := self.owner(name)) is not self:
             self._relations[name] = owner.relation(name)
             self._stored.add(name)
@@ -296,32 +261,24 @@ class Database:
         if self._load(name):
             return
         stratum = self.program.strata[name]
-        yield from self._needs([clause for each in stratum.relations for clause in self.program.all_clauses(each)], stratum)
-        if name not in self._relations:  # The function behind an input may have asked for it meanwhile.
-            self._derive(stratum)
-
-    def _needs(self, clauses: Iterable[Clause], stratum: Stratum) -> Iterator[str]:
-        """Each must be obtained before the next is taken. A rule needs none after its first empty atom."""
-        for clause in clauses:
+        for clause in (clause for each in stratum.relations for clause in self.program.all_clauses(each)):
             for atom in clause.body:
                 if isinstance(atom, Atom) and not atom.negated and atom.relation not in stratum.relations:
                     yield atom.relation
-                    if not self._relations[atom.relation]:
+                    if not self._relations[atom.relation].rows:
                         break
             else:
                 yield from (
                     each.relation for each, _ in atoms(clause.body) if each.relation not in stratum.relations
                 )
+        if name not in self._relations:  # The function behind an input may have asked for it meanwhile.
+            self._derive(stratum)
 
     def _derive(self, stratum: Stratum) -> None:
         first = stratum.relations[0]
         declaration = self.program.relations[first]
-        if self.program.spans[first] and self._is_plain(stratum):
-            growing = {first: self._derive_plain(stratum)}
-        elif self.program.spans[first] or declaration.keep or declaration.choices or declaration.is_equivalence:
-            before = self._derived
-            growing, after = self._run(stratum, self._fixpoint(), before)
-            self._derived += after - before
+        if self.program.spans[first] or declaration.keep or declaration.choices or declaration.is_equivalence:
+            growing, self._derived = self._run(stratum, self._fixpoint(), self._derived)
         else:
             growing = {first: self.given(first)}
         self._relations.update(growing)
@@ -330,50 +287,8 @@ class Database:
                 if self.program.strata[name].is_shipped and name in self._relations:
                     self._store(name)
         for name, relation in growing.items():
-            if self.program.relations[name].is_output and len(relation) <= _SMALL:
+            if self.program.relations[name].is_output and len(relation.rows) <= _SMALL:
                 self._store(name)
-
-    def _is_plain(self, stratum: Stratum) -> bool:
-        """Whether it is just the union of what its rules give, each run once."""
-        each = self.program.relations[stratum.relations[0]]
-        return not (stratum.is_recursive or each.is_input or each.keep or each.choices or each.is_equivalence)
-
-    def _lower(self, stratum: Stratum) -> dict[str, Relation]:
-        return {name: self._relations[name] for name in stratum.uses if name in self._relations}
-
-    def _derive_plain(self, stratum: Stratum) -> Relation:
-        """Whole if it is small, or is kept between runs. Otherwise on demand."""
-        from analyzer.datalog.engine import demand
-
-        name, lower = stratum.relations[0], self._lower(stratum)
-        clauses = self.program.all_clauses(name)
-        whole = partial(Database._whole, weakref.proxy(self), stratum, clauses)  # No cycle, for quick freeing.
-        if (
-            self.engine != "native"
-            or self._profile is not None
-            or self.max_tuples - self._derived <= demand.FEW
-            or (stratum.is_shipped and self._cache_keys is not None and stratum.inputs <= self._cache_keys.keys())
-        ):
-            return whole()
-        first = Relation()
-        try:
-            self._fixpoint().run_once(clauses, lower, first.members, demand.FEW)
-        except NoRoomError:
-            relation = demand.OnDemand(clauses, lower, first.members, whole)
-            is_safe = relation.depth <= demand.MAX_DEPTH and all(demand.is_total(each.body) for each in clauses)
-            return relation if is_safe else whole()
-        self._derived += len(first)
-        return first
-
-    def _whole(self, stratum: Stratum, clauses: Sequence[Clause]) -> Relation:
-        fixpoint = self._fixpoint()
-        found: RowSet = {}
-        try:
-            fixpoint.run_once(clauses, self._lower(stratum), found, self.max_tuples - self._derived)
-        except NoRoomError as error:
-            raise fixpoint.limit_error(error.args[0]) from None
-        self._derived += len(found)
-        return Relation.of_distinct(found)
 
     def _run(
         self,
@@ -384,7 +299,8 @@ class Database:
     ) -> tuple[dict[str, Relation], int]:
         growing = {name: self._started(name) for name in stratum.relations}
         clauses: list[Clause] = [clause for name in growing for clause in self.program.all_clauses(name)]
-        return growing, fixpoint.run(clauses, growing, self._lower(stratum), used, on_round)
+        lower = {name: self._relations[name] for name in stratum.uses if name in self._relations}
+        return growing, fixpoint.run(clauses, growing, lower, used, on_round)
 
     def _started(self, name: str) -> Relation:
         subsumes = any(clause.rule.better for clause in self.program.all_clauses(name))
@@ -416,12 +332,12 @@ class Database:
         if not stored:
             return False
         count, columns = stored
-        self._relations[name] = Relation.of_distinct([*zip(*columns, strict=True)] if columns else [()] * count)
+        self._relations[name] = Relation(zip(*columns, strict=True) if columns else [()] * count)
         self._stored.add(name)
         return True
 
     def _store(self, name: str) -> None:
-        if name not in self._stored and self._relations[name].is_whole:
+        if name not in self._stored:
             self._stored.add(name)
             if key := self._cache_key(name):
                 rows = self._relations[name].rows

@@ -1,27 +1,31 @@
-"""Relations of which only the rows that joins ask for are derived."""
+"""Large relations, of which only the rows that joins ask for are derived, by the method of magic sets.
+
+The rewritten clauses live only here, and never leave a stratum. So negation and aggregates need no care, and
+proofs, which read whole relations, never meet them.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import cached_property
-from itertools import chain, filterfalse
+from typing import Any
 
-from analyzer.datalog.engine.fixpoint import NoRoomError
-from analyzer.datalog.engine.native import Meter, SpentError, for_key
-from analyzer.datalog.engine.packing import Finder
-from analyzer.datalog.engine.plan import can_fail, waits_its_turn
-from analyzer.datalog.engine.relation import Relation, RowSet
+from analyzer.datalog.engine.evaluation import Evaluation
+from analyzer.datalog.engine.fixpoint import Progress, triggers
+from analyzer.datalog.engine.plan import can_fail, key_columns, plan, waits_its_turn
+from analyzer.datalog.engine.relation import Probing, Relation
 from analyzer.datalog.language.clauses import Clause, Conjunction, Range, Reduction
-from analyzer.datalog.language.syntax import Row
+from analyzer.datalog.language.syntax import Atom, Declaration, Row
 from analyzer.errors import LimitError
 
-# A relation with no more rows than this is derived whole.
-FEW = 2000
+# A relation is derived whole unless it has more rows than this, and `GROWTH` times as many as any that it uses.
+MANY = 150_000
+GROWTH = 4
 # Each of a chain of such relations takes some of Python's stack.
-MAX_DEPTH = 6
-_STEPS_OF_A_QUESTION = 8
+MAX_DEPTH = 3
+_ROWS_OF_A_QUESTION = 1000  # What one costs, apart from the rows of its answer.
 
-Asker = Callable[[Row], Collection[Row]]
+Columns = tuple[int, ...]
 
 
 def is_total(body: Conjunction) -> bool:
@@ -35,88 +39,82 @@ def is_total(body: Conjunction) -> bool:
     return True
 
 
-class OnDemand(Relation):
-    """A relation with no recursion, of which `first` are some rows.
+def _asked(atom: Atom, columns: Columns) -> Atom:
+    """Holds for the values of these columns whose rows are needed. No rule can spell its name."""
+    return Atom(f"asked {columns}", tuple(atom.arguments[each] for each in columns), False, atom.at)
 
-    A join that knows some columns runs its clauses for those values alone. Once that has cost about as much as
-    the relations beneath have rows, or if all rows are asked for, it is derived whole by `derive`.
+
+def rewritten(clauses: Sequence[Clause], columns: Columns) -> Iterator[tuple[Clause, Columns | None]]:
+    """The clauses of one relation, limited to what is asked, and those that pass a question on, with its columns."""
+    patterns = [columns]
+    for known in patterns:
+        for clause in clauses:
+            body = (_asked(clause.head, known), *clause.body)
+            yield Clause(clause.rule, clause.head, body), None
+            steps = plan(body, 0)
+            for at, step in enumerate(steps):
+                if isinstance(atom := step.action, Atom) and atom.relation == clause.head.relation:
+                    wanted = key_columns(atom, step.bound)
+                    before = tuple(body[position] for position in sorted(each.position for each in steps[:at]))
+                    yield Clause(clause.rule, _asked(atom, wanted), before), wanted
+                    patterns += [wanted] * (wanted not in patterns)
+
+
+class OnDemand(Relation):
+    """A relation that is known to have over `least` rows. `finish` derives them all.
+
+    That happens if all are asked for, or once the questions have cost several times that many rows.
     """
 
-    def __init__(
-        self,
-        clauses: Sequence[Clause],
-        lower: Mapping[str, Relation],
-        first: RowSet,
-        derive: Callable[[], Relation],
-    ) -> None:
-        self.is_growing = self.is_whole = self.has_sets = False
-        self.depth = 1 + max((each.depth for each in lower.values()), default=0)
-        self._clauses, self._lower, self._first, self._derive = clauses, lower, first, derive
-        self._size = max([len(first), *map(len, lower.values())])
-        self._meter = Meter(self._size)
+    def __init__(self, evaluation: Evaluation, least: int, finish: Callable[[], Relation]) -> None:
+        self.is_growing = self.is_whole = False
+        self.depth = 1 + max((each.depth for each in evaluation.lower.values()), default=0)
+        self._evaluation, self._least, self._finish = evaluation, least, finish
+        self._allowed = GROWTH * least
+        self._questions: dict[Columns, Evaluation] = {}
 
     @cached_property
     def rows(self) -> Collection[Row]:  # type: ignore[override]
-        whole = self._derive()
+        whole = self._finish()
+        del self._finish, self._questions
         vars(self).update(vars(whole))
         return whole.rows
 
     def __len__(self) -> int:
-        return len(self.rows) if self.is_whole else self._size
+        return len(self.rows) if self.is_whole else self._least
 
-    def scan(self) -> Collection[Row]:
-        return self.rows if self.is_whole else _Scan(self, self._first)
+    def index(self, columns: Columns) -> Any:
+        return super().index(columns) if self.is_whole else Probing(self, columns)
 
-    def finder(self, lead: int, others: tuple[int, ...]) -> Finder:
-        if self.is_whole:
-            return super().finder(lead, others)
-        ask: Asker | None = None
-        whole: Finder | None = None
+    def everything(self) -> Any:
+        [declaration] = self._evaluation.declarations.values()
+        return super().everything() if self.is_whole else Probing(self, tuple(range(len(declaration.columns))), True)
 
-        def find(value: object, rest: Row) -> Collection[Row]:
-            nonlocal ask, whole
-            if whole is None:
-                if not self.is_whole:
-                    ask = ask or self._asker((lead, *others))
-                    try:
-                        return ask((value, rest) if len(others) == 1 else (value, *rest))  # type: ignore[arg-type]
-                    except (SpentError, NoRoomError, LimitError):
-                        self.complete()
-                whole = self.finder(lead, others)
-            return whole(value, rest)
+    def probe(self, columns: Columns, key: Row) -> Collection[Row]:
+        return super().probe(columns, key) if self.is_whole else self.part(columns, [key]).lookup(columns, key)
 
-        return find
+    def part(self, columns: Columns, keys: Collection[Row]) -> Relation:
+        self._allowed -= _ROWS_OF_A_QUESTION
+        if self.is_whole or self._allowed < 0:
+            return self.complete()
+        [(name, declaration)] = self._evaluation.declarations.items()
+        if columns not in self._questions:
+            self._questions[columns] = self._question(declaration, columns)
+        question = self._questions[columns]
+        rows: dict[str, Collection[Row]] = {each: () for each in question.declarations} | {f"asked {columns}": keys}
+        try:
+            progress, relations = question.run(Progress(rows), self._allowed)
+        except LimitError:  # A value that the relation never holds can be too large to compute with.
+            return self.complete()
+        self._allowed -= progress.added
+        return relations[name] if progress.is_done else self.complete()
 
-    def _asker(self, columns: tuple[int, ...]) -> Asker:
-        found: RowSet = {}
-        joins = [for_key(clause, columns, self._lower, found, self._meter) for clause in self._clauses]
-        question = range(_STEPS_OF_A_QUESTION)
-
-        def ask(key: Row) -> Collection[Row]:
-            self._meter.charge(question)
-            found.clear()
-            for join in joins:
-                join((key,), self._size)
-            return [*found]
-
-        return ask
-
-
-class _Scan(Collection[Row]):
-    """The rest is derived only if the reader gets past the first rows."""
-
-    def __init__(self, relation: Relation, first: RowSet) -> None:
-        self._relation, self._first = relation, first
-
-    def __len__(self) -> int:
-        return len(self._first)
-
-    def __contains__(self, row: object) -> bool:
-        return row in self._relation.rows
-
-    def __iter__(self) -> Iterator[Row]:
-        return chain.from_iterable(self._parts())
-
-    def _parts(self) -> Iterator[Iterator[Row]]:
-        yield iter(self._first)
-        yield filterfalse(self._first.__contains__, self._relation.rows)
+    def _question(self, declaration: Declaration, columns: Columns) -> Evaluation:
+        clauses, own, lower, _ = self._evaluation
+        parts = list(rewritten([each for each in clauses if triggers(each, own, lower)], columns))
+        patterns = [columns, *(known for _, known in parts if known is not None)]
+        asked = {
+            f"asked {known}": declaration._replace(columns=tuple(declaration.columns[each] for each in known))
+            for known in patterns
+        }
+        return self._evaluation._replace(clauses=[clause for clause, _ in parts], declarations={**own, **asked})

@@ -17,6 +17,20 @@ class NoRoomError(Exception):
     """A join has derived more rows than it was given room for."""
 
 
+class SpentError(Exception):
+    """A join has read more rows than it was allowed to."""
+
+
+class Progress(NamedTuple):
+    """A stratum between two rounds."""
+
+    rows: Mapping[str, Collection[Row]]
+    deltas: Mapping[str, Collection[Row]] = {}  # What the last round added. Empty before the first.
+    added: int = 0
+    is_done: bool = False
+    overflow: Rule | None = None  # The rule for whose rows the next round had no room.
+
+
 @dataclass(slots=True)
 class Task:
     """A join to prepare. It adds to `found` each row of its head that is not in `known`."""
@@ -46,7 +60,6 @@ class RuleProfile:
 
 class Fixpoint(NamedTuple):
     engine: Engine
-    max_tuples: int
     profile: dict[Rule, RuleProfile] | None = None
 
     def run(
@@ -54,10 +67,11 @@ class Fixpoint(NamedTuple):
         clauses: Iterable[Clause],
         growing: Mapping[str, Relation],
         lower: Mapping[str, Relation],
-        used: int = 0,
+        most: int,
+        start: Progress = Progress({}),  # noqa: B008 - It never changes.
         on_round: Callable[[str, list[Row], int], None] | None = None,
-    ) -> int:
-        """Fill the `growing` relations. Gives the tuples derived so far, of which `used` came before."""
+    ) -> Progress:
+        """Fill the `growing` relations, unless the engine gives up or `most` rows have been added."""
         relations = {**lower, **growing}
         found: dict[str, RowSet] = {name: {} for name in growing}
         # The first round is triggered by None.
@@ -65,57 +79,54 @@ class Fixpoint(NamedTuple):
         subsumptions: list[tuple[str | None, Task]] = []
         for clause in clauses:
             name = clause.head.relation
-            for trigger, delta in _triggers(clause, growing, lower):
+            for trigger, delta in triggers(clause, growing, lower):
                 if clause.rule.better:
                     subsumptions.append((trigger, Task(clause, delta, relations, {}, {})))
                 else:
                     triggered[trigger].append(Task(clause, delta, relations, growing[name].members, found[name]))
 
-        room = self.max_tuples - used
-        deltas: Deltas = [(None, [])]
-        deltas += [(name, list(relation.rows)) for name, relation in growing.items() if relation.rows]
-        if subsumptions:
-            deltas = self._subsume(subsumptions, deltas, growing)
-        round_number = 0
-        while deltas:
-            round_number += 1
-            touched = {}
-            for trigger, rows in deltas:
-                for task in triggered[trigger]:
-                    new = task.found
-                    before = len(new)
-                    try:
-                        (task.join or self._prepare(task))(rows, before + room)
-                    except NoRoomError:
-                        raise self.limit_error(task.clause.rule) from None
-                    if len(new) != before:
-                        room -= len(new) - before
-                        touched[task.clause.head.relation] = new
-            deltas = []
-            for name, new in touched.items():
-                if rows := growing[name].add(new):
-                    deltas.append((name, rows))
-                    if on_round:
-                        on_round(name, rows, round_number)
-                room += len(new) - len(rows)
-                new.clear()
+        room = most - start.added
+        deltas: Deltas = [(name, list(rows)) for name, rows in start.deltas.items()]
+        if not deltas:
+            deltas = [(None, []), *((name, list(each.rows)) for name, each in growing.items() if each.rows)]
+        rows_now = {name: relation.rows for name, relation in growing.items()}
+        round_number, room_before = 0, room
+        try:
             if subsumptions:
-                deltas = self._subsume(subsumptions, deltas, growing)
+                deltas = self._subsume(subsumptions, deltas, growing, most)
+            while deltas:
+                round_number, room_before = round_number + 1, room
+                touched = {}
+                for trigger, rows in deltas:
+                    for task in triggered[trigger]:
+                        new = task.found
+                        before = len(new)
+                        try:
+                            (task.join or self._prepare(task))(rows, before + room)
+                        except NoRoomError:
+                            raise NoRoomError(task.clause.rule) from None
+                        if len(new) != before:
+                            room -= len(new) - before
+                            touched[task.clause.head.relation] = new
+                deltas = []
+                for name, new in touched.items():
+                    if rows := growing[name].add(new):
+                        deltas.append((name, rows))
+                        if on_round:
+                            on_round(name, rows, round_number)
+                    room += len(new) - len(rows)
+                    new.clear()
+                if subsumptions:
+                    deltas = self._subsume(subsumptions, deltas, growing, most)
+        except (NoRoomError, SpentError) as error:
+            left = {} if deltas[0][0] is None else {str(name): rows for name, rows in deltas}
+            return Progress(rows_now, left, most - room_before, False, *error.args)
         for relation in growing.values():
-            relation.seal()
-        return self.max_tuples - room
-
-    def run_once(self, clauses: Iterable[Clause], lower: Mapping[str, Relation], found: RowSet, most: int) -> None:
-        """Add to `found` the rows of clauses with no recursion. It may hold `most` of them."""
-        for clause in clauses:
-            if _triggers(clause, {}, lower):
-                try:
-                    self._prepare(Task(clause, None, lower, {}, found))((), most)
-                except NoRoomError:
-                    raise NoRoomError(clause.rule) from None
+            relation.is_growing = False
+        return Progress(rows_now, {}, most - room, True)
 
     def _subsume(
-        self, tasks: list[tuple[str | None, Task]], deltas: Deltas, growing: Mapping[str, Relation]
+        self, tasks: list[tuple[str | None, Task]], deltas: Deltas, growing: Mapping[str, Relation], most: int
     ) -> Deltas:
         """Drop the new rows that others subsume, and then the old ones. So of two equals, the older stays."""
         for is_for_new_rows in (True, False):
@@ -125,9 +136,9 @@ class Fixpoint(NamedTuple):
                 atom = task.clause.body[task.delta or 0]
                 assert isinstance(atom, Atom)
                 try:
-                    (task.join or self._prepare(task))(new[atom.relation], self.max_tuples)
+                    (task.join or self._prepare(task))(new[atom.relation], most)
                 except NoRoomError:
-                    raise self.limit_error(task.clause.rule) from None
+                    raise NoRoomError(task.clause.rule) from None
             for task in due:
                 relation = growing[task.clause.head.relation]
                 assert isinstance(relation, SubsumingRelation)
@@ -147,13 +158,14 @@ class Fixpoint(NamedTuple):
         task.join = join
         return join
 
-    def limit_error(self, rule: Rule) -> Exception:
-        what = f"this rule for {as_written(rule.head.relation)}" if rule.head.relation else "the query"
-        cause = (
-            f"{what} passed the limit of {self.max_tuples:,} derived tuples; "
-            "look for recursion with no bound, or for atoms that share no variable"
-        )
-        return rule.source.error(cause, rule.head.at, LimitError)
+
+def limit_error(rule: Rule, limit: int) -> Exception:
+    what = f"this rule for {as_written(rule.head.relation)}" if rule.head.relation else "the query"
+    cause = (
+        f"{what} passed the limit of {limit:,} derived tuples; "
+        "look for recursion with no bound, or for atoms that share no variable"
+    )
+    return rule.source.error(cause, rule.head.at, LimitError)
 
 
 def distinct(matches: Iterable[tuple[Row, Value]], room: int) -> Iterable[Value]:
@@ -166,18 +178,18 @@ def distinct(matches: Iterable[tuple[Row, Value]], room: int) -> Iterable[Value]
     return values.values()
 
 
-def _triggers(
-    clause: Clause, growing: Mapping[str, Relation], lower: Mapping[str, Relation]
+def triggers(
+    clause: Clause, growing: Collection[str], lower: Mapping[str, Relation]
 ) -> list[tuple[str | None, int | None]]:
     """The relations whose new rows make a clause run, each with the position of its atom."""
-    triggers: list[tuple[str | None, int | None]] = []
+    found: list[tuple[str | None, int | None]] = []
     for position, literal in enumerate(clause.body):
         if isinstance(literal, Atom) and not literal.negated:
             if literal.relation in growing:
-                triggers.append((literal.relation, position))
+                found.append((literal.relation, position))
             elif not lower[literal.relation]:
                 return []
-    return triggers or [(None, None)]
+    return found or [(None, None)]
 
 
 def _fact(task: Task) -> Join:

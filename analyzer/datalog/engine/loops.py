@@ -1,19 +1,16 @@
-"""A clause as Python loops over indexes.
+"""A clause as Python loops over hash indexes.
 
 No text of the user's reaches the generated code: variables are numbered, and constants are passed as values.
 """
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
 from itertools import chain
-from typing import Any, NamedTuple
+from typing import Any
 
 from analyzer.datalog.engine.fixpoint import Join, NoRoomError, distinct
-from analyzer.datalog.engine.ordering import Bulk
-from analyzer.datalog.engine.relation import value_sets
 from analyzer.datalog.engine.plan import (
     Assignment,
     Step,
@@ -27,9 +24,6 @@ from analyzer.datalog.language.clauses import Clause, Range, Reduction, names
 from analyzer.datalog.language.functors import MAX_INTEGER_BITS, ROW, TESTS, Site, aggregator, function_of
 from analyzer.datalog.language.regexes import matcher
 from analyzer.datalog.language.syntax import Atom, Call, Comparison, Constant, Term, Variable
-
-# The column by which to search a relation of which these are known, or None for a hash index on all of them.
-Lead = Callable[[str, tuple[int, ...]], int | None]
 
 # Python allows 20 nested loops in a function.
 _MAX_LOOPS = 16
@@ -52,21 +46,18 @@ _INLINE = {
 }
 
 
-class Compiled(NamedTuple):
-    factory: Callable[..., Join]
-    constants: list[object]
-    tables: list[tuple[Any, ...]]  # Each is a relation's name, one of its methods, and the arguments.
-    leads: dict[tuple[str, tuple[int, ...]], int | None]  # What `lead` answered.
+def compiled(clause: Clause, steps: Sequence[Step]) -> tuple[Callable[..., Join], list[object], list[Any]]:
+    """What makes the join, the constants that it takes, and the relation and columns of each index.
 
-
-def compiled(clause: Clause, steps: Sequence[Step], bulk: Bulk | None, lead: Lead) -> Compiled:
-    return _Compiler(clause, lead).compile(steps, bulk)
+    Before those it takes `known`, `found` and `charge`, through which each loop gets its rows.
+    """
+    return _Compiler(clause).compile(steps)
 
 
 @lru_cache(maxsize=4096)
 def _factory(code: str) -> Callable[..., Join]:
     """Many rules have the same shape, and so the same code."""
-    namespace: dict[str, Any] = {"NoRoomError": NoRoomError, "defaultdict": defaultdict, "value_sets": value_sets}
+    namespace: dict[str, Any] = {"NoRoomError": NoRoomError}
     exec(compile(code, "<rule>", "exec"), namespace)
     factory: Callable[..., Join] = namespace["factory"]
     return factory
@@ -104,18 +95,15 @@ class _Function:
 
 
 class _Compiler:
-    def __init__(self, clause: Clause, lead: Lead) -> None:
+    def __init__(self, clause: Clause) -> None:
         self.clause = clause
-        self.lead = lead
-        self.leads: dict[tuple[str, tuple[int, ...]], int | None] = {}
-        self.bulk: tuple[Step, str] | None = None
         self.constants: list[object] = []
-        self.tables: dict[tuple[Any, ...], str] = {}
+        self.lookups: dict[tuple[str, tuple[int, ...]], str] = {}
         self.variables: dict[str, str] = {}
         self.functions: list[_Function] = []
         self.memos: list[str] = []
 
-    def compile(self, steps: Sequence[Step], bulk: Bulk | None) -> Compiled:
+    def compile(self, steps: Sequence[Step]) -> tuple[Callable[..., Join], list[object], list[Any]]:
         head = self.clause.head.arguments
         emit = [
             f"row = {_tuple(map(self.term, head))}",
@@ -123,18 +111,6 @@ class _Compiler:
             " found[row] = None",
             " if len(found) > room: raise NoRoomError",
         ]
-        if bulk:
-            self.bulk = steps[bulk.step], bulk.variable
-            value = self.variable(bulk.variable)
-            others = [self.variable(name) for name in sorted(names(*head) - {bulk.variable})]
-            emit = [
-                f"seen = tried[{others[0] if len(others) == 1 else _tuple(others)}]",
-                "if not values <= seen:",
-                " new = values - seen",
-                " seen |= new",
-                f" for {value} in new:",
-                *(f"  {line}" for line in emit),
-            ]
         join = _Function("join", ["delta", "room"])
         self.functions.append(join)
         self.steps(join, steps, names(*head), emit)
@@ -143,14 +119,12 @@ class _Compiler:
             "found",
             "charge",
             *(f"c{n}" for n in range(len(self.constants))),
-            *self.tables.values(),
+            *self.lookups.values(),
         ]
         lines = [f"def factory({', '.join(parameters)}):"]
-        lines += [" tried = defaultdict(set)"] * bool(bulk)
         lines += [f" {memo} = {{}}" for memo in self.memos]
         lines += [line for function in self.functions for line in function.lines]
-        factory = _factory("\n".join([*lines, " return join"]))
-        return Compiled(factory, self.constants, list(self.tables), self.leads)
+        return _factory("\n".join([*lines, " return join"])), self.constants, list(self.lookups)
 
     def function(self, variables: Iterable[str]) -> _Function:
         parameters = [*map(self.variable, sorted(variables)), "room"]
@@ -179,9 +153,7 @@ class _Compiler:
 
     def step(self, code: _Function, step: Step, needed: set[str]) -> None:
         action = step.action
-        if isinstance(action, Atom) and self.bulk and step is self.bulk[0]:
-            self.values(code, action, step, self.bulk[1])
-        elif isinstance(action, Atom):
+        if isinstance(action, Atom):
             self.atom(code, action, step, needed)
         elif isinstance(action, Comparison):
             code.require(("not " if action.negated else "") + self.test(action))
@@ -213,52 +185,21 @@ class _Compiler:
                 checks.append(f"t{column} == {self.term(term)}")
             else:
                 targets.append(self.term(term))
-        is_test = not step.is_delta and not checks and not (step.uses - step.bound) & needed
-        negation = "not " * atom.negated
         if step.is_delta:
             rows = "delta"
-        elif not columns:
-            rows = self.table(atom, "scan")
-        elif (lead := self.leads.setdefault((atom.relation, columns), self.lead(atom.relation, columns))) is None:
-            if len(columns) == len(atom.arguments):
-                code.require(f"{negation}{_tuple(map(self.term, atom.arguments))} in {self.table(atom, 'scan')}")
-                return
-            table, key = self.table(atom, "index", columns), self.key(atom, columns)
-            rows = f"{key} in {table}" if is_test else f"{table}.get({key}, ())"
         else:
-            others = tuple(each for each in columns if each != lead)
-            rows = f"{self.table(atom, 'finder', lead, others)}({self.key(atom, (lead,))}, {self.key(atom, others)})"
-            if is_test and others:
-                same = " and ".join(f"t[{each}] == {self.key(atom, (each,))}" for each in others)
-                for line in ("holds = False", f"for t in {rows}:", f" if {same}: holds = True; break"):
-                    code.line(line)
-                rows = "holds"
-            for column in others:
-                targets[column] = f"t{column}"
-                checks.append(f"t{column} == {self.key(atom, (column,))}")
-        if is_test:
-            code.require(negation + rows)
-            return
+            is_whole = len(columns) == len(atom.arguments)
+            lookup = (atom.relation, () if is_whole else columns)
+            table = self.lookups.setdefault(lookup, f"r{len(self.lookups)}")
+            parts = [self.term(atom.arguments[column]) for column in columns]
+            key = parts[0] if len(parts) == 1 and not is_whole else _tuple(parts)
+            if not checks and not (step.uses - step.bound) & needed:
+                code.require(("not " if atom.negated else "") + (f"{key} in {table}" if columns else table))
+                return
+            rows = f"{table}.get({key}, ())" if columns else table
         code.loop(_tuple(targets), rows)
         for check in checks:
             code.require(check)
-
-    def values(self, code: _Function, atom: Atom, step: Step, variable: str) -> None:
-        """Bind `values` to the set of all that the variable takes."""
-        column = next(at for at, term in enumerate(atom.arguments) if names(term) == {variable})
-        if step.is_delta:
-            columns = tuple(each for each in range(len(atom.arguments)) if each != column)
-            code.loop(f"{self.key(atom, columns)}, values", f"value_sets(delta, {columns}, {column}, {{}}).items()")
-        else:
-            columns = key_columns(atom, step.bound)
-            code.require(f"values := {self.table(atom, 'sets', columns, column)}.get({self.key(atom, columns)})")
-
-    def table(self, atom: Atom, method: str, *arguments: object) -> str:
-        return self.tables.setdefault((atom.relation, method, *arguments), f"r{len(self.tables)}")
-
-    def key(self, atom: Atom, columns: tuple[int, ...]) -> str:
-        parts = [self.term(atom.arguments[column]) for column in columns]
-        return parts[0] if len(parts) == 1 else _tuple(parts)
 
     def reduction(self, code: _Function, reduction: Reduction, is_bound: bool) -> None:
         outer = names(*reduction.outer)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from analyzer.datalog.language.clauses import Conjunction, Literal, Range, Reduction, names, terms_of
+from analyzer.datalog.language.clauses import Clause, Conjunction, Literal, Range, Reduction, names, terms_of
 from analyzer.datalog.language.functors import CAST
 from analyzer.datalog.language.syntax import Atom, Call, Comparison, Constant, Term, Variable, walk
 
@@ -58,6 +58,13 @@ def plan(body: Conjunction, delta: int | None = None, given: Iterable[str] = ())
         if not isinstance(action, Assignment) or uses[index] & varying:
             varying |= uses[index] - bound
         bound |= uses[index]
+    return steps
+
+
+def written(clause: Clause, delta: int | None) -> list[Step]:
+    if delta not in clause.compiled:
+        clause.compiled[delta] = plan(clause.body, delta)
+    steps: list[Step] = clause.compiled[delta]
     return steps
 
 

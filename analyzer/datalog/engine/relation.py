@@ -1,116 +1,112 @@
-"""Rows, with hash indexes that are built on first use and kept up to date."""
+"""Rows, with hash indexes that are built on first use and kept up to date, or packed in columns."""
 
 from __future__ import annotations
 
+import contextlib
 import operator
-from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Sequence
+from abc import abstractmethod
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import chain, islice, product
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from analyzer.datalog.engine.packing import Finder, Finders, Packed
 from analyzer.datalog.language.syntax import Declaration, Row, Value, as_written
 from analyzer.errors import LimitError
+
+if TYPE_CHECKING:
+    from analyzer.datalog.engine.columnar.table import Table
 
 # Rows in the order of their making. Reading them so, and not in a set's order, spares the processor's caches.
 RowSet = dict[Row, None]
 Index = dict[Any, Any]
 KeyOf = Callable[[Row], Any]
 
-# A complete relation with more rows than this is packed.
+# A relation with no more rows than this is never packed.
 LARGE = 8000
 _SAMPLE = 100
-_ESTIMATED_FROM = 400  # Rows.
+
+
+class UnfitError(Exception):
+    """This cannot be done in columns, or not well."""
+
+
+class Packed(Collection[Row]):
+    """Rows that are not held as tuples. It is defined here so that small programs need not import NumPy."""
+
+    @abstractmethod
+    def __getitem__(self, place: int) -> Row: ...
+
+    @abstractmethod
+    def matching(self, columns: tuple[int, ...], key: Row) -> list[Row]:
+        """The rows that have `key` in `columns`."""
 
 
 class Relation:
     """A set of rows. An index over one column is keyed by its value, and over several by their tuple."""
 
-    depth = 0  # Of the relations beneath it that are derived on demand.
+    depth = 0  # Of the chain of relations, derived on demand, that ends with it.
 
     def __init__(self, rows: Iterable[Row] = ()) -> None:
-        self.members: RowSet = dict.fromkeys(rows)  # Empty once the rows are packed.
+        self.members: RowSet = dict.fromkeys(rows)  # Empty if the rows are packed.
         self.rows: Collection[Row] = self.members
         self.is_growing = False
         self.is_whole = True
-        self.has_sets = True
         self._indexes: dict[tuple[int, ...], tuple[KeyOf, Index]] = {}
-        self._sets: dict[tuple[tuple[int, ...], int], Index] = {}
-        self._finders: Finders | None = None
-        self._sampled = 0
-        self._sample: list[Row] = []
-        self._distinct: dict[tuple[int, ...], float] = {}
+        self._probings: dict[tuple[int, ...], Probing] = {}
+        self._table: Table | None = None
+
+    @staticmethod
+    def of_table(table: Table) -> Relation:
+        relation = Relation()
+        relation.rows = relation._table = table
+        return relation
 
     @staticmethod
     def of_distinct(rows: Collection[Row]) -> Relation:
-        """A complete relation, of rows that are known to differ."""
-        if len(rows) <= LARGE:
-            return Relation(rows)
-        relation = Relation()
-        relation.rows = Packed(rows)
-        return relation
+        """A complete relation, which is packed if it is large."""
+        if len(rows) > LARGE:
+            from analyzer.datalog.engine.columnar.table import Table
+
+            with contextlib.suppress(UnfitError):
+                return Relation.of_table(Table.of(rows, len(next(iter(rows)))))
+        return Relation(rows)
 
     def __len__(self) -> int:
         return len(self.rows)
 
-    def seal(self) -> Relation:
-        """No row will be added."""
-        self.is_growing = False
-        if len(self.members) > LARGE:
-            self.rows, self.members, self._indexes, self._sets = Packed(self.members), {}, {}, {}
-        return self
+    @property
+    def is_hashed(self) -> bool:
+        return self.is_whole and self.rows is self.members
 
     def complete(self) -> Relation:
         """With every row derived."""
         len(self.rows)
         return self
 
-    @property
-    def is_hashed(self) -> bool:
-        """Whether joins use `index`, and not `finder`."""
-        return self.is_whole and self.rows is self.members
+    def part(self, columns: tuple[int, ...], keys: Collection[Row]) -> Relation:
+        """At least the rows that have one of `keys` in `columns`."""
+        return self
 
-    def scan(self) -> Collection[Row]:
-        return self.rows
+    def table(self, width: int) -> Table:
+        from analyzer.datalog.engine.columnar.table import Table
 
-    def finder(self, lead: int, others: tuple[int, ...]) -> Finder:
-        self._finders = self._finders or Finders()
-        return self._finders.of(self.rows, lead, others)
+        rows = self.complete().rows
+        if self._table is None:
+            self._table = Table.of(rows, width)
+        return self._table
 
-    def is_indexed(self, columns: tuple[int, ...]) -> bool:
-        return columns in self._indexes or bool(self._finders and self._finders.groups.keys() & columns)
+    def everything(self) -> Any:
+        """The rows, for loops to read or to test for one."""
+        if self.is_hashed or not self.rows:
+            return self.rows
+        assert isinstance(self.rows, Packed)
+        return Probing(self, tuple(range(len(self.rows[0]))), True)
 
-    @property
-    def sample(self) -> list[Row]:
-        """Rows from all over the relation. An uneven stride keeps clear of patterns in their order."""
-        if self._sampled != (size := len(self.rows)):
-            rows = self.rows if isinstance(self.rows, list) else list(self.rows)
-            stride = size // _ESTIMATED_FROM
-            self._sample = [rows[at + at * at // 7 % stride] for at in range(0, size - stride, stride)] if stride > 1 else rows
-            self._sampled, self._distinct = size, {}
-        return self._sample
-
-    def distinct(self, *columns: int) -> float:
-        """About how many values these columns have, by the estimator of Haas and Stokes."""
-        sample = self.sample
-        if not sample:
-            return 1
-        if columns not in self._distinct:
-            counts = list(Counter(map(operator.itemgetter(*columns), sample)).values())
-            unseen = counts.count(1) / len(sample) * (1 - len(sample) / len(self.rows))
-            self._distinct[columns] = len(counts) / (1 - unseen)
-        return self._distinct[columns]
-
-    def sets(self, columns: tuple[int, ...], column: int) -> Index:
-        """As `index`, with the set of the values of one column in place of the rows."""
-        if (columns, column) not in self._sets:
-            self._sets[columns, column] = value_sets(self.rows, columns, column, {})
-        return self._sets[columns, column]
-
-    def index(self, columns: tuple[int, ...]) -> Index:
-        self.complete()
+    def index(self, columns: tuple[int, ...]) -> Any:
+        """A dictionary, or as much of one as loops use."""
         if columns not in self._indexes:
+            if not self.is_hashed:
+                return self._probings.setdefault(columns, Probing(self._twin(), columns))
             key_of = operator.itemgetter(*columns)
             index = {} if self.is_growing else self._unique_index(key_of)
             if not index:
@@ -118,20 +114,29 @@ class Relation:
             self._indexes[columns] = key_of, index
         return self._indexes[columns][1]
 
+    def _twin(self) -> Relation:
+        """The same rows, for something that this holds. So there is no cycle, and both are freed at once."""
+        twin = Relation()
+        twin.rows = self.rows
+        return twin
+
+    def probe(self, columns: tuple[int, ...], key: Row) -> Collection[Row]:
+        if isinstance(self.rows, Packed):
+            return self.rows.matching(columns, key)
+        return self.lookup(columns, key)
+
     def lookup(self, columns: tuple[int, ...], key: Row) -> Collection[Row]:
         """The rows that have `key` in `columns`."""
         if not columns or not self.rows:
             return self.rows
-        if len(columns) == len(next(iter(self.rows))):
-            return (key,) if key in self.rows else ()
+        if self.members and len(columns) == len(next(reversed(self.members))):
+            return (key,) if key in self.members else ()
         rows: Collection[Row] = self.index(columns).get(key if len(key) > 1 else key[0], ())
         return rows
 
     def add(self, rows: RowSet) -> list[Row]:
         """Take rows that are not here yet, and give back those that are kept."""
         self.members |= rows
-        for (columns, column), index in self._sets.items():
-            value_sets(rows, columns, column, index)
         if self._indexes:
             for key_of, index in self._indexes.values():
                 self._fill(key_of, index, rows)
@@ -155,21 +160,38 @@ class Relation:
                 index[key] = [row]
 
 
-def value_sets(rows: Collection[Row], columns: tuple[int, ...], column: int, index: Index) -> Index:
-    for key, row in zip(map(operator.itemgetter(*columns), rows), rows, strict=True):
-        if key in index:
-            index[key].add(row[column])
-        else:
-            index[key] = {row[column]}
-    return index
+class Probing:
+    """Stands for an index of a relation that has none. It builds one only after many searches."""
+
+    def __init__(self, relation: Relation, columns: tuple[int, ...], takes_rows: bool = False) -> None:
+        self._relation, self._columns = relation, columns
+        self._is_bare = len(columns) == 1 and not takes_rows  # Whether a key is a value, and not a tuple.
+        self._cost = 0
+        self._index: Index | None = None
+
+    def get(self, key: Any, default: tuple[()] = ()) -> Collection[Row]:
+        rows: Collection[Row]
+        if self._index is not None:
+            rows = self._index.get(key if self._is_bare or len(key) > 1 else key[0], default)
+            return rows
+        rows = self._relation.probe(self._columns, (key,) if self._is_bare else key)
+        self._cost += 3 + len(rows)
+        if self._cost > len(self._relation) and self._relation.is_whole:
+            self._index = Relation(self._relation.rows).index(self._columns)
+        return rows
+
+    def __contains__(self, key: Any) -> bool:
+        return bool(self.get(key))
+
+    def __len__(self) -> int:
+        return len(self._relation)
+
+    def __iter__(self) -> Iterator[Row]:
+        return iter(self._relation.rows)
 
 
 class _Shrinking(Relation):
     """A relation that can lose rows."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.has_sets = False
 
     def _remove(self, row: Row) -> None:
         del self.members[row]
@@ -203,10 +225,6 @@ class BestRelation(_Shrinking):
             orders[0] if len(set(orders)) == 1 else partial(_comes_first, orders)
         )
         self._best: dict[Any, Row] = {}
-
-    def seal(self) -> Relation:
-        self._best = {}
-        return super().seal()
 
     def add(self, rows: RowSet) -> list[Row]:
         best, key_of, kept, is_better = self._best, self._key_of, self._kept, self._is_better

@@ -1,0 +1,230 @@
+"""The rounds of one stratum in columns, for as long as they are large enough to pay."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Mapping, Sequence
+
+import numpy as np
+
+from analyzer.datalog.engine.columnar.joins import BATCH, Effort, Join
+from analyzer.datalog.engine.columnar.keys import Array, Keys, Mask, changes, ranks, sort
+from analyzer.datalog.engine.columnar.table import CODED, Table, is_small
+from analyzer.datalog.engine.relation import UnfitError
+from analyzer.datalog.engine.fixpoint import NoRoomError, Progress, triggers
+from analyzer.datalog.engine.relation import Relation
+from analyzer.datalog.language.clauses import Clause
+from analyzer.datalog.language.syntax import Declaration, Rule
+from analyzer.errors import InputError
+
+_LOOPS_COST = 8  # A row in loops, in rows of columns.
+_CREDIT = 200_000  # The rows' worth of time that columns may lose to loops before they give way.
+_MOST_FLAGS = 2**24
+
+
+class _Growing:
+    """A relation's rows. Those that a round `offer`s are seen by joins only after it has ended."""
+
+    def __init__(self, declaration: Declaration, effort: Effort) -> None:
+        self._effort = effort
+        self._offered: list[Table] = []
+        self.waiting = 0
+        self._none = Table([np.zeros(0, np.int64)] * len(declaration.columns), 0)
+        self._parts = [self._none]
+        self.added = 0  # In this round.
+
+    @property
+    def rows(self) -> Table:
+        self._parts = [Table.joined([part for part in self._parts if part] or [self._none])]
+        return self._parts[0]
+
+    def offer(self, rows: Table) -> None:
+        self._offered.append(rows)
+        self.waiting += len(rows)
+        if self.waiting > 2 * BATCH:
+            self.settle()
+
+    def settle(self) -> None:
+        if self.waiting:
+            self._effort.spent += 2 * self.waiting + 3000
+            self._take(Table.joined(self._offered))
+        self._offered, self.waiting = [], 0
+
+    def _take(self, rows: Table) -> None:
+        raise NotImplementedError
+
+    def end_round(self) -> Table:
+        """Gives the rows that are new."""
+        raise NotImplementedError
+
+
+class _Set(_Growing):
+    """The keys of its rows are flags in an array, or sorted runs of which each is less than half the last."""
+
+    def __init__(self, declaration: Declaration, effort: Effort) -> None:
+        super().__init__(declaration, effort)
+        self._new: list[Table] = []
+        self._numbering: Keys | None = None
+        self._flags: Mask | None = None
+        self._runs: list[Array] = []
+
+    def _take(self, rows: Table) -> None:
+        if self.added or any(self._parts):
+            keys, span = self._keys(rows)
+            if self._flags is not None:
+                unseen = (~self._flags[keys]).nonzero()[0]
+                rows, keys = rows.taken(unseen), keys[unseen]
+        else:
+            first = Keys(rows.columns, rows.size)
+            keys, span = first.take(), first.span
+        keys, places = sort(keys, span)
+        is_new = changes(keys)
+        for run in self._runs:
+            is_new &= ~ranks(run, keys)[1]
+        if self._numbering:
+            self._note(keys[is_new])
+        self._new.append(rows.taken(places[is_new]))
+        self.added += len(self._new[-1])
+
+    def _keys(self, rows: Table) -> tuple[Array, int]:
+        if self._numbering:
+            keys = self._numbering.of(rows.columns, rows.size)
+            if keys.max() < self._numbering.span:
+                return keys, self._numbering.span
+        both = Table.joined([*self._parts, *self._new, rows])
+        self._effort.spent += 2 * len(both)
+        self._numbering = numbering = Keys(both.columns, both.size, slack=True)
+        self._runs, self._flags = [], np.zeros(numbering.span, bool) if numbering.span <= _MOST_FLAGS else None
+        keys = numbering.take()
+        self._note(np.sort(keys[: -rows.size]))
+        return keys[-rows.size :], numbering.span
+
+    def _note(self, keys: Array) -> None:
+        if self._flags is not None:
+            self._flags[keys] = True
+        elif len(keys):
+            while self._runs and len(self._runs[-1]) < 2 * len(keys):
+                keys = np.sort(np.concatenate([self._runs.pop(), keys]), kind="stable")
+            self._runs.append(keys)
+
+    def end_round(self) -> Table:
+        new = Table.joined(self._new or [self._none])
+        self._parts += [new] * bool(new)
+        self._new, self.added = [], 0
+        return new
+
+
+class _Best(_Growing):
+    """Of a relation with `keep`."""
+
+    def __init__(self, declaration: Declaration, effort: Effort) -> None:
+        super().__init__(declaration, effort)
+        self._keep = declaration.keep
+        self._others = sorted(set(range(len(declaration.columns))) - {each.column for each in self._keep})
+        self._best = self._none
+        self._is_new: Mask = np.zeros(0, bool)
+
+    def _take(self, rows: Table) -> None:
+        if not all(is_small(rows.columns[each.column], CODED) for each in self._keep):
+            raise UnfitError  # Codes have no order.
+        both = Table.joined([self._best, rows])
+        self._effort.spent += 2 * len(self._best)
+        kept = [both.columns[column] if best == "min" else -both.columns[column] for best, column in self._keep]
+        key = Keys([both.columns[each] for each in self._others], both.size).take()
+        numbering = Keys([key, *kept], both.size)
+        _, places = sort(numbering.take(), numbering.span)  # Of two equals, the older comes first.
+        places = places[changes(key[places])]
+        self._is_new = np.append(self._is_new, np.ones(rows.size, bool))[places]
+        self._best, self.added = both.taken(places), int(self._is_new.sum())
+
+    def end_round(self) -> Table:
+        new = self._best.taken(self._is_new.nonzero()[0]) if self.added else self._none
+        self._parts, self.added = [self._best], 0
+        self._is_new[:] = False
+        return new
+
+
+class _Seen(Relation):
+    """A growing relation as the joins of one round see it. Its parts are put together only if one looks."""
+
+    def __init__(self, growing: _Growing, size: int, effort: Effort) -> None:
+        super().__init__()
+        self._growing, self._size, self._effort = growing, size, effort
+
+    def __len__(self) -> int:
+        return self._size
+
+    def complete(self) -> Relation:
+        if self.rows is self.members:
+            self._effort.spent += self._size // 4
+            self.rows = self._growing.rows
+        return self
+
+
+def advance(
+    clauses: Sequence[Clause],
+    declarations: Mapping[str, Declaration],
+    lower: Mapping[str, Relation],
+    start: Progress,
+    room: int,
+) -> Progress:
+    """Go on from `start`, by whole rounds. It stops before one that would fail, for the loops to say why."""
+    effort = Effort()
+    growing = {name: (_Best if each.keep else _Set)(each, effort) for name, each in declarations.items()}
+    relations = dict(lower)
+    deltas: dict[str | None, Table] = {} if start.deltas else {None: Table([], 0)}
+    try:
+        for name, each in growing.items():
+            width = len(declarations[name].columns)
+            each.offer(Table.of(start.rows[name], width))
+            each.settle()
+            deltas[name] = each.end_round()
+            if start.deltas:
+                deltas[name] = Table.of(start.deltas.get(name, ()), width)
+        joins = [
+            (trigger, clause.rule, growing[clause.head.relation], Join(clause, delta, relations, effort))
+            for clause in clauses
+            for trigger, delta in triggers(clause, growing, lower)
+        ]
+    except UnfitError:
+        return start
+    sizes = {name: len(start.rows[name]) for name in growing}
+    added, effort.spent = start.added, 0
+    overflow: Rule | None = None
+    while None in deltas or any(deltas.values()):
+        if effort.spent > _LOOPS_COST * (effort.useful + sum(sizes.values())) + _CREDIT and None not in deltas:
+            break
+        relations.update({name: _Seen(each, sizes[name], effort) for name, each in growing.items()})
+        try:
+            _round(joins, deltas, growing.values(), room - added)
+        except NoRoomError as error:
+            overflow = error.args[0]
+            break
+        except (UnfitError, InputError):
+            break
+        added += sum(each.added for each in growing.values())
+        deltas = {name: each.end_round() for name, each in growing.items()}
+        for name, each in growing.items():
+            sizes[name] = len(each.rows) if declarations[name].keep else sizes[name] + len(deltas[name])
+    if None in deltas:
+        return start._replace(overflow=overflow)
+    left = {name: deltas[name] for name in growing if deltas[name]}
+    return Progress({name: each.rows for name, each in growing.items()}, left, added, not left, overflow)
+
+
+def _round(
+    joins: Sequence[tuple[str | None, Rule, _Growing, Join]],
+    deltas: Mapping[str | None, Table],
+    growing: Collection[_Growing],
+    room: int,
+) -> None:
+    for trigger, rule, head, join in joins:
+        if trigger in deltas and (trigger is None or deltas[trigger]):
+            for rows in join.rows(Relation.of_table(deltas[trigger])):
+                head.offer(rows)
+                if sum(each.added + each.waiting for each in growing) > room:
+                    for each in growing:
+                        each.settle()
+                    if sum(each.added for each in growing) > room:
+                        raise NoRoomError(rule)
+    for each in growing:
+        each.settle()

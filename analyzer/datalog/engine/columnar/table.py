@@ -1,0 +1,156 @@
+"""Rows as arrays, one for each column. A cell is a number itself, or the code of another value."""
+
+from __future__ import annotations
+
+import weakref
+from collections.abc import Collection, Iterator, Sequence
+from functools import cached_property
+from itertools import chain
+from operator import itemgetter
+from typing import Any
+
+import numpy as np
+
+from analyzer.datalog.engine.columnar.keys import Array, Lookup, Mask
+from analyzer.datalog.engine.relation import Packed, UnfitError
+from analyzer.datalog.language.syntax import Row, Value
+
+# Whole numbers nearer to zero than this stand for themselves, and codes count up from it.
+CODED = 2**40
+_ROWS_AT_ONCE = 2**14
+
+# What an atom asks of a row by itself: for some columns, a cell, or the number of a column that must be equal.
+Filter = tuple[tuple[int, bool, int], ...]
+
+
+class Codes(dict[Value, int]):
+    """The codes of strings and wide numbers. Floats and records have none: unequal ones can compare equal."""
+
+    _current: weakref.ref[Codes] | None = None
+
+    def __init__(self) -> None:
+        self.coded: list[Value] = []
+
+    @classmethod
+    def shared(cls) -> Codes:
+        """All tables use the same codes, which last for as long as one of the tables does."""
+        codes = cls._current() if cls._current else None
+        if codes is None:
+            codes = cls()
+            cls._current = weakref.ref(codes)
+        return codes
+
+    def __missing__(self, value: Value) -> int:
+        if isinstance(value, int) and -CODED < value < CODED:
+            return value
+        self[value] = CODED + len(self.coded)
+        self.coded.append(value)
+        return self[value]
+
+    def cell(self, value: Value) -> int:
+        if type(value) not in (int, str):
+            raise UnfitError
+        return self[value]
+
+    def cells(self, values: Sequence[Any]) -> Array:
+        """The values have one type."""
+        kinds = set(map(type, values))
+        if kinds <= {int, bool}:
+            try:
+                cells = np.fromiter(values, np.int64, len(values))
+                if is_small(cells, CODED):
+                    return cells
+            except OverflowError:
+                pass
+        elif kinds != {str}:
+            raise UnfitError
+        return np.fromiter(map(self.__getitem__, values), np.int64, len(values))
+
+    def values_of(self, cells: Array) -> list[Any]:
+        if not len(cells) or cells.max() < CODED:
+            values: list[Any] = cells.tolist()
+            return values
+        if cells.min() >= CODED:
+            return list(map(self.coded.__getitem__, (cells - CODED).tolist()))
+        return [each if each < CODED else self.coded[each - CODED] for each in cells.tolist()]
+
+
+def is_small(cells: Array, bound: int) -> bool:
+    return not len(cells) or bool(-bound < cells.min() and cells.max() < bound)
+
+
+class Table(Packed):
+    """It never changes. The engine's loops and users see it as a collection of tuples."""
+
+    def __init__(self, columns: Sequence[Array], size: int) -> None:
+        self.columns, self.size = columns, size
+        self.codes = Codes.shared()
+        self._lookups: dict[tuple[Filter, tuple[int, ...]], Lookup] = {}
+
+    @classmethod
+    def of(cls, rows: Collection[Row], width: int) -> Table:
+        if isinstance(rows, Table):
+            return rows
+        codes = Codes.shared()
+        return cls([codes.cells(list(map(itemgetter(each), rows))) for each in range(width)], len(rows))
+
+    @classmethod
+    def joined(cls, parts: Sequence[Table]) -> Table:
+        if len(parts) == 1:
+            return parts[0]
+        columns = zip(*(part.columns for part in parts), strict=True)
+        return cls([np.concatenate(each) for each in columns], sum(map(len, parts)))
+
+    def __len__(self) -> int:
+        return self.size
+
+    def __iter__(self) -> Iterator[Row]:
+        if not self.columns:
+            return iter([()] * self.size)
+        parts = (slice(at, at + _ROWS_AT_ONCE) for at in range(0, self.size, _ROWS_AT_ONCE))
+        return chain.from_iterable(
+            zip(*[self.codes.values_of(column[part]) for column in self.columns], strict=True) for part in parts
+        )
+
+    def __getitem__(self, place: int) -> Row:
+        coded = self.codes.coded
+        return tuple([cell if (cell := view[place]) < CODED else coded[cell - CODED] for view in self._views])
+
+    def __contains__(self, row: Any) -> bool:
+        return len(row) == len(self.columns) and bool(self.matching(tuple(range(len(row))), row))
+
+    def taken(self, places: Array) -> Table:
+        return Table([column[places] for column in self.columns], len(places))
+
+    def passing(self, wanted: Filter) -> Array:
+        passes: Mask = np.ones(self.size, bool)
+        for column, is_cell, other in wanted:
+            passes &= self.columns[column] == (other if is_cell else self.columns[other])
+        return passes.nonzero()[0]
+
+    def has_lookup(self, wanted: Filter, columns: tuple[int, ...]) -> bool:
+        return (wanted, columns) in self._lookups
+
+    def lookup(self, wanted: Filter, columns: tuple[int, ...]) -> Lookup:
+        if (wanted, columns) not in self._lookups:
+            if wanted:
+                places = self.passing(wanted)
+                lookup = Lookup([self.columns[each][places] for each in columns], len(places), places)
+            else:
+                lookup = Lookup([self.columns[each] for each in columns], self.size)
+            self._lookups[wanted, columns] = lookup
+        return self._lookups[wanted, columns]
+
+    def matching(self, columns: tuple[int, ...], key: Row) -> list[Row]:
+        code = self.codes.get
+        cells: list[Any] = [each if isinstance(each, int) and each < CODED > -each else code(each) for each in key]
+        if None in cells:
+            return []
+        places = self.lookup((), columns).of_one(cells)
+        if len(places) > 32:
+            return list(self.taken(np.asarray(places)))
+        return list(map(self.__getitem__, places))
+
+    @cached_property
+    def _views(self) -> list[memoryview]:
+        return [column.data for column in self.columns]
