@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from functools import partial
+from functools import cached_property, partial
 from operator import itemgetter
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from analyzer.datalog.engine.fixpoint import Engine, Fixpoint, RuleProfile
-from analyzer.datalog.engine.relation import History, Relation, growing_relation
+from analyzer.datalog.engine.fixpoint import RuleProfile
+from analyzer.datalog.engine.relation import History, Relation
 from analyzer.datalog.engine.table_inputs import Target, table_rows
 from analyzer.datalog.explain.proof import Proof, WhyNot
 from analyzer.datalog.language.clauses import Clause, atoms
@@ -19,7 +19,9 @@ from analyzer.datalog.language.strata import Stratum
 from analyzer.datalog.language.syntax import (
     RECORD,
     Atom,
+    Column,
     Declaration,
+    Doc,
     Record,
     Row,
     Rule,
@@ -32,6 +34,9 @@ from analyzer.errors import AnalyzerError, InputError, did_you_mean
 from analyzer.support import cache
 from analyzer.support.collector import collector_paused
 
+if TYPE_CHECKING:
+    from analyzer.datalog.engine.deriver import Deriver, Work
+
 ENGINES = ("native", "pydatalog")
 MAX_TUPLES = 5_000_000
 
@@ -40,6 +45,10 @@ _SMALL = 20_000
 _MAX_EXTENSIONS = 8
 
 Rows = Iterable[Sequence[Value]]
+
+
+class Trusted(list[Row]):
+    """Rows of an input that the tool made: distinct, and of the declared types, so they are not checked."""
 
 
 class Database:
@@ -95,7 +104,6 @@ class Database:
         self._stored: set[str] = set()
         self._extensions: dict[tuple[Program, str], Database] = {}
         self._histories: dict[tuple[str, ...], dict[str, History]] = {}
-        self._derived = 0
 
     def rows(self, name: str) -> set[Row]:
         """The rows of a relation. The set is shared, so do not change it."""
@@ -106,22 +114,46 @@ class Database:
 
     def relation(self, name: str) -> Relation:
         """The rows of a relation with its indexes, for lookups."""
-        if name not in self._relations:
-            self.program.declaration(name)
+        if name not in self._relations or not self._relations[name].is_whole:
             with collector_paused():
-                self._evaluate(name)
+                self._obtained(name).complete()
         self._store(name)
         return self._relations[name]
 
+    def selected(self, name: str, admits: Callable[[Sequence[Value | None]], bool]) -> Relation:
+        """At least the rows of a relation that are wanted. `admits` is given the constants of each rule's head.
+
+        Nothing is derived for a shipped rule that it turns down. A user's always runs, to show its mistakes.
+        """
+        stratum, each = self.program.strata[name], self.program.relations[name]
+        if name in self._relations or self.owner(name) is not self or stratum.is_recursive or each.keep or each.choices:
+            return self.relation(name)
+        clauses = [
+            clause
+            for clause in self.program.all_clauses(name)
+            if not clause.rule.source.is_shipped
+            or admits([getattr(term, "value", None) for term in clause.head.arguments])
+        ]
+        with collector_paused():
+            for needed in self._needs(clauses, stratum):
+                self._obtained(needed)
+            return self._deriver.derive(self._work(stratum, clauses))[name]
+
     def query(self, body: str, name: str = "<query>") -> QueryResult:
         """The sorted values of the variables for which `body` holds. Errors call the text `name`."""
+        from analyzer.datalog.engine.deriver import Deriver, Work
+
         clauses = self.program.query(body, name)
-        answers = Relation()
+        shown = [each.name for each in variables(*clauses[0].head.arguments)]
+        answers = Declaration("", tuple(Column(each, "") for each in shown), Doc(), clauses[0].rule.location)
         with collector_paused():
             used = {atom.relation for clause in clauses for atom, _ in atoms(clause.body)}
-            lower = {relation: self.relation(relation) for relation in sorted(used)}
-            self._fixpoint().run(clauses, {"": answers}, lower)
-            return QueryResult([each.name for each in variables(*clauses[0].head.arguments)], answers.rows)
+            lower = {relation: self._obtained(relation) for relation in sorted(used)}
+            work = Work(clauses, {"": answers}, {"": ()}, lower, self._is_large(lower))
+            rows = Deriver(self.engine, self.max_tuples, self._profile).derive(work)[""].rows
+            for relation in lower:
+                self._store(relation)
+            return QueryResult(shown, rows)
 
     def why(self, atom: str, name: str = "<query>") -> Proof | WhyNot:
         """The proof of the first row that matches `atom`, or where each rule for it fails."""
@@ -188,19 +220,9 @@ class Database:
         if owner is not self:
             return owner.history(name)
         if stratum.relations not in self._histories:
-            rounds = {each: dict.fromkeys(self._started(each).rows, 0) for each in stratum.relations}
             for used in stratum.uses:
                 self.relation(used)
-            grown, _ = self._run(
-                stratum,
-                Fixpoint(_engine("native"), self.max_tuples),
-                0,
-                lambda each, rows, number: rounds[each].update(dict.fromkeys(rows, number)),
-            )
-            self._histories[stratum.relations] = {
-                each: History(Relation(rows), rows, getattr(grown[each], "links", ()))
-                for each, rows in rounds.items()
-            }
+            self._histories[stratum.relations] = self._deriver.history(self._work(stratum, self._clauses(stratum)))
         return self._histories[stratum.relations]
 
     def _has_input(self, name: str) -> bool:
@@ -208,7 +230,10 @@ class Database:
 
     def _read_input(self, name: str) -> Relation:
         source = self._inputs[name]
-        relation = Relation(map(tuple, source() if callable(source) else source))
+        rows = source() if callable(source) else source
+        if isinstance(rows, Trusted):
+            return Relation.of_distinct(rows)
+        relation = Relation(map(tuple, rows))
         declaration = self.program.relations[name]
         if set(map(len, relation.rows)) - {len(declaration.columns)}:
             row = next(row for row in relation.rows if len(row) != len(declaration.columns))
@@ -240,17 +265,20 @@ class Database:
             )
         return self._extensions[program, engine]
 
-    def _evaluate(self, wanted: str) -> None:
-        """Depth first, on a stack of its own, as a chain of relations can be longer than Python's."""
-        stack = [self._obtain(wanted)]
+    def _obtained(self, wanted: str) -> Relation:
+        """The relation, whose rows may yet be derived on demand."""
+        self.program.declaration(wanted)
+        # Depth first, on a stack of its own, as a chain of relations can be longer than Python's.
+        stack = [] if wanted in self._relations else [self._obtain(wanted)]
         while stack:
             if (needed := next(stack[-1], None)) is None:
                 stack.pop()
             elif needed not in self._relations:
                 stack.append(self._obtain(needed))
+        return self._relations[wanted]
 
     def _obtain(self, name: str) -> Iterator[str]:
-        """Get a relation, first yielding each that it needs. A rule needs none after its first empty atom."""
+        """Get a relation, first yielding each that it needs."""
         if (owner := self.owner(name)) is not self:
             self._relations[name] = owner.relation(name)
             self._stored.add(name)
@@ -261,24 +289,31 @@ class Database:
         if self._load(name):
             return
         stratum = self.program.strata[name]
-        for clause in (clause for each in stratum.relations for clause in self.program.all_clauses(each)):
+        yield from self._needs(self._clauses(stratum), stratum)
+        if name not in self._relations:  # The function behind an input may have asked for it meanwhile.
+            self._derive(stratum)
+
+    def _clauses(self, stratum: Stratum) -> list[Clause]:
+        return [clause for name in stratum.relations for clause in self.program.all_clauses(name)]
+
+    def _needs(self, clauses: Iterable[Clause], stratum: Stratum) -> Iterator[str]:
+        """Each must be obtained before the next is taken. A rule needs none after its first empty atom."""
+        for clause in clauses:
             for atom in clause.body:
                 if isinstance(atom, Atom) and not atom.negated and atom.relation not in stratum.relations:
                     yield atom.relation
-                    if not self._relations[atom.relation].rows:
+                    if not self._relations[atom.relation]:
                         break
             else:
                 yield from (
                     each.relation for each, _ in atoms(clause.body) if each.relation not in stratum.relations
                 )
-        if name not in self._relations:  # The function behind an input may have asked for it meanwhile.
-            self._derive(stratum)
 
     def _derive(self, stratum: Stratum) -> None:
         first = stratum.relations[0]
         declaration = self.program.relations[first]
         if self.program.spans[first] or declaration.keep or declaration.choices or declaration.is_equivalence:
-            growing, self._derived = self._run(stratum, self._fixpoint(), self._derived)
+            growing = self._deriver.derive(self._work(stratum, self._clauses(stratum)), may_defer=True)
         else:
             growing = {first: self.given(first)}
         self._relations.update(growing)
@@ -287,29 +322,27 @@ class Database:
                 if self.program.strata[name].is_shipped and name in self._relations:
                     self._store(name)
         for name, relation in growing.items():
-            if self.program.relations[name].is_output and len(relation.rows) <= _SMALL:
+            if self.program.relations[name].is_output and len(relation) <= _SMALL:
                 self._store(name)
 
-    def _run(
-        self,
-        stratum: Stratum,
-        fixpoint: Fixpoint,
-        used: int,
-        on_round: Callable[[str, list[Row], int], None] | None = None,
-    ) -> tuple[dict[str, Relation], int]:
-        growing = {name: self._started(name) for name in stratum.relations}
-        clauses: list[Clause] = [clause for name in growing for clause in self.program.all_clauses(name)]
+    def _work(self, stratum: Stratum, clauses: list[Clause]) -> Work:
+        from analyzer.datalog.engine.deriver import Work
+
         lower = {name: self._relations[name] for name in stratum.uses if name in self._relations}
-        return growing, fixpoint.run(clauses, growing, lower, used, on_round)
+        declarations = {name: self.program.relations[name] for name in stratum.relations}
+        given = {name: self.given(name).rows for name in stratum.relations}
+        return Work(clauses, declarations, given, lower, self._is_large(lower))
 
-    def _started(self, name: str) -> Relation:
-        subsumes = any(clause.rule.better for clause in self.program.all_clauses(name))
-        return growing_relation(
-            self.program.relations[name], self.given(name).rows, subsumes, self.max_tuples
-        )
+    def _is_large(self, lower: Mapping[str, Relation]) -> bool:
+        """A parent's relations do not count: a small child takes only a few rows from those."""
+        return any(not each.is_hashed and self.owner(name) is self for name, each in lower.items())
 
-    def _fixpoint(self) -> Fixpoint:
-        return Fixpoint(_engine(self.engine), self.max_tuples, self._profile)
+    @cached_property
+    def _deriver(self) -> Deriver:
+        """Imported late, since a cached answer does not need it."""
+        from analyzer.datalog.engine.deriver import Deriver
+
+        return Deriver(self.engine, self.max_tuples, self._profile)
 
     def _cache_key(self, name: str) -> str | None:
         stratum, keys = self.program.strata[name], self._cache_keys
@@ -337,10 +370,10 @@ class Database:
         return True
 
     def _store(self, name: str) -> None:
-        if name not in self._stored:
+        if name not in self._stored and self._relations[name].is_whole:
             self._stored.add(name)
             if key := self._cache_key(name):
-                rows = self._relations[name].rows
+                rows = list(self._relations[name].rows)
                 width = len(self.program.relations[name].columns)
                 cache.store(key, [len(rows), [[row[column] for row in rows] for column in range(width)]])
 
@@ -354,14 +387,3 @@ def _numeric(row: Row, bases: Sequence[str], declaration: Declaration) -> Row:
                 raise InputError(f"the row {row!r} does not fit {declaration}", declaration.location)
             cells[column] = cell + 0.0 if base == "float" else cell
     return tuple(cells)
-
-
-def _engine(name: str) -> Engine:
-    """Imported late, since a cached answer needs neither."""
-    if name == "pydatalog":
-        from analyzer.datalog.engine import stepped
-
-        return stepped.prepare
-    from analyzer.datalog.engine import native
-
-    return native.prepare
