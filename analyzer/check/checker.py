@@ -95,7 +95,7 @@ class Checker:
     ) -> Analysis:
         """`more` are the inputs that are not the kernel's own. Findings need only its own instructions."""
         isa = self.isa.about(mnemonics_in(kernel)) if is_for_findings and self._is_shipped else self.isa
-        facts = KernelFacts(kernel.module, self.isa, lambda name: database.rows(name))
+        facts = KernelFacts(kernel.module, self.isa, lambda name: database.relation(name).rows)
         database: Database = Database(
             self.program,
             {

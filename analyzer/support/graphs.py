@@ -18,3 +18,15 @@ def children_first(roots: Iterable[Part], children: Callable[[Part], Sequence[Pa
             seen.add(part)
             pending.append((part, True))
             pending.extend([(child, False) for child in reversed(children(part))])
+
+
+def reached_from(roots: Iterable[Part], following: Callable[[Part], Iterable[Part]]) -> set[Part]:
+    """The roots, and all that they lead to."""
+    reached = set(roots)
+    pending = list(reached)
+    while pending:
+        for part in following(pending.pop()):
+            if part not in reached:
+                reached.add(part)
+                pending.append(part)
+    return reached
