@@ -252,7 +252,7 @@ class Collector:
         if start == goal and cause <= position:
             return []
         return _shortest(lambda block: trail.get(block, ()), start, goal) or _shortest(
-            lambda block: trail.get(block) or flow.graph.succ[block], start, goal
+            lambda block: trail.get(block) or flow.successors[block], start, goal
         )
 
     def _branches(self, blocks: list[int]) -> Iterator[Remark]:

@@ -6,18 +6,19 @@ import math
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property, partial
-from itertools import pairwise
+from itertools import chain, compress, count, repeat
+from operator import attrgetter, itemgetter
 from typing import Any
 
-from analyzer.asm.model import Constant, Module, Operation
+from analyzer.asm.model import Constant, Module, Operation, RegisterList
 from analyzer.check.kernel_flow import KernelFlow, Rows
-from analyzer.datalog.database import Trusted
 from analyzer.errors import InputError
 from analyzer.flow.cfg import OUTSIDE, Dominators
 from analyzer.flow.definitions import block_starts
 from analyzer.flow.registers import register_names
 from analyzer.isa.instruction_set import Isa
 from analyzer.isa.reviews import unreviewed
+from analyzer.support.columns import Columns
 
 # Public relations that give a block's start as a negative position: the rules' own form, and its points.
 _PUBLIC_FORMS: dict[str, tuple[Any, ...]] = {
@@ -28,15 +29,6 @@ _PUBLIC_FORMS: dict[str, tuple[Any, ...]] = {
     "tally": ("running_total", 3),
     "block_tally": ("block_total",),
 }
-
-# Large relations whose rows never repeat. A test checks them, so that no run has to.
-DISTINCT = frozenset(
-    {
-        *("at", "line", "in_block", "block", "start_of", "op_variant", "op_constant", "op_modifier"),
-        *("value_read", "value_replaced", "value_merged", "exec_at", "running_total", "block_total"),
-        *("op_range", "op_register", "edge", "in_function", "in_loop", "control_dependent", "dominator_span"),
-    }
-)
 
 
 class KernelFacts(KernelFlow):
@@ -56,10 +48,10 @@ class KernelFacts(KernelFlow):
             raise InputError(f"{name} is made from relations that your rules derive from {name} itself")
         self._under_way.append(name)
         try:
-            rows: Rows = (Trusted if name in DISTINCT else list)(getattr(self, f"rows_{name}")())
+            rows: Rows = getattr(self, f"rows_{name}")()
+            return rows if isinstance(rows, Columns) else list(rows)
         finally:
             self._under_way.pop()
-        return rows
 
     def rows_wave_size(self) -> Rows:
         return [(self.module.wave,)]
@@ -73,10 +65,12 @@ class KernelFacts(KernelFlow):
         return [(self.module.target.name, *table.split(".", 1)) for table in tables]
 
     def rows_at(self) -> Rows:
-        numbers = self.numbers
-        placed = [(at, each.operation) for at, each in enumerate(self.module.instructions) if each.operation]
-        rows = [(at, numbers[operation]) for at, operation in placed]
-        return rows + [(at, numbers[operation.partner]) for at, operation in placed if operation.partner]
+        numbers: Mapping[Any, int] = self.numbers
+        positions = list(compress(count(), self.operations))
+        placed: list[Any] = list(filter(None, self.operations))
+        partners = list(map(attrgetter("partner"), placed))
+        positions += list(compress(positions, partners))
+        return Columns(positions, list(map(numbers.__getitem__, chain(placed, filter(None, partners)))))
 
     def rows_line(self) -> Rows:
         return enumerate(each.location.line for each in self.module.instructions)
@@ -91,8 +85,8 @@ class KernelFacts(KernelFlow):
         }
         return [
             (position, causes.get(each.location._replace(column=0), f"cannot read {each.mnemonic}"))
-            for position, each in enumerate(self.module.instructions)
-            if each.operation is None
+            for position in self.unreadable
+            for each in [self.module.instructions[position]]
         ]
 
     def rows_unread_line(self) -> Rows:
@@ -111,19 +105,25 @@ class KernelFacts(KernelFlow):
         return [(position,) for position in self.flow.open_ends()]
 
     def rows_op_variant(self) -> Rows:
-        return [(number, operation.variant.name) for operation, number in self.numbers.items()]
+        return Columns(range(len(self.numbers)), [operation.variant.name for operation in self.numbers])
 
     def rows_op_partner(self) -> Rows:
         return [(number, self.numbers[each.partner]) for each, number in self.numbers.items() if each.partner]
 
     def rows_op_range(self) -> Rows:
-        return [(number, role, each.file, each.first, each.size) for number, role, each in self._ranges]
+        numbers, roles, registers = _columns(self._ranges, 3).columns
+        return Columns(numbers, roles, *_columns(registers, 3).columns)
 
     def rows_op_register(self) -> Rows:
-        rows = [(number, role, name) for number, role, each in self._ranges for name in register_names(each)]
-        # The ranges of one list of registers may overlap.
-        pairs = pairwise(self._ranges)
-        return dict.fromkeys(rows) if any(a[1] == b[1] and a[0] == b[0] for a, b in pairs) else rows
+        numbers, roles, registers = _columns(self._ranges, 3).columns
+        names = list(map(register_names, registers))
+        sizes = list(map(len, names))
+        repeated = [list(chain.from_iterable(map(repeat, each, sizes))) for each in (numbers, roles)]
+        values = chain.from_iterable(each.operands.values() for each in self.numbers)
+        rows = Columns(*repeated, list(chain.from_iterable(names)))
+        return (
+            list(rows) if RegisterList in set(map(type, values)) else rows
+        )  # The ranges of one list may overlap.
 
     def rows_op_constant(self) -> Rows:
         return [
@@ -145,19 +145,21 @@ class KernelFacts(KernelFlow):
         return self.registers()
 
     def rows_block(self) -> Rows:
-        return [(number, *block) for number, block in enumerate(self.flow.blocks)]
+        return Columns(range(len(self.flow.blocks)), *_columns(self.flow.blocks, 2).columns)
 
     def rows_in_block(self) -> Rows:
-        return enumerate(self.flow.block_of)
+        return Columns(range(len(self.flow.block_of)), self.flow.block_of)
 
     def rows_edge(self) -> Rows:
-        return self.flow.edges
+        return _columns(self.flow.edges, 3)
 
     def rows_entry(self) -> Rows:
         return [(block, *entry) for block, entry in self.flow.entries.items()]
 
     def rows_in_function(self) -> Rows:
-        return [(block, entry) for entry, blocks in self.flow.functions.items() for block in blocks]
+        return _columns(
+            [(block, entry) for entry, blocks in self.flow.functions.items() for block in blocks], 2
+        )
 
     def rows_calls(self) -> Rows:
         return self.flow.calls
@@ -258,7 +260,7 @@ class KernelFacts(KernelFlow):
                     yield block, x, y, z
 
     def rows_start_of(self) -> Rows:
-        return enumerate(self.starts)
+        return Columns(range(len(self.starts)), self.starts)
 
     def rows_value_read(self) -> Rows:
         return self.definitions.read
@@ -308,17 +310,19 @@ class KernelFacts(KernelFlow):
             second = amounts.get(self.numbers[operation.partner], {}) if operation.partner else {}
             if second or number in amounts:
                 parts[operation] = (second | amounts.get(number, {})).items()
-        running, totals, instructions = [], [], self.module.instructions
+        running: list[tuple[str, int, int, int]] = []
+        totals: list[tuple[str, int, int, int]] = []
+        added_at = list(map(parts.get, self.operations))
         for block, (first, last) in enumerate(self.flow.blocks):
             start = (0, self.starts[block])
             sums: dict[str, tuple[int, int]] = {}
             for position in range(first, last + 1):
-                for name, amount in parts.get(instructions[position].operation, ()):
+                for name, amount in added_at[position] or ():
                     total, previous = sums.get(name, start)
                     running.append((name, position, total + amount, previous))
                     sums[name] = total + amount, position
             totals += [(name, block, *end) for name, end in sums.items()]
-        return running, totals
+        return _columns(running, 4), _columns(totals, 4)
 
     def rows_running_total(self) -> Rows:
         return self._tallies[0]
@@ -335,6 +339,11 @@ class KernelFacts(KernelFlow):
             yield tuple(
                 negative.get(value, value) if at in columns else value for at, value in enumerate(row)
             )
+
+
+def _columns(rows: Sequence[Sequence[Any]], width: int) -> Columns:
+    """Of rows that differ."""
+    return Columns(*(list(map(itemgetter(each), rows)) for each in range(width)))
 
 
 def _tree(dominators: Dominators) -> Rows:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import cache, cached_property
+from operator import attrgetter, itemgetter
 from typing import Any
 
 from analyzer.asm.abi.descriptors import entry_registers, item_values, wave_values
@@ -50,8 +51,17 @@ class KernelFlow:
             writes = wider
 
     @cached_property
+    def operations(self) -> list[Operation | None]:
+        """By position."""
+        return list(map(attrgetter("operation"), self.module.instructions))
+
+    @cached_property
+    def unreadable(self) -> list[int]:
+        return [position for position, operation in enumerate(self.operations) if operation is None]
+
+    @cached_property
     def numbers(self) -> dict[Operation, int]:
-        wholes = dict.fromkeys(each.operation for each in self.module.instructions if each.operation)
+        wholes = dict.fromkeys(filter(None, self.operations))
         operations = dict.fromkeys([*wholes, *(each.partner for each in wholes if each.partner)])
         return {operation: number for number, operation in enumerate(operations)}
 
@@ -71,7 +81,7 @@ class KernelFlow:
         implicit = (Register("vcc", 0, 2), Register("exec", 0, 2), Register("scc"), Register("m0"))
         return [
             (name, each.file, each.first + index)
-            for each in {*implicit, *(register for _, _, register in self._ranges)}
+            for each in {*implicit, *map(itemgetter(2), self._ranges)}
             for index, name in enumerate(register_names(each))
         ]
 
@@ -158,9 +168,9 @@ class KernelFlow:
     def _own_writes(self) -> Writes:
         """An unreadable line writes the flags, and all that it names."""
         writes = self._by_position("op_writes")
-        for position, each in enumerate(self.module.instructions):
-            if each.operation is None:
-                writes[position] = self._writable & {"scc", "vcc_lo", "vcc_hi", *registers_in(each.text)}
+        for position in self.unreadable:
+            named = registers_in(self.module.instructions[position].text)
+            writes[position] = self._writable & {"scc", "vcc_lo", "vcc_hi", *named}
         return writes
 
     def _lasting_writes(self, flow: ControlFlow) -> Writes:
@@ -172,12 +182,12 @@ class KernelFlow:
             if 0 <= number < len(found):
                 found[number].append(register)
         registers: dict[Operation | None, frozenset[str]] = {None: frozenset()}
+        shared: dict[frozenset[str], frozenset[str]] = {}
         for operation, number in self.numbers.items():
             partner = operation.partner
-            registers[operation] = frozenset(
-                found[number] + found[self.numbers[partner]] if partner else found[number]
-            )
-        return [registers[each.operation] for each in self.module.instructions]
+            names = frozenset(found[number] + found[self.numbers[partner]] if partner else found[number])
+            registers[operation] = shared.setdefault(names, names)
+        return list(map(registers.__getitem__, self.operations))
 
     def lds_accesses(self, wanted: Iterable[int]) -> Rows:
         from analyzer.flow.lds import first_work_item, lds_accesses

@@ -33,6 +33,7 @@ from analyzer.datalog.results import QueryResult
 from analyzer.errors import AnalyzerError, InputError, did_you_mean
 from analyzer.support import cache
 from analyzer.support.collector import collector_paused
+from analyzer.support.columns import Columns
 
 if TYPE_CHECKING:
     from analyzer.datalog.engine.deriver import Deriver, Work
@@ -45,10 +46,6 @@ _SMALL = 20_000
 _MAX_EXTENSIONS = 8
 
 Rows = Iterable[Sequence[Value]]
-
-
-class Trusted(list[Row]):
-    """Rows of an input that the tool made: distinct, and of the declared types, so they are not checked."""
 
 
 class Database:
@@ -109,7 +106,8 @@ class Database:
         """The rows of a relation. The set is shared, so do not change it."""
         if name not in self._sets:
             relation, owner = self.relation(name), self.owner(name)
-            self._sets[name] = set(relation.rows) if owner is self else owner.rows(name)
+            with collector_paused():
+                self._sets[name] = set(relation.rows) if owner is self else owner.rows(name)
         return self._sets[name]
 
     def relation(self, name: str) -> Relation:
@@ -126,7 +124,13 @@ class Database:
         Nothing is derived for a shipped rule that it turns down. A user's always runs, to show its mistakes.
         """
         stratum, each = self.program.strata[name], self.program.relations[name]
-        if name in self._relations or self.owner(name) is not self or stratum.is_recursive or each.keep or each.choices:
+        if (
+            name in self._relations
+            or self.owner(name) is not self
+            or stratum.is_recursive
+            or each.keep
+            or each.choices
+        ):
             return self.relation(name)
         clauses = [
             clause
@@ -222,7 +226,9 @@ class Database:
         if stratum.relations not in self._histories:
             for used in stratum.uses:
                 self.relation(used)
-            self._histories[stratum.relations] = self._deriver.history(self._work(stratum, self._clauses(stratum)))
+            self._histories[stratum.relations] = self._deriver.history(
+                self._work(stratum, self._clauses(stratum))
+            )
         return self._histories[stratum.relations]
 
     def _has_input(self, name: str) -> bool:
@@ -231,7 +237,7 @@ class Database:
     def _read_input(self, name: str) -> Relation:
         source = self._inputs[name]
         rows = source() if callable(source) else source
-        if isinstance(rows, Trusted):
+        if isinstance(rows, Columns):
             return Relation.of_distinct(rows)
         relation = Relation(map(tuple, rows))
         declaration = self.program.relations[name]

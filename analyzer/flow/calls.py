@@ -4,11 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-import networkx as nx
-
 from analyzer.flow.cfg import ControlFlow
 from analyzer.flow.jumps import CALLS, link_register
 from analyzer.flow.registers import Convention
+from analyzer.support.graphs import reached_from
 
 Writes = Sequence[frozenset[str]]  # By position.
 
@@ -22,16 +21,15 @@ def with_calls(flow: ControlFlow, own: Writes, writable: frozenset[str]) -> Writ
     callees: dict[int, list[int]] = {}
     for position, entry in flow.calls:
         callees.setdefault(position, []).append(entry)
-    graph: nx.DiGraph[int] = nx.DiGraph()
+    called: dict[int, list[int]] = {}
     direct: dict[int, set[str]] = {}
     for entry in {entry for _, entry in flow.calls}:
-        graph.add_node(entry)
-        direct[entry] = set()
+        called[entry], direct[entry] = [], set()
         for first, last in (flow.blocks[block] for block in flow.functions[entry]):
             direct[entry].update(*writes[first : last + 1])
-            graph.add_edges_from((entry, callee) for callee in callees.get(last, ()))
+            called[entry] += callees.get(last, ())
     written = {
-        entry: writable & direct[entry].union(*(direct[callee] for callee in nx.descendants(graph, entry)))
+        entry: writable & set().union(*(direct[each] for each in reached_from([entry], called.__getitem__)))
         for entry in direct
     }
     for position, entries in callees.items():

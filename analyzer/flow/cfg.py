@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterable
 from functools import cached_property
 from itertools import pairwise
-from typing import NamedTuple
-
-import networkx as nx
+from typing import TYPE_CHECKING, NamedTuple
 
 from analyzer.asm.model import Module
 from analyzer.flow.jumps import CALLS, STOPS, Jumps
+from analyzer.support.graphs import children_first, reached_from
+
+if TYPE_CHECKING:
+    import networkx as nx
 
 # The node before every entry, or after every end.
 OUTSIDE = -1
@@ -33,7 +36,7 @@ class Loops(NamedTuple):
 
 
 class ControlFlow:
-    """`graph` has a node for each block, by its number, and edges within functions, each with a `kind`."""
+    """Blocks go by their numbers. `successors` and `predecessors` follow the edges within functions."""
 
     def __init__(self, module: Module, jumps: Jumps) -> None:
         self.module = module
@@ -50,19 +53,32 @@ class ControlFlow:
         for kernel in module.kernels:
             starts.update(dict.fromkeys(module.starts(kernel)[1:], Entry("kernel", kernel.name)))
         self.blocks = self._split(starts)
-        self.block_of = [
-            number for number, (first, last) in enumerate(self.blocks) for _ in range(first, last + 1)
-        ]
+        self.block_of: list[int] = []
+        for number, (first, last) in enumerate(self.blocks):
+            self.block_of += [number] * (last + 1 - first)
         self.entries = {self.block_of[position]: entry for position, entry in starts.items()}
-        self.graph: nx.DiGraph[int] = nx.DiGraph()
-        self.graph.add_nodes_from(range(len(self.blocks)))
+        self.successors: list[list[int]] = [[] for _ in self.blocks]
+        self.predecessors: list[list[int]] = [[] for _ in self.blocks]
         # A branch to the next instruction is two of these, and one edge of the graph.
         self.edges: list[tuple[int, int, str]] = []
         self.calls: list[tuple[int, int]] = []
         self._connect(set(declared))
         # The blocks that each entry reaches.
-        self.functions = {entry: nx.descendants(self.graph, entry) | {entry} for entry in self.entries}
+        self.functions = {entry: self._onward(entry) for entry in self.entries}
         self._adopt_orphans()
+
+    @cached_property
+    def graph(self) -> nx.DiGraph[int]:
+        """A node for each block, and edges with a `kind`."""
+        import networkx as nx
+
+        graph: nx.DiGraph[int] = nx.DiGraph()
+        graph.add_nodes_from(range(len(self.blocks)))
+        graph.add_edges_from((source, target, {"kind": kind}) for source, target, kind in self.edges)
+        return graph
+
+    def _onward(self, block: int) -> set[int]:
+        return reached_from([block], self.successors.__getitem__)
 
     def name(self, block: int) -> str:
         """Its label, if it has one."""
@@ -79,10 +95,10 @@ class ControlFlow:
             return set()
         first = self.block_of[position]
         later = (self.block_of[start] for start in self._declared_entries() if start > position)
-        graph = self.graph.copy()
-        graph.add_edges_from((self.block_of[call], entry) for call, entry in self.calls)
-        graph.add_edges_from((OUTSIDE, block) for block in range(first, min(later, default=len(self.blocks))))
-        return nx.descendants(graph, OUTSIDE)
+        following = [[*each] for each in self.successors]
+        for call, entry in self.calls:
+            following[self.block_of[call]].append(entry)
+        return reached_from(range(first, min(later, default=len(self.blocks))), following.__getitem__)
 
     def open_ends(self) -> list[int]:
         """The positions that go on to where no instruction is, or into another kernel or function."""
@@ -118,7 +134,7 @@ class ControlFlow:
         for block in sorted(self.reached - ending, reverse=True):
             if block not in ending:
                 ends.add(block)
-                ending |= nx.ancestors(self.graph, block)
+                ending |= reached_from([block], self.predecessors.__getitem__)
         return Dominators(edges, ends)
 
     @cached_property
@@ -137,7 +153,7 @@ class ControlFlow:
             return block
 
         for header in reversed(dominators.spans):
-            pending = [latch for latch in self.graph.pred[header] if dominators.dominates(header, latch)]
+            pending = [latch for latch in self.predecessors[header] if dominators.dominates(header, latch)]
             loops.back_edges.extend((latch, header) for latch in pending)
             if pending:
                 loops.header_of[header] = header
@@ -146,7 +162,7 @@ class ControlFlow:
                 if block != header and block in self.reached:
                     (loops.parent_of if block in loops.header_of else loops.header_of)[block] = header
                     outermost[block] = header
-                    pending += self.graph.pred[block]
+                    pending += self.predecessors[block]
         return loops
 
     def _declared_entries(self) -> dict[int, Entry]:
@@ -178,7 +194,9 @@ class ControlFlow:
                     self.edges.append((number, block, "taken"))
             if kind not in STOPS and number + 1 < len(self.blocks) and last + 1 not in declared:
                 self.edges.append((number, number + 1, "after_call" if kind in CALLS else "next"))
-        self.graph.add_edges_from((source, target, {"kind": kind}) for source, target, kind in self.edges)
+        for source, target in dict.fromkeys(edge[:2] for edge in self.edges):
+            self.successors[source].append(target)
+            self.predecessors[target].append(source)
 
     def _adopt_orphans(self) -> None:
         """Code that nothing is seen to reach may still run: after an unresolved jump, or as a routine."""
@@ -189,7 +207,7 @@ class ControlFlow:
         live = set(reached)
         for block, (first, _) in enumerate(self.blocks):
             if block not in reached and (is_open or first in self.labels):
-                region = {block} | nx.descendants(self.graph, block)
+                region = self._onward(block)
                 reached |= region
                 if is_open or live.isdisjoint(region):
                     self.entries[block] = Entry("indirect", self.labels.get(first, ""))
@@ -200,11 +218,37 @@ class Dominators:
     """The dominator tree of the blocks that `roots` reach."""
 
     def __init__(self, edges: Iterable[tuple[int, int]], roots: Iterable[int]) -> None:
-        # Edges come farthest first: networkx then meets many ways into one block in linear time.
-        self._graph: nx.DiGraph[int] = nx.DiGraph([*edges, *((OUTSIDE, root) for root in roots)])
-        self._graph.add_node(OUTSIDE)
-        self.parent: dict[int, int] = dict(nx.immediate_dominators(self._graph, OUTSIDE))
-        self.parent.pop(OUTSIDE, None)
+        """By the method of Cooper, Harvey and Kennedy.
+
+        Edges come farthest first: many ways into one block are then met in linear time.
+        """
+        self._sources: dict[int, list[int]] = defaultdict(list)
+        targets: dict[int, list[int]] = defaultdict(list)
+        for source, target in [*edges, *((OUTSIDE, root) for root in roots)]:
+            self._sources[target].append(source)
+            targets[source].append(target)
+        order = list(children_first([OUTSIDE], targets.__getitem__))
+        rank = dict(zip(order, range(len(order)), strict=True))
+        self.parent: dict[int, int] = {OUTSIDE: OUTSIDE}
+        parent, pending, is_changed = self.parent, order[-2::-1], True
+        while is_changed:
+            is_changed = False
+            for block in pending:
+                common = None
+                for other in self._sources[block]:
+                    if common is None:
+                        common = other if other in parent else None
+                    elif other in parent:
+                        while common != other:
+                            if rank[common] < rank[other]:
+                                common = parent[common]
+                            else:
+                                other = parent[other]
+                assert common is not None
+                if parent.get(block) != common:
+                    parent[block], is_changed = common, True
+            pending = [block for block in pending if len(self._sources[block]) > 1]
+        del parent[OUTSIDE]
 
     @cached_property
     def children(self) -> dict[int, list[int]]:
@@ -229,7 +273,7 @@ class Dominators:
     def frontiers(self) -> dict[int, set[int]]:
         frontiers: dict[int, set[int]] = {block: set() for block in self.parent}
         for block, parent in self.parent.items():
-            for above in self._graph.pred[block]:
+            for above in self._sources[block]:
                 while above != parent and above in frontiers and block not in frontiers[above]:
                     frontiers[above].add(block)
                     above = self.parent[above]

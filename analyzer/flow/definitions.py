@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Sequence
+from itertools import chain, repeat
 
 from analyzer.flow.cfg import OUTSIDE, ControlFlow
+from analyzer.support.columns import Columns
 
 Registers = Collection[str]
 
@@ -22,15 +24,38 @@ class ValueFlow:
     """
 
     def __init__(self, flow: ControlFlow, reads: Sequence[Registers], writes: Sequence[Registers]) -> None:
-        self.read: list[tuple[int, str, int]] = []
-        self.replaced: list[tuple[int, str, int]] = []
-        self.merged: list[tuple[int, str, int, int]] = []
-        self.exec_at: list[tuple[int, int]] = []
+        self._visited: list[int] = []  # Positions. The next three lists follow their order.
+        self._read: list[int] = []
+        self._replaced: list[int] = []
+        self._exec: list[int] = []
+        self._joins: tuple[list[int], list[str], list[int], list[int]] = ([], [], [], [])
         self._flow, self._reads, self._writes = flow, reads, writes
         self._registers = sorted({"exec_lo"}.union(*set(reads), *set(writes)))
         self._merged = self._place_merges()
+        self._starts = block_starts(flow)
         for root in flow.dominators.children[OUTSIDE]:
             self._link(root)
+
+    @property
+    def read(self) -> Columns:
+        return self._with_registers(self._reads, self._read)
+
+    @property
+    def replaced(self) -> Columns:
+        return self._with_registers(self._writes, self._replaced)
+
+    @property
+    def merged(self) -> Columns:
+        return Columns(*self._joins)
+
+    @property
+    def exec_at(self) -> Columns:
+        return Columns(self._visited, self._exec)
+
+    def _with_registers(self, registers: Sequence[Registers], origins: list[int]) -> Columns:
+        used = list(map(registers.__getitem__, self._visited))
+        positions = chain.from_iterable(map(repeat, self._visited, map(len, used)))
+        return Columns(list(positions), list(chain.from_iterable(used)), origins)
 
     def _place_merges(self) -> dict[int, list[str]]:
         """A register merges in the iterated dominance frontier of its writes. Sets of them are bit masks."""
@@ -51,11 +76,13 @@ class ValueFlow:
                     if new := mask & ~merged.get(join, 0):
                         merged[join] = merged.get(join, 0) | new
                         pending.append((join, new))
-        return {block: [self._registers[number] for number in _bits(mask)] for block, mask in merged.items()}
+        named = {mask: [self._registers[number] for number in _bits(mask)] for mask in set(merged.values())}
+        return {block: named[mask] for block, mask in merged.items()}
 
     def _link(self, root: int) -> None:
-        flow, reads, writes, starts = self._flow, self._reads, self._writes, block_starts(self._flow)
-        add_read, add_replaced, add_exec = self.read.append, self.replaced.append, self.exec_at.append
+        flow, reads, writes, starts = self._flow, self._reads, self._writes, self._starts
+        add_read, add_replaced, add_exec = self._read.append, self._replaced.append, self._exec.append
+        visit, (joins, joined, sources, origins) = self._visited.append, self._joins
         current = dict.fromkeys(self._registers, starts[root])
         # A number is a block to visit; a dictionary undoes the writes of one whose subtree is done.
         pending: list[int | dict[str, int]] = [root]
@@ -66,20 +93,24 @@ class ValueFlow:
                 continue
             first, last = flow.blocks[block]
             merged = self._merged.get(block, ())
-            changed = set(merged).union(*writes[first : last + 1])
-            pending.append({register: current[register] for register in changed})
+            if pending:
+                changed = set(merged).union(*writes[first : last + 1])
+                pending.append({register: current[register] for register in changed})
             current.update(dict.fromkeys(merged, starts[block]))
             for position in range(first, last + 1):
-                add_exec((position, current["exec_lo"]))
+                visit(position)
+                add_exec(current["exec_lo"])
                 for register in reads[position]:
-                    add_read((position, register, current[register]))
+                    add_read(current[register])
                 for register in writes[position]:
-                    add_replaced((position, register, current[register]))
+                    add_replaced(current[register])
                     current[register] = position
-            for join in flow.graph.succ[block]:
-                self.merged += [
-                    (starts[join], each, block, current[each]) for each in self._merged.get(join, ())
-                ]
+            for join in flow.successors[block]:
+                if registers := self._merged.get(join):
+                    joins += [starts[join]] * len(registers)
+                    joined += registers
+                    sources += [block] * len(registers)
+                    origins += map(current.__getitem__, registers)
             pending += flow.dominators.children[block]
 
 

@@ -1,7 +1,8 @@
 """From the text of an instruction to its Operation.
 
 Large kernels repeat themselves, so three things are remembered: whole lines, the pieces between commas, and
-the match for each shape of line, which is the line without the numbers of its vector registers.
+the match for each shape of line, which is the line without the numbers of its vector registers, its
+offset or its local label.
 """
 
 from __future__ import annotations
@@ -17,14 +18,17 @@ from analyzer.asm.instruction.modifiers import wanted_flavour
 from analyzer.asm.instruction.operand_syntax import Item, OperandParser, Setting, Written
 from analyzer.asm.instruction.restrictions import check_source, unfit_for_short_pair
 from analyzer.asm.instruction.syntax_tables import SyntaxTables
-from analyzer.asm.model import Operation, Register, record
+from analyzer.asm.model import Label, Operation, Register, record
 from analyzer.errors import InputError, did_you_mean
 from analyzer.isa.opcodes.catalog import Catalog, split_suffix
 from analyzer.isa.opcodes.variants import Variant
 
 # An operand and modifiers, with no space inside any of them.
 _PLAIN_WORDS = re.compile(r"\S*[\w\])](?: [a-z]\w*(?::\S*[\w\])])?)+")
+_SPACE_IN_BRACKETS = re.compile(r"[\[(][^\])]* ")
 _MOST_HINTS = 20
+_LOCAL_LABEL = re.compile(r"\.L\w+", re.ASCII)
+_DECIMAL_OFFSET = re.compile(r",offset:([1-9][0-9]{0,8})")
 
 
 class Parsed(NamedTuple):
@@ -38,6 +42,15 @@ class _Piece(NamedTuple):
     shape: int
     vectors: tuple[Register, ...]  # The registers whose numbers the shape leaves out.
     is_symbolic: bool
+    offset: int  # Its `offset:` modifier, which the shape leaves out too; or 0.
+
+
+class _Model(NamedTuple):
+    """The match of a shape of line."""
+
+    match: Match
+    roles: tuple[str, ...]  # Of its vector registers.
+    offsets: range  # Those that its variant takes.
 
 
 class InstructionParser:
@@ -54,7 +67,8 @@ class InstructionParser:
         self._symbolic_lines: list[str] = []
         self._symbolic_pieces: list[str] = []
         self._shapes: dict[Hashable, int] = {}
-        self._matches: dict[Hashable, tuple[Match, tuple[str, ...]]] = {}
+        self._matches: dict[Hashable, _Model] = {}
+        self._branches: dict[str, Parsed] = {}
         self._candidates: dict[str, tuple[Variant, ...]] = {}
         self._unknown: dict[str, str] = {}
         symbols.on_change = self._forget_symbolic
@@ -105,6 +119,23 @@ class InstructionParser:
 
     def _single(self, text: str, pair_size: int = 0) -> Parsed:
         name, *rest = text.split(None, 1) or [""]
+        if rest and rest[0][:2] == ".L" and not pair_size and _LOCAL_LABEL.fullmatch(rest[0]):
+            return self._branch(name, rest[0])
+        return self._fitted(name, rest, pair_size)
+
+    def _branch(self, name: str, label: str) -> Parsed:
+        if (model := self._branches.get(name)) and isinstance(
+            target := self._symbols.look_up(label), Deferred
+        ):
+            return record(
+                Parsed, (model.operation, model.size, (record(Pending, (model.pending[0].role, target)),))
+            )
+        parsed = self._fitted(name, [label], 0)
+        if parsed.pending and isinstance(parsed.operation.operands[parsed.pending[0].role], Label):
+            self._branches[name] = parsed
+        return parsed
+
+    def _fitted(self, name: str, rest: Sequence[str], pair_size: int) -> Parsed:
         if not rest and name.endswith("_e64") and self._tables.limits(name[:-4])["long_form"]:
             return self._single(name[:-4])._replace(size=8)
         variants = self._variants_of(name)
@@ -122,24 +153,26 @@ class InstructionParser:
 
         pieces = self._split(rest[0])
         key = (name, pair_size, *[piece.shape for piece in pieces])
-        known = self._matches.get(key)
-        if known is None:
-            items = [item for piece in pieces for item in piece.items]
-            match = self._match(name, variants, items)
-            written = [item for item in items if isinstance(item, Written)]
-            roles = tuple(
-                [role for role, item in zip(match.roles, written, strict=False) if _is_vector(item)]
-            )
-            self._matches[key] = match, roles
-            return Parsed(match.operation, match.size, match.pending)
-        (model, size, pending, _), roles = known
-        operands = {**model.operands}
-        position = 0
-        for piece in pieces:
-            for register in piece.vectors:
-                operands[roles[position]] = register
-                position += 1
-        return record(Parsed, (Operation(model.variant, operands, model.modifiers), size, pending))
+        if known := self._matches.get(key):
+            (model, size, pending, _), roles, offsets = known
+            operands, modifiers, position = {**model.operands}, model.modifiers, 0
+            for piece in pieces:
+                for register in piece.vectors:
+                    operands[roles[position]] = register
+                    position += 1
+                if piece.offset:
+                    if piece.offset not in offsets:
+                        break
+                    modifiers = {**modifiers, "offset": piece.offset}
+            else:
+                return record(Parsed, (Operation(model.variant, operands, modifiers), size, pending))
+        items = [item for piece in pieces for item in piece.items]
+        match = self._match(name, variants, items)
+        written = [item for item in items if isinstance(item, Written)]
+        roles = tuple([role for role, item in zip(match.roles, written, strict=False) if _is_vector(item)])
+        field = self._tables.modifier_fields(match.operation.variant.mnemonic).get("offset")
+        self._matches[key] = _Model(match, roles, range(field[0], field[1] + 1) if field else range(0))
+        return Parsed(match.operation, match.size, match.pending)
 
     def _split(self, text: str) -> list[_Piece]:
         pieces = []
@@ -166,20 +199,28 @@ class InstructionParser:
         """A leading comma, which no real piece has, marks a word that follows an operand."""
         lookups = self._symbols.lookups
         words = text.strip()
-        if " " in words and _PLAIN_WORDS.fullmatch(words) and not re.search(r"[\[(][^\])]* ", words):
+        items: tuple[Item, ...]
+        vectors: tuple[Register, ...]
+        if " " in words and _PLAIN_WORDS.fullmatch(words) and not _SPACE_IN_BRACKETS.search(words):
             first, *others = words.split(" ")
             keys = (first, *["," + word for word in others])
             parts = [self._pieces.get(key) or self._piece(key) for key in keys]
-            self._symbols.lookups += any(part.is_symbolic for part in parts)
-            items = tuple([item for part in parts for item in part.items])
+            items, vectors, offset = (), (), 0
+            for part in parts:
+                self._symbols.lookups += part.is_symbolic
+                items, vectors, offset = items + part.items, vectors + part.vectors, offset or part.offset
+            shape: Hashable = tuple([part.shape for part in parts])
         else:
-            items = OperandParser(words.lstrip(","), self._symbols, self._tables).items(text[:1] == ",")
-        shape = tuple([_shape(item) for item in items])
-        piece = self._pieces[text] = _Piece(
-            items,
-            self._shapes.setdefault(shape, len(self._shapes)),
-            tuple([item[0] for item in items if isinstance(item[0], Register) and _is_vector(item)]),
-            lookups != self._symbols.lookups,
+            if found := _DECIMAL_OFFSET.fullmatch(text):
+                offset = int(found[1])
+                items, shape = (Setting("offset", offset),), "offset"
+            else:
+                items = OperandParser(words.lstrip(","), self._symbols, self._tables).items(text[:1] == ",")
+                offset, shape = 0, tuple([_shape(item) for item in items])
+            vectors = tuple([item[0] for item in items if isinstance(item[0], Register) and _is_vector(item)])
+        number = self._shapes.setdefault(shape, len(self._shapes))
+        piece = self._pieces[text] = record(
+            _Piece, (items, number, vectors, lookups != self._symbols.lookups, offset)
         )
         if piece.is_symbolic:
             self._symbolic_pieces.append(text)

@@ -223,7 +223,9 @@ class Assembler:
                 origin = Origin(instruction.location, "", instruction.expansion)
                 self._problems.add(origin.error(error, instruction.text))
                 operation = None
-            section.instructions[position] = instruction._replace(operation=operation)
+            section.instructions[position] = record(
+                Instruction, (*instruction[:2], operation, *instruction[3:])
+            )
         self._data.resolve()
         for name, slot in layout.got.items():
             address = layout.evaluate(Deferred("symbol", name=name, relocation="abs64"))

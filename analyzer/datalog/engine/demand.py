@@ -55,7 +55,9 @@ def rewritten(clauses: Sequence[Clause], columns: Columns) -> Iterator[tuple[Cla
             for at, step in enumerate(steps):
                 if isinstance(atom := step.action, Atom) and atom.relation == clause.head.relation:
                     wanted = key_columns(atom, step.bound)
-                    before = tuple(body[position] for position in sorted(each.position for each in steps[:at]))
+                    before = tuple(
+                        body[position] for position in sorted(each.position for each in steps[:at])
+                    )
                     yield Clause(clause.rule, _asked(atom, wanted), before), wanted
                     patterns += [wanted] * (wanted not in patterns)
 
@@ -88,10 +90,16 @@ class OnDemand(Relation):
 
     def everything(self) -> Any:
         [declaration] = self._evaluation.declarations.values()
-        return super().everything() if self.is_whole else Probing(self, tuple(range(len(declaration.columns))), True)
+        return (
+            super().everything()
+            if self.is_whole
+            else Probing(self, tuple(range(len(declaration.columns))), True)
+        )
 
     def probe(self, columns: Columns, key: Row) -> Collection[Row]:
-        return super().probe(columns, key) if self.is_whole else self.part(columns, [key]).lookup(columns, key)
+        return (
+            super().probe(columns, key) if self.is_whole else self.part(columns, [key]).lookup(columns, key)
+        )
 
     def part(self, columns: Columns, keys: Collection[Row]) -> Relation:
         self._allowed -= _ROWS_OF_A_QUESTION
@@ -101,7 +109,9 @@ class OnDemand(Relation):
         if columns not in self._questions:
             self._questions[columns] = self._question(declaration, columns)
         question = self._questions[columns]
-        rows: dict[str, Collection[Row]] = {each: () for each in question.declarations} | {f"asked {columns}": keys}
+        rows: dict[str, Collection[Row]] = {each: () for each in question.declarations} | {
+            f"asked {columns}": keys
+        }
         try:
             progress, relations = question.run(Progress(rows), self._allowed)
         except LimitError:  # A value that the relation never holds can be too large to compute with.
@@ -117,4 +127,6 @@ class OnDemand(Relation):
             f"asked {known}": declaration._replace(columns=tuple(declaration.columns[each] for each in known))
             for known in patterns
         }
-        return self._evaluation._replace(clauses=[clause for clause, _ in parts], declarations={**own, **asked})
+        return self._evaluation._replace(
+            clauses=[clause for clause, _ in parts], declarations={**own, **asked}
+        )

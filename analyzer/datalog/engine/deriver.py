@@ -59,10 +59,15 @@ class Deriver:
         def note(name: str, rows: list[Row], number: int) -> None:
             rounds[name].update(dict.fromkeys(rows, number))
 
-        progress = Fixpoint(native.prepare).run(work.clauses, growing, work.lower, self._max_tuples, on_round=note)
+        progress = Fixpoint(native.prepare).run(
+            work.clauses, growing, work.lower, self._max_tuples, on_round=note
+        )
         if progress.overflow:
             raise limit_error(progress.overflow, self._max_tuples)
-        return {name: History(Relation(rows), rows, getattr(growing[name], "links", ())) for name, rows in rounds.items()}
+        return {
+            name: History(Relation(rows), rows, getattr(growing[name], "links", ()))
+            for name, rows in rounds.items()
+        }
 
     def _needs_loops(self, work: Work) -> bool:
         return (

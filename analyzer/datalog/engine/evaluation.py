@@ -35,14 +35,17 @@ class Evaluation(NamedTuple):
 
         progress = advance(self.clauses, self.declarations, self.lower, progress, room)
         if progress.is_done:
-            return Outcome(progress, {name: Relation.of_distinct(rows) for name, rows in progress.rows.items()})
+            return Outcome(
+                progress, {name: Relation.of_distinct(rows) for name, rows in progress.rows.items()}
+            )
         if progress.overflow:
             return Outcome(progress, {})
         return self._in_loops(Fixpoint(native.prepare), progress, room)
 
     def _in_loops(self, fixpoint: Fixpoint, start: Progress, room: int) -> Outcome:
         growing = {
-            name: growing_relation(each, start.rows[name], False, room) for name, each in self.declarations.items()
+            name: growing_relation(each, start.rows[name], False, room)
+            for name, each in self.declarations.items()
         }
         progress = fixpoint.run(self.clauses, growing, self.lower, room, start)
         return Outcome(progress, growing if progress.is_done else {})

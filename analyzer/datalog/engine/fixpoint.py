@@ -83,7 +83,9 @@ class Fixpoint(NamedTuple):
                 if clause.rule.better:
                     subsumptions.append((trigger, Task(clause, delta, relations, {}, {})))
                 else:
-                    triggered[trigger].append(Task(clause, delta, relations, growing[name].members, found[name]))
+                    triggered[trigger].append(
+                        Task(clause, delta, relations, growing[name].members, found[name])
+                    )
 
         room = most - start.added
         deltas: Deltas = [(name, list(rows)) for name, rows in start.deltas.items()]

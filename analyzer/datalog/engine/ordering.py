@@ -118,7 +118,9 @@ class _Planner:
                 values[term.name] = min(sample.distinct(column), rows, values.get(term.name, rows))
         if key_columns(atom, step.bound) and not step.is_delta:
             cost += _INDEX_COST * len(relation)
-        return _Estimate(cost + matches, min(matches, before.matches) if step.uses <= step.bound else matches, values)
+        return _Estimate(
+            cost + matches, min(matches, before.matches) if step.uses <= step.bound else matches, values
+        )
 
 
 class _Sample:

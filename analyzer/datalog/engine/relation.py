@@ -24,6 +24,7 @@ KeyOf = Callable[[Row], Any]
 # A relation with no more rows than this is never packed.
 LARGE = 8000
 _SAMPLE = 100
+_ROWS_OF_A_SEARCH = 12  # As many could be put in a hash index, in the time of one search of packed rows.
 
 
 class UnfitError(Exception):
@@ -68,7 +69,9 @@ class Relation:
             from analyzer.datalog.engine.columnar.table import Table
 
             with contextlib.suppress(UnfitError):
-                return Relation.of_table(Table.of(rows, len(next(iter(rows)))))
+                return Relation.of_table(
+                    Table.of(rows, len(rows[0] if isinstance(rows, Table) else next(iter(rows))))
+                )
         return Relation(rows)
 
     def __len__(self) -> int:
@@ -175,9 +178,10 @@ class Probing:
             rows = self._index.get(key if self._is_bare or len(key) > 1 else key[0], default)
             return rows
         rows = self._relation.probe(self._columns, (key,) if self._is_bare else key)
-        self._cost += 3 + len(rows)
+        self._cost += _ROWS_OF_A_SEARCH + len(rows)
         if self._cost > len(self._relation) and self._relation.is_whole:
-            self._index = Relation(self._relation.rows).index(self._columns)
+            self._index = {}
+            Relation._fill(operator.itemgetter(*self._columns), self._index, self._relation.rows)
         return rows
 
     def __contains__(self, key: Any) -> bool:

@@ -34,7 +34,9 @@ class Effort:
 
 
 class Join:
-    def __init__(self, clause: Clause, delta: int | None, relations: Mapping[str, Relation], effort: Effort) -> None:
+    def __init__(
+        self, clause: Clause, delta: int | None, relations: Mapping[str, Relation], effort: Effort
+    ) -> None:
         if len(clause.body) > _MOST_STEPS:
             raise UnfitError
         self._clause, self._relations, self._effort = clause, relations, effort
@@ -64,9 +66,7 @@ class Join:
         assert isinstance(step.action, Atom)
         return self._delta if step.is_delta else self._relations[step.action.relation]
 
-    def _solve(
-        self, steps: Sequence[Step], bindings: Bindings, results: set[str]
-    ) -> Iterator[Bindings]:
+    def _solve(self, steps: Sequence[Step], bindings: Bindings, results: set[str]) -> Iterator[Bindings]:
         if not bindings.size:
             return
         if not steps:
@@ -123,7 +123,9 @@ class Join:
             yield from _passing(bindings, counts == 0 if atom.negated else counts > 0, needed)
             return
         # Rows that differ only in columns that are not needed would multiply the work of all later steps.
-        has_repeats = len(new) + len(known) + len(tests) < len(atom.arguments) or not needed >= step.bound & step.uses
+        has_repeats = (
+            len(new) + len(known) + len(tests) < len(atom.arguments) or not needed >= step.bound & step.uses
+        )
         for batch, found in self._expanded(bindings, starts, counts, needed, is_settled):
             found = found if places is None else places[found]
             cells = {**batch.cells, **{name: table.columns[column][found] for name, column in new.items()}}
@@ -135,7 +137,9 @@ class Join:
     def _table(self, relation: Relation, atom: Atom, known: Mapping[int, str], bindings: Bindings) -> Table:
         """Of a relation that is derived on demand, the rows that these bindings ask for."""
         width = len(atom.arguments)
-        fixed = {at: term for at, term in enumerate(atom.arguments) if at in known or isinstance(term, Constant)}
+        fixed = {
+            at: term for at, term in enumerate(atom.arguments) if at in known or isinstance(term, Constant)
+        }
         if relation.is_whole or not fixed:
             return relation.table(width)
         keys = Table([self._terms.value(term, bindings) for term in fixed.values()], bindings.size)
@@ -168,7 +172,9 @@ class Join:
             owners, numbers = spread(some_starts, some_counts)
             yield bindings.taken(owners + first, needed), numbers
 
-    def _range(self, action: Range, bindings: Bindings, needed: set[str], is_settled: bool) -> Iterator[Bindings]:
+    def _range(
+        self, action: Range, bindings: Bindings, needed: set[str], is_settled: bool
+    ) -> Iterator[Bindings]:
         if action.call.type or len(action.call.arguments) != 2:
             raise UnfitError
         low, high = (self._terms.value(each, bindings) for each in action.call.arguments)
@@ -191,7 +197,12 @@ class Join:
         parts, size = [Table([np.zeros(0, np.int64)] * (len(told_by) + 1), 0)], 0
         for body in action.alternatives:
             for each in self._solve(plan(body, given=outer), given, {*told_by, *names(action.target)}):
-                parts.append(Table([*map(each.cells.__getitem__, told_by), self._terms.value(action.target, each)], each.size))
+                parts.append(
+                    Table(
+                        [*map(each.cells.__getitem__, told_by), self._terms.value(action.target, each)],
+                        each.size,
+                    )
+                )
                 if (size := size + each.size) > 16 * BATCH:
                     raise UnfitError  # Loops hold none of them.
         matches = Table.joined(parts)
@@ -200,7 +211,13 @@ class Join:
         group, target = matches.columns[0], matches.columns[-1]
         if not is_small(target, CODED):
             raise UnfitError
-        start, combine = (0, np.add) if is_sum else (CODED, np.minimum) if action.function == "min" else (-CODED, np.maximum)
+        start, combine = (
+            (0, np.add)
+            if is_sum
+            else (CODED, np.minimum)
+            if action.function == "min"
+            else (-CODED, np.maximum)
+        )
         totals = np.full(len(places), start)
         combine.at(totals, group, target)
         if is_sum and not is_small(totals, CODED):

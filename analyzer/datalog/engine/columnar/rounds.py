@@ -18,7 +18,7 @@ from analyzer.errors import InputError
 
 _LOOPS_COST = 8  # A row in loops, in rows of columns.
 _CREDIT = 200_000  # The rows' worth of time that columns may lose to loops before they give way.
-_MOST_FLAGS = 2**24
+_SCATTER = np.uint64(0x9E3779B97F4A7C15)  # 2**64 over the golden ratio.
 
 
 class _Growing:
@@ -58,31 +58,33 @@ class _Growing:
 
 
 class _Set(_Growing):
-    """The keys of its rows are flags in an array, or sorted runs of which each is less than half the last."""
+    """The keys of its rows are in sorted runs, of which each is less than half the last.
+
+    Most are in a hash table too, where one may take another's slot. That turns away most repeated rows unsorted.
+    """
 
     def __init__(self, declaration: Declaration, effort: Effort) -> None:
         super().__init__(declaration, effort)
         self._new: list[Table] = []
         self._numbering: Keys | None = None
-        self._flags: Mask | None = None
+        self._slots = np.full(2, -1)
         self._runs: list[Array] = []
 
     def _take(self, rows: Table) -> None:
         if self.added or any(self._parts):
             keys, span = self._keys(rows)
-            if self._flags is not None:
-                unseen = (~self._flags[keys]).nonzero()[0]
-                rows, keys = rows.taken(unseen), keys[unseen]
+            unseen = (self._slots[self._slot_of(keys)] != keys).nonzero()[0]
+            rows, keys = rows.taken(unseen), keys[unseen]
         else:
             first = Keys(rows.columns, rows.size)
             keys, span = first.take(), first.span
         keys, places = sort(keys, span)
-        is_new = changes(keys)
+        new = changes(keys).nonzero()[0]
         for run in self._runs:
-            is_new &= ~ranks(run, keys)[1]
+            new = new[~ranks(run, keys[new])[1]]
         if self._numbering:
-            self._note(keys[is_new])
-        self._new.append(rows.taken(places[is_new]))
+            self._note(keys[new])
+        self._new.append(rows.taken(places[new]))
         self.added += len(self._new[-1])
 
     def _keys(self, rows: Table) -> tuple[Array, int]:
@@ -93,18 +95,26 @@ class _Set(_Growing):
         both = Table.joined([*self._parts, *self._new, rows])
         self._effort.spent += 2 * len(both)
         self._numbering = numbering = Keys(both.columns, both.size, slack=True)
-        self._runs, self._flags = [], np.zeros(numbering.span, bool) if numbering.span <= _MOST_FLAGS else None
+        self._runs, self._slots = [], np.full(2, -1)
         keys = numbering.take()
         self._note(np.sort(keys[: -rows.size]))
         return keys[-rows.size :], numbering.span
 
     def _note(self, keys: Array) -> None:
-        if self._flags is not None:
-            self._flags[keys] = True
-        elif len(keys):
-            while self._runs and len(self._runs[-1]) < 2 * len(keys):
-                keys = np.sort(np.concatenate([self._runs.pop(), keys]), kind="stable")
-            self._runs.append(keys)
+        if not len(keys):
+            return
+        run = keys
+        while self._runs and len(self._runs[-1]) < 2 * len(run):
+            run = np.sort(np.concatenate([self._runs.pop(), run]), kind="stable")
+        self._runs.append(run)
+        if 2 * (size := sum(map(len, self._runs))) > len(self._slots):
+            self._slots, keys = np.full(4 << size.bit_length(), -1), np.concatenate(self._runs)
+        self._slots[self._slot_of(keys)] = keys
+
+    def _slot_of(self, keys: Array) -> Array:
+        slots = keys.view(np.uint64) * _SCATTER
+        slots >>= np.uint64(65 - len(self._slots).bit_length())
+        return slots.view(np.int64)
 
     def end_round(self) -> Table:
         new = Table.joined(self._new or [self._none])
@@ -128,7 +138,9 @@ class _Best(_Growing):
             raise UnfitError  # Codes have no order.
         both = Table.joined([self._best, rows])
         self._effort.spent += 2 * len(self._best)
-        kept = [both.columns[column] if best == "min" else -both.columns[column] for best, column in self._keep]
+        kept = [
+            both.columns[column] if best == "min" else -both.columns[column] for best, column in self._keep
+        ]
         key = Keys([both.columns[each] for each in self._others], both.size).take()
         numbering = Keys([key, *kept], both.size)
         _, places = sort(numbering.take(), numbering.span)  # Of two equals, the older comes first.
@@ -191,7 +203,10 @@ def advance(
     added, effort.spent = start.added, 0
     overflow: Rule | None = None
     while None in deltas or any(deltas.values()):
-        if effort.spent > _LOOPS_COST * (effort.useful + sum(sizes.values())) + _CREDIT and None not in deltas:
+        if (
+            effort.spent > _LOOPS_COST * (effort.useful + sum(sizes.values())) + _CREDIT
+            and None not in deltas
+        ):
             break
         relations.update({name: _Seen(each, sizes[name], effort) for name, each in growing.items()})
         try:

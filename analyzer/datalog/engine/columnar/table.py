@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import weakref
 from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
 from functools import cached_property
 from itertools import chain
 from operator import itemgetter
@@ -14,10 +15,11 @@ import numpy as np
 from analyzer.datalog.engine.columnar.keys import Array, Lookup, Mask
 from analyzer.datalog.engine.relation import Packed, UnfitError
 from analyzer.datalog.language.syntax import Row, Value
+from analyzer.support.columns import Columns
 
 # Whole numbers nearer to zero than this stand for themselves, and codes count up from it.
 CODED = 2**40
-_ROWS_AT_ONCE = 2**14
+_ROWS_AT_ONCE = 2**16
 
 # What an atom asks of a row by itself: for some columns, a cell, or the number of a column that must be equal.
 Filter = tuple[tuple[int, bool, int], ...]
@@ -52,27 +54,31 @@ class Codes(dict[Value, int]):
             raise UnfitError
         return self[value]
 
-    def cells(self, values: Sequence[Any]) -> Array:
-        """The values have one type."""
-        kinds = set(map(type, values))
+    def cells(self, values: Sequence[Any], is_uniform: bool = False) -> Array:
+        """`is_uniform` says that the values are known to have one type."""
+        kinds = set(map(type, values[:1] if is_uniform else values))
         if kinds <= {int, bool}:
-            try:
-                cells = np.fromiter(values, np.int64, len(values))
-                if is_small(cells, CODED):
+            with suppress(OverflowError):
+                if is_small(cells := np.fromiter(values, np.int64, len(values)), CODED):
                     return cells
-            except OverflowError:
-                pass
         elif kinds != {str}:
             raise UnfitError
         return np.fromiter(map(self.__getitem__, values), np.int64, len(values))
 
     def values_of(self, cells: Array) -> list[Any]:
-        if not len(cells) or cells.max() < CODED:
-            values: list[Any] = cells.tolist()
-            return values
-        if cells.min() >= CODED:
-            return list(map(self.coded.__getitem__, (cells - CODED).tolist()))
-        return [each if each < CODED else self.coded[each - CODED] for each in cells.tolist()]
+        """Where a few values repeat, each is made only once."""
+        low, high = (int(cells.min()), int(cells.max())) if len(cells) else (0, 0)
+        values: list[Any]
+        if high - low < len(cells) // 2 and (high < CODED or low >= CODED):
+            few = range(low, high + 1) if high < CODED else self.coded[low - CODED : high + 1 - CODED]
+            values = np.fromiter(few, object, len(few))[cells - low].tolist()
+        elif high < CODED:
+            values = cells.tolist()
+        elif low >= CODED:
+            values = list(map(self.coded.__getitem__, (cells - CODED).tolist()))
+        else:
+            values = [each if each < CODED else self.coded[each - CODED] for each in cells.tolist()]
+        return values
 
 
 def is_small(cells: Array, bound: int) -> bool:
@@ -92,6 +98,8 @@ class Table(Packed):
         if isinstance(rows, Table):
             return rows
         codes = Codes.shared()
+        if isinstance(rows, Columns):
+            return cls([codes.cells(each, is_uniform=True) for each in rows.columns], len(rows))
         return cls([codes.cells(list(map(itemgetter(each), rows))) for each in range(width)], len(rows))
 
     @classmethod
@@ -109,7 +117,8 @@ class Table(Packed):
             return iter([()] * self.size)
         parts = (slice(at, at + _ROWS_AT_ONCE) for at in range(0, self.size, _ROWS_AT_ONCE))
         return chain.from_iterable(
-            zip(*[self.codes.values_of(column[part]) for column in self.columns], strict=True) for part in parts
+            zip(*[self.codes.values_of(column[part]) for column in self.columns], strict=True)
+            for part in parts
         )
 
     def __getitem__(self, place: int) -> Row:
@@ -143,7 +152,9 @@ class Table(Packed):
 
     def matching(self, columns: tuple[int, ...], key: Row) -> list[Row]:
         code = self.codes.get
-        cells: list[Any] = [each if isinstance(each, int) and each < CODED > -each else code(each) for each in key]
+        cells: list[Any] = [
+            each if isinstance(each, int) and each < CODED > -each else code(each) for each in key
+        ]
         if None in cells:
             return []
         places = self.lookup((), columns).of_one(cells)

@@ -33,7 +33,9 @@ class Bindings(NamedTuple):
     cells: Mapping[str, Array]  # By variable.
 
     def taken(self, places: Array, wanted: set[str]) -> Bindings:
-        return Bindings(len(places), {name: each[places] for name, each in self.cells.items() if name in wanted})
+        return Bindings(
+            len(places), {name: each[places] for name, each in self.cells.items() if name in wanted}
+        )
 
     def having(self, name: str, cells: Array) -> Bindings:
         return Bindings(self.size, {**self.cells, name: cells})
@@ -74,7 +76,9 @@ class Terms:
             holds = np.array(results, bool)[kinds]
         return ~holds if test.negated else holds
 
-    def _each(self, function: Callable[..., Any], at: int, arguments: Sequence[Array]) -> tuple[list[Any], Array]:
+    def _each(
+        self, function: Callable[..., Any], at: int, arguments: Sequence[Array]
+    ) -> tuple[list[Any], Array]:
         places, kinds = groups(arguments, len(arguments[0]))
         values = [self.codes.values_of(each[places]) for each in arguments]
         return list(map(partial(function, Site(self._source, at)), *values)), kinds
