@@ -23,6 +23,7 @@ MANY = 150_000
 GROWTH = 4
 # Each of a chain of such relations takes some of Python's stack.
 MAX_DEPTH = 3
+_ALLOWANCE = 4  # What all questions may cost, in times the rows that the relation is known to have.
 _ROWS_OF_A_QUESTION = 1000  # What one costs, apart from the rows of its answer.
 
 Columns = tuple[int, ...]
@@ -72,7 +73,7 @@ class OnDemand(Relation):
         self.is_growing = self.is_whole = False
         self.depth = 1 + max((each.depth for each in evaluation.lower.values()), default=0)
         self._evaluation, self._least, self._finish = evaluation, least, finish
-        self._allowed = GROWTH * least
+        self._allowed = _ALLOWANCE * least
         self._questions: dict[Columns, Evaluation] = {}
 
     @cached_property

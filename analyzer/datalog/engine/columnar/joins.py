@@ -20,6 +20,7 @@ from analyzer.datalog.language.functors import MAX_RANGE_LENGTH
 from analyzer.datalog.language.syntax import Atom, Comparison, Constant, Variable
 
 BATCH = 2**18
+_SPARE = 2**17  # The bindings that a join may make as written, beyond twice the rows that it reads.
 _MOST_STEPS = 100  # Each takes some of Python's stack.
 _CALLS_OF_A_STEP = 1500  # What a step costs with no rows, in rows.
 _GROUP = "#group"
@@ -49,7 +50,7 @@ class Join:
         """The rows of the head, some more than once. A join that makes far more than it reads is planned anew."""
         atoms = [step for step in self._written if isinstance(step.action, Atom)]
         self._delta, head = delta, self._clause.head.arguments
-        self._allowed = BATCH // 2 + 2 * sum(len(self._relation(step)) for step in atoms)
+        self._allowed = _SPARE + 2 * sum(len(self._relation(step)) for step in atoms)
         for is_last in (False, True):
             try:
                 for bindings in self._solve(self._steps, Bindings(1, {}), names(*head)):
