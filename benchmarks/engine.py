@@ -1,10 +1,12 @@
 """The native engine against clingo on the same rules and facts, and how it scales.
 
-Run from the checkout: python -m benchmarks.engine
+Run from the checkout: python -m benchmarks.engine [--growth] [--pydatalog]
+The options add the ratios to a tenth of the size, and the second engine at that size, which takes minutes.
 Times are CPU seconds for loading facts, deriving and reading the answers. clingo gets its text ready made.
 """
 
 import random
+import sys
 import time
 import tracemalloc
 
@@ -158,23 +160,35 @@ def measure(name, rules, generate):
     small, large = generate(10_000), generate(100_000)
     program = Program.parse(rules)
     text = translate(program, large, ["answer"], wide=False)
-    small_time, small_rows = timed(ours, rules, small)
+    small_time, _ = timed(ours, rules, small)
     large_time, rows = timed(ours, rules, large)
     clingo_time, clingo_rows = timed(with_clingo, text, len(program.relations["answer"].columns))
-    start = time.process_time()
-    assert (ours(rules, small, "pydatalog"), clingo_rows) == (small_rows, rows)
-    pydatalog_time = time.process_time() - start
-    return {
+    assert clingo_rows == rows
+    figures = {
         "workload": name,
         "facts": sum(map(len, large.values())),
+        "answers": rows,
         "native, s": large_time,
-        "native / clingo": large_time / clingo_time,
-        "10x facts: time": large_time / small_time,
-        "10x facts: memory": peak_memory(rules, large) / peak_memory(rules, small),
-        "pydatalog / native": pydatalog_time / small_time,
+        "clingo / native": clingo_time / large_time,
     }
+    if "--growth" in sys.argv:
+        figures["10x size: time"] = large_time / small_time
+        figures["10x size: memory"] = peak_memory(rules, large) / peak_memory(rules, small)
+    if "--pydatalog" in sys.argv:
+        start = time.process_time()
+        stepped_rows = ours(rules, small, "pydatalog")
+        figures["pydatalog / native"] = (time.process_time() - start) / small_time
+        assert stepped_rows == ours(rules, small)
+    return figures
 
 
 if __name__ == "__main__":
-    workloads = [("trees", TREES, trees), ("dataflow", DATAFLOW, dataflow), ("a row a round", CHAIN, chain)]
+    workloads = [
+        ("closure of a random graph", CLOSURE, random_graph),
+        ("closure of a path", CLOSURE, long_path),
+        ("points-to", POINTS_TO, pointers),
+        ("trees", TREES, trees),
+        ("dataflow", DATAFLOW, dataflow),
+        ("a row a round", CHAIN, chain),
+    ]
     print(tabulate([measure(*workload) for workload in workloads], headers="keys", floatfmt=".2f"))

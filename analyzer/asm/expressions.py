@@ -21,6 +21,7 @@ _TOKEN = re.compile(
         | << | >> | <= | >= | <> | == | != | && | \|\| | \S""",
     re.VERBOSE | re.ASCII,
 )
+_SMALL_DECIMAL = re.compile(r"0|[1-9][0-9]{0,8}")
 _FRACTION = re.compile(r"\.\d+(?:[eE][-+]?\d+)?")
 _NAME_START = frozenset("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_.$")
 
@@ -281,6 +282,8 @@ class ExpressionParser:
 
 
 def parse_expression(text: str, symbols: Symbols) -> Number:
+    if _SMALL_DECIMAL.fullmatch(text):
+        return int(text)
     parser = ExpressionParser(text, symbols)
     value = parser.expression()
     parser.expect("")

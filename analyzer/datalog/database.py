@@ -119,7 +119,7 @@ class Database:
         return self._relations[name]
 
     def selected(self, name: str, admits: Callable[[Sequence[Value | None]], bool]) -> Relation:
-        """At least the rows of a relation that are wanted. `admits` is given the constants of each rule's head.
+        """At least the wanted rows of a relation. `admits` is given the constants of each rule's head.
 
         Nothing is derived for a shipped rule that it turns down. A user's always runs, to show its mistakes.
         """

@@ -17,4 +17,4 @@ class Columns(Collection[tuple[Any, ...]]):
         return zip(*self.columns, strict=True)
 
     def __contains__(self, row: object) -> bool:
-        return row in iter(self)
+        return row in list(self)

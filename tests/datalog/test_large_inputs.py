@@ -1,4 +1,4 @@
-"""Columns, join ordering and demand change no answer and no error. Loops in the written order are the yardstick."""
+"""Columns, join ordering and demand give the answers and errors of loops in the written order."""
 
 import random
 
@@ -84,7 +84,8 @@ def test_proofs_show_only_the_program_s_own_relations(mode, monkeypatch):
 def test_values_that_columns_cannot_hold_or_order(mode, monkeypatch):
     program = Program.parse("""
         .type Pair = [A: number, B: symbol]
-        .decl n(X: number, Name: symbol)  n(1 bshl 70, "nil"). n(-(1 bshl 40), "b"). n(3, "a"). n((1 bshl 40) - 1, "c").
+        .decl n(X: number, Name: symbol)  n(1 bshl 70, "nil"). n(-(1 bshl 40), "b").
+        n(3, "a"). n((1 bshl 40) - 1, "c").
         .decl below(X: number, Y: number)  below(X, Y + 1) :- n(X, _), n(Y, _), X < Y.
         .decl half(X: float)  half(to_float(X) / 2) :- n(X, _).
         .decl pair(P: Pair)  pair([X, Name]) :- n(X, Name).  pair(nil).
@@ -96,7 +97,10 @@ def test_values_that_columns_cannot_hold_or_order(mode, monkeypatch):
 
     def spelt():
         database = Database(program)
-        return {name: sorted((repr(row), [*map(type, row)]) for row in database.rows(name)) for name in program.relations}
+        return {
+            name: sorted((repr(row), [*map(type, row)]) for row in database.rows(name))
+            for name in program.relations
+        }
 
     expected = spelt()
     use(mode, monkeypatch)
@@ -106,16 +110,21 @@ def test_values_that_columns_cannot_hold_or_order(mode, monkeypatch):
 @pytest.mark.parametrize("mode", MODES)
 def test_a_condition_guards_the_division_after_it(mode, monkeypatch):
     use(mode, monkeypatch)
-    text = ".decl n(X: number) n(range(0, 9)). .decl odd(X: number) odd(1). odd(3). .decl q(X: number, Y: number)"
+    text = """.decl n(X: number) n(range(0, 9)). .decl odd(X: number) odd(1). odd(3).
+        .decl q(X: number, Y: number)"""
     guarded = Database(Program.parse(f"{text} q(X, Y) :- n(X), n(Z), odd(X), Y = 6 / X."))
     assert guarded.query("q(3, Y)") == [{"Y": 2}]
     with pytest.raises(InputError, match="division by zero"):
-        Database(Program.parse(f"{text} q(X, Y) :- n(X), Y = 6 / (8 - X), n(Z), odd(X + Z).")).query("q(3, Y)")
+        Database(Program.parse(f"{text} q(X, Y) :- n(X), Y = 6 / (8 - X), n(Z), odd(X + Z).")).query(
+            "q(3, Y)"
+        )
 
 
 def test_a_question_about_a_few_rows_of_a_huge_relation():
     """The whole of `path` would pass the limit."""
-    database = Database(Program.parse(PATHS), {"edge": [(at, at + 1) for at in range(2000)]}, max_tuples=200_000)
+    database = Database(
+        Program.parse(PATHS), {"edge": [(at, at + 1) for at in range(2000)]}, max_tuples=200_000
+    )
     assert database.query("path(1990, To)") == [{"To": to} for to in range(1991, 2001)]
     assert database.query("edge(From, 4), !path(1995, From)") == [{"From": 3}]
     with pytest.raises(LimitError, match="this rule for path"):
@@ -140,7 +149,11 @@ def test_rules_for_rows_that_are_not_wanted_are_left_alone(monkeypatch):
         .decl said(Kind: symbol, X: number)  said("a", X) :- costly(X).  said("b", 2).
     """
     derived, derive = [], Deriver.derive
-    monkeypatch.setattr(Deriver, "derive", lambda self, work, **how: derived.extend(work.declarations) or derive(self, work, **how))
+    monkeypatch.setattr(
+        Deriver,
+        "derive",
+        lambda self, work, **how: derived.extend(work.declarations) or derive(self, work, **how),
+    )
     for is_shipped, expected in ((True, ["said"]), (False, ["costly", "said"])):
         derived.clear()
         database = Database(Program()._with([Source("said.dl", text, is_shipped)], []))

@@ -52,6 +52,7 @@ class Assembler:
         self._name = name
         self._dialect = dialect
         self._target_source = target_source
+        self._target_text: str | None = None
         self._problems = Problems(tolerant)
         self._parser = dialect.parser(self.symbols, is_source=True)
         self._layout = Layout(self.symbols)
@@ -268,6 +269,9 @@ class Assembler:
                 raise OtherDialect(target, 96 - wave, origin.location)
 
     def _set_target(self, text: str, origin: Origin) -> None:
+        if text == self._target_text:  # Files that were joined repeat it.
+            return
+        self._target_text = text
         current, _, knowledge = self._dialect
         if self._target_source == "option":
             target = current.with_features(features_in(text), knowledge)

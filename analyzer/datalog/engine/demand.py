@@ -18,7 +18,7 @@ from analyzer.datalog.language.clauses import Clause, Conjunction, Range, Reduct
 from analyzer.datalog.language.syntax import Atom, Declaration, Row
 from analyzer.errors import LimitError
 
-# A relation is derived whole unless it has more rows than this, and `GROWTH` times as many as any that it uses.
+# A relation is derived whole unless it has more rows than this, and `GROWTH` times those of any it uses.
 MANY = 150_000
 GROWTH = 4
 # Each of a chain of such relations takes some of Python's stack.
@@ -46,7 +46,7 @@ def _asked(atom: Atom, columns: Columns) -> Atom:
 
 
 def rewritten(clauses: Sequence[Clause], columns: Columns) -> Iterator[tuple[Clause, Columns | None]]:
-    """The clauses of one relation, limited to what is asked, and those that pass a question on, with its columns."""
+    """A relation's clauses limited to what is asked, and those that pass a question on, with its columns."""
     patterns = [columns]
     for known in patterns:
         for clause in clauses:
@@ -110,7 +110,7 @@ class OnDemand(Relation):
         if columns not in self._questions:
             self._questions[columns] = self._question(declaration, columns)
         question = self._questions[columns]
-        rows: dict[str, Collection[Row]] = {each: () for each in question.declarations} | {
+        rows: dict[str, Collection[Row]] = dict.fromkeys(question.declarations, ()) | {
             f"asked {columns}": keys
         }
         try:

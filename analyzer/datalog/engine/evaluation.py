@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from analyzer.datalog.engine import native
 from analyzer.datalog.engine.fixpoint import Fixpoint, Progress
+from analyzer.datalog.engine.packing import Packed
 from analyzer.datalog.engine.relation import Relation, growing_relation
 from analyzer.datalog.language.clauses import Clause
 from analyzer.datalog.language.syntax import Declaration
@@ -27,7 +28,7 @@ class Evaluation(NamedTuple):
 
     def run(self, progress: Progress, room: int) -> Outcome:
         """To the end, or to the last round before more than `room` rows have been added."""
-        if not self.is_large:
+        if not self.is_large and not any(isinstance(rows, Packed) for rows in progress.rows.values()):
             outcome = self._in_loops(Fixpoint(native.prepare_briefly), progress, room)
             if (progress := outcome.progress).is_done or progress.overflow:
                 return outcome

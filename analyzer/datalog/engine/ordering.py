@@ -9,8 +9,9 @@ from operator import itemgetter
 from typing import NamedTuple
 
 from analyzer.datalog.engine.plan import Assignment, Step, Unpacking, candidates, key_columns, waits_its_turn
-from analyzer.datalog.engine.relation import Packed, Relation
-from analyzer.datalog.language.clauses import Literal, names
+from analyzer.datalog.engine.packing import Packed
+from analyzer.datalog.engine.relation import Relation
+from analyzer.datalog.language.clauses import Literal
 from analyzer.datalog.language.functors import CAST, ROW
 from analyzer.datalog.language.syntax import Atom, Call, Comparison, Constant, Row, Variable, walk
 
@@ -20,7 +21,7 @@ _MOST_ATOMS = 24
 _SAMPLE = 400
 _TEST_PASSES = 0.7
 _INDEX_COST = 0.3  # For each row, in steps of a join.
-# These give nothing much larger than they are given, and so may run on rows that the written order drops first.
+# These give nothing much larger than they take, and so may run on rows that the written order drops first.
 _HARMLESS = {"+", "-", "band", "bor", "bxor", "bnot", "min", "max", "strlen", CAST, ROW}
 
 

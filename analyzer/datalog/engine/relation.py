@@ -4,17 +4,17 @@ from __future__ import annotations
 
 import contextlib
 import operator
-from abc import abstractmethod
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import chain, islice, product
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from analyzer.datalog.engine.packing import Packed, UnfitError
 from analyzer.datalog.language.syntax import Declaration, Row, Value, as_written
 from analyzer.errors import LimitError
 
 if TYPE_CHECKING:
-    from analyzer.datalog.engine.columnar.table import Table
+    from analyzer.datalog.engine.packing.table import Table
 
 # Rows in the order of their making. Reading them so, and not in a set's order, spares the processor's caches.
 RowSet = dict[Row, None]
@@ -25,21 +25,6 @@ KeyOf = Callable[[Row], Any]
 LARGE = 8000
 _SAMPLE = 100
 _ROWS_OF_A_SEARCH = 12  # As many could be put in a hash index, in the time of one search of packed rows.
-
-
-class UnfitError(Exception):
-    """This cannot be done in columns, or not well."""
-
-
-class Packed(Collection[Row]):
-    """Rows that are not held as tuples. It is defined here so that small programs need not import NumPy."""
-
-    @abstractmethod
-    def __getitem__(self, place: int) -> Row: ...
-
-    @abstractmethod
-    def matching(self, columns: tuple[int, ...], key: Row) -> list[Row]:
-        """The rows that have `key` in `columns`."""
 
 
 class Relation:
@@ -66,7 +51,7 @@ class Relation:
     def of_distinct(rows: Collection[Row]) -> Relation:
         """A complete relation, which is packed if it is large."""
         if len(rows) > LARGE:
-            from analyzer.datalog.engine.columnar.table import Table
+            from analyzer.datalog.engine.packing.table import Table
 
             with contextlib.suppress(UnfitError):
                 return Relation.of_table(
@@ -91,7 +76,7 @@ class Relation:
         return self
 
     def table(self, width: int) -> Table:
-        from analyzer.datalog.engine.columnar.table import Table
+        from analyzer.datalog.engine.packing.table import Table
 
         rows = self.complete().rows
         if self._table is None:
@@ -170,13 +155,11 @@ class Probing:
         self._relation, self._columns = relation, columns
         self._is_bare = len(columns) == 1 and not takes_rows  # Whether a key is a value, and not a tuple.
         self._cost = 0
-        self._index: Index | None = None
+        self._index: dict[Any, Collection[Row]] | None = None
 
     def get(self, key: Any, default: tuple[()] = ()) -> Collection[Row]:
-        rows: Collection[Row]
         if self._index is not None:
-            rows = self._index.get(key if self._is_bare or len(key) > 1 else key[0], default)
-            return rows
+            return self._index.get(key if self._is_bare or len(key) > 1 else key[0], default)
         rows = self._relation.probe(self._columns, (key,) if self._is_bare else key)
         self._cost += _ROWS_OF_A_SEARCH + len(rows)
         if self._cost > len(self._relation) and self._relation.is_whole:

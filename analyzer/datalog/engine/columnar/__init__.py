@@ -1,1 +1,1 @@
-"""Large joins, a column at a time with NumPy. The loops define the results, and take over whatever this gives up."""
+"""Large joins, a column at a time. The loops define the results, and take over whatever this gives up."""

@@ -7,13 +7,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from analyzer.datalog.engine.columnar.keys import Array, Mask, groups, spread
-from analyzer.datalog.engine.columnar.table import CODED, Filter, Table, is_small
-from analyzer.datalog.engine.relation import UnfitError
+from analyzer.datalog.engine.packing.keys import Array, Mask, distinct, groups, spread
+from analyzer.datalog.engine.packing.table import CODED, Filter, Table, is_small
 from analyzer.datalog.engine.columnar.terms import Bindings, Terms
 from analyzer.datalog.engine.fixpoint import SpentError
 from analyzer.datalog.engine.ordering import cheapest
 from analyzer.datalog.engine.plan import Assignment, Step, Unpacking, plan, written
+from analyzer.datalog.engine.packing import UnfitError
 from analyzer.datalog.engine.relation import Relation
 from analyzer.datalog.language.clauses import Clause, Range, Reduction, names
 from analyzer.datalog.language.functors import MAX_RANGE_LENGTH
@@ -47,7 +47,7 @@ class Join:
         self._allowed = 0.0
 
     def rows(self, delta: Relation) -> Iterator[Table]:
-        """The rows of the head, some more than once. A join that makes far more than it reads is planned anew."""
+        """The head's rows, some repeated. A join that makes far more than it reads is planned anew."""
         atoms = [step for step in self._written if isinstance(step.action, Atom)]
         self._delta, head = delta, self._clause.head.arguments
         self._allowed = _SPARE + 2 * sum(len(self._relation(step)) for step in atoms)
@@ -132,7 +132,7 @@ class Join:
             cells = {**batch.cells, **{name: table.columns[column][found] for name, column in new.items()}}
             made = Bindings(batch.size, cells)
             if has_repeats and made.size > 2 * bindings.size and step is not self._steps[-1]:
-                made = made.taken(groups([*cells.values()], made.size)[0], needed)
+                made = made.taken(distinct([*cells.values()], made.size), needed)
             yield made
 
     def _table(self, relation: Relation, atom: Atom, known: Mapping[int, str], bindings: Bindings) -> Table:
@@ -144,7 +144,7 @@ class Join:
         if relation.is_whole or not fixed:
             return relation.table(width)
         keys = Table([self._terms.value(term, bindings) for term in fixed.values()], bindings.size)
-        return relation.part(tuple(fixed), keys.taken(groups(keys.columns, keys.size)[0])).table(width)
+        return relation.part(tuple(fixed), keys.taken(distinct(keys.columns, keys.size))).table(width)
 
     def _expanded(
         self, bindings: Bindings, starts: Array, counts: Array, needed: set[str], is_settled: bool
@@ -208,7 +208,7 @@ class Join:
                     raise UnfitError  # Loops hold none of them.
         matches = Table.joined(parts)
         if is_sum and len(action.alternatives) > 1:
-            matches = matches.taken(groups(matches.columns[:-1], matches.size)[0])
+            matches = matches.taken(distinct(matches.columns[:-1], matches.size))
         group, target = matches.columns[0], matches.columns[-1]
         if not is_small(target, CODED):
             raise UnfitError

@@ -7,10 +7,10 @@ from collections.abc import Collection, Mapping, Sequence
 import numpy as np
 
 from analyzer.datalog.engine.columnar.joins import BATCH, Effort, Join
-from analyzer.datalog.engine.columnar.keys import Array, Keys, Mask, changes, ranks, sort
-from analyzer.datalog.engine.columnar.table import CODED, Table, is_small
-from analyzer.datalog.engine.relation import UnfitError
+from analyzer.datalog.engine.packing.keys import Array, Keys, KeySet, Mask, changes, distinct, sort
+from analyzer.datalog.engine.packing.table import CODED, Table, is_small
 from analyzer.datalog.engine.fixpoint import NoRoomError, Progress, triggers
+from analyzer.datalog.engine.packing import UnfitError
 from analyzer.datalog.engine.relation import Relation
 from analyzer.datalog.language.clauses import Clause
 from analyzer.datalog.language.syntax import Declaration, Rule
@@ -18,7 +18,6 @@ from analyzer.errors import InputError
 
 _LOOPS_COST = 8  # A row in loops, in rows of columns.
 _CREDIT = 200_000  # The rows' worth of time that columns may lose to loops before they give way.
-_SCATTER = np.uint64(0x9E3779B97F4A7C15)  # 2**64 over the golden ratio.
 
 
 class _Growing:
@@ -58,63 +57,33 @@ class _Growing:
 
 
 class _Set(_Growing):
-    """The keys of its rows are in sorted runs, of which each is less than half the last.
-
-    Most are in a hash table too, where one may take another's slot. That turns away most repeated rows unsorted.
-    """
-
     def __init__(self, declaration: Declaration, effort: Effort) -> None:
         super().__init__(declaration, effort)
         self._new: list[Table] = []
         self._numbering: Keys | None = None
-        self._slots = np.full(2, -1)
-        self._runs: list[Array] = []
+        self._known: KeySet | None = None
 
     def _take(self, rows: Table) -> None:
-        if self.added or any(self._parts):
-            keys, span = self._keys(rows)
-            unseen = (self._slots[self._slot_of(keys)] != keys).nonzero()[0]
-            rows, keys = rows.taken(unseen), keys[unseen]
-        else:
-            first = Keys(rows.columns, rows.size)
-            keys, span = first.take(), first.span
-        keys, places = sort(keys, span)
-        new = changes(keys).nonzero()[0]
-        for run in self._runs:
-            new = new[~ranks(run, keys[new])[1]]
-        if self._numbering:
-            self._note(keys[new])
-        self._new.append(rows.taken(places[new]))
-        self.added += len(self._new[-1])
+        if self._new or any(self._parts):
+            keys, known = self._keys(rows)
+            places = known.add(keys)
+        else:  # Most relations take rows only once, and need no set.
+            places = distinct(rows.columns, rows.size)
+        self._new.append(rows.taken(places))
+        self.added += len(places)
 
-    def _keys(self, rows: Table) -> tuple[Array, int]:
-        if self._numbering:
+    def _keys(self, rows: Table) -> tuple[Array, KeySet]:
+        """All rows are numbered anew if one of these fits no key."""
+        if self._numbering and self._known:
             keys = self._numbering.of(rows.columns, rows.size)
             if keys.max() < self._numbering.span:
-                return keys, self._numbering.span
+                return keys, self._known
         both = Table.joined([*self._parts, *self._new, rows])
         self._effort.spent += 2 * len(both)
-        self._numbering = numbering = Keys(both.columns, both.size, slack=True)
-        self._runs, self._slots = [], np.full(2, -1)
-        keys = numbering.take()
-        self._note(np.sort(keys[: -rows.size]))
-        return keys[-rows.size :], numbering.span
-
-    def _note(self, keys: Array) -> None:
-        if not len(keys):
-            return
-        run = keys
-        while self._runs and len(self._runs[-1]) < 2 * len(run):
-            run = np.sort(np.concatenate([self._runs.pop(), run]), kind="stable")
-        self._runs.append(run)
-        if 2 * (size := sum(map(len, self._runs))) > len(self._slots):
-            self._slots, keys = np.full(4 << size.bit_length(), -1), np.concatenate(self._runs)
-        self._slots[self._slot_of(keys)] = keys
-
-    def _slot_of(self, keys: Array) -> Array:
-        slots = keys.view(np.uint64) * _SCATTER
-        slots >>= np.uint64(65 - len(self._slots).bit_length())
-        return slots.view(np.int64)
+        self._numbering = Keys(both.columns, both.size, slack=True)
+        keys, self._known = self._numbering.take(), KeySet(self._numbering.span)
+        self._known.add(keys[: -rows.size])
+        return keys[-rows.size :], self._known
 
     def end_round(self) -> Table:
         new = Table.joined(self._new or [self._none])

@@ -1,4 +1,4 @@
-"""Terms and tests over many bindings at once. What NumPy cannot do exactly is done once for each distinct value."""
+"""Terms and tests over many bindings at once. What NumPy cannot do is done once for each value."""
 
 from __future__ import annotations
 
@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from analyzer.datalog.engine.columnar.keys import Array, Mask, groups
-from analyzer.datalog.engine.columnar.table import CODED, Codes, is_small
-from analyzer.datalog.engine.relation import UnfitError
+from analyzer.datalog.engine.packing.keys import Array, Mask, groups
+from analyzer.datalog.engine.packing.table import CODED, Codes, is_small
+from analyzer.datalog.engine.packing import UnfitError
 from analyzer.datalog.language.functors import CAST, TESTS, Site, function_of
 from analyzer.datalog.language.syntax import Call, Comparison, Constant, Source, Term, Variable
 

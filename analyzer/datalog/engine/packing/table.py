@@ -12,8 +12,8 @@ from typing import Any
 
 import numpy as np
 
-from analyzer.datalog.engine.columnar.keys import Array, Lookup, Mask
-from analyzer.datalog.engine.relation import Packed, UnfitError
+from analyzer.datalog.engine.packing.keys import Array, Lookup, Mask
+from analyzer.datalog.engine.packing import Packed, UnfitError
 from analyzer.datalog.language.syntax import Row, Value
 from analyzer.support.columns import Columns
 
@@ -21,7 +21,7 @@ from analyzer.support.columns import Columns
 CODED = 2**40
 _ROWS_AT_ONCE = 2**16
 
-# What an atom asks of a row by itself: for some columns, a cell, or the number of a column that must be equal.
+# What an atom asks of a row by itself: that a column has some cell, or else equals another column.
 Filter = tuple[tuple[int, bool, int], ...]
 
 

@@ -14,6 +14,8 @@ Mask = NDArray[np.bool_]
 
 _WIDEST_COLUMN = 2**31
 _WIDEST_KEY = 2**62
+_MOST_FLAGS = 2**23
+_SCATTER = np.uint64(0x9E3779B97F4A7C15)  # 2**64 over the golden ratio.
 
 
 class _Digit(NamedTuple):
@@ -24,7 +26,7 @@ class _Digit(NamedTuple):
 
 
 class Keys:
-    """Numbers rows in their order, from 0 to before `span`. With `slack` there is room for values near these."""
+    """Numbers rows in their order, from 0 to before `span`. `slack` leaves room for nearby values."""
 
     def __init__(self, columns: Sequence[Array], size: int, slack: bool = False) -> None:
         self._digits: list[_Digit] = []
@@ -107,8 +109,15 @@ def sort(keys: Array, span: int) -> tuple[Array, Array]:
     return both >> bits, both & (1 << bits) - 1
 
 
+def distinct(columns: Sequence[Array], size: int) -> Array:
+    """The place of one of each distinct row."""
+    numbering = Keys(columns, size)
+    keys, places = sort(numbering.take(), numbering.span)
+    return places[changes(keys)]
+
+
 def groups(columns: Sequence[Array], size: int) -> tuple[Array, Array]:
-    """The place of one of each distinct row, and for each row the number of its kind among those."""
+    """As `distinct`, and for each row the number of its kind among those."""
     numbering = Keys(columns, size)
     keys, places = sort(numbering.take(), numbering.span)
     begins, kinds = changes(keys), np.empty(size, np.int64)
@@ -120,6 +129,50 @@ def spread(starts: Array, counts: Array) -> tuple[Array, Array]:
     """For runs of consecutive numbers: the run that each belongs to, and the number."""
     owners = np.arange(len(counts)).repeat(counts)
     return owners, np.arange(len(owners)) + (starts - counts.cumsum() + counts)[owners]
+
+
+class KeySet:
+    """Of keys below `span`. If those are few, each has a flag.
+
+    Otherwise they are in sorted runs, of which each is less than half the last. Most are in a hash table too,
+    where one may take another's slot; that settles most questions with no search.
+    """
+
+    def __init__(self, span: int) -> None:
+        self._span = span
+        self._flags = np.zeros(span, bool) if span <= _MOST_FLAGS else None
+        self._runs: list[Array] = []
+        self._slots = np.full(2, -1)
+
+    def add(self, keys: Array) -> Array:
+        """Gives the place of one of each key that is new."""
+        flags = self._flags
+        unseen = (self._slots[self._slot_of(keys)] != keys if flags is None else ~flags[keys]).nonzero()[0]
+        keys, places = sort(keys[unseen], self._span)
+        is_new = changes(keys)
+        if flags is not None:
+            flags[keys] = True
+        else:
+            unsure = (is_new & (self._slots[self._slot_of(keys)] >= 0)).nonzero()[0]
+            for run in self._runs:
+                is_new[unsure[ranks(run, keys[unsure])[1]]] = False
+            if is_new.any():
+                self._note(keys[is_new])
+        return unseen[places[is_new]]
+
+    def _note(self, keys: Array) -> None:
+        run = keys
+        while self._runs and len(self._runs[-1]) < 2 * len(run):
+            run = np.sort(np.concatenate([self._runs.pop(), run]), kind="stable")
+        self._runs.append(run)
+        if 2 * (size := sum(map(len, self._runs))) > len(self._slots):
+            self._slots, keys = np.full(4 << size.bit_length(), -1), np.concatenate(self._runs)
+        self._slots[self._slot_of(keys)] = keys
+
+    def _slot_of(self, keys: Array) -> Array:
+        slots = keys.view(np.uint64) * _SCATTER
+        slots >>= np.uint64(65 - len(self._slots).bit_length())
+        return slots.view(np.int64)
 
 
 class Lookup:
