@@ -8,8 +8,8 @@ from collections.abc import Collection, Mapping, Sequence
 from operator import itemgetter
 from typing import NamedTuple
 
-from analyzer.datalog.engine.plan import Assignment, Step, Unpacking, candidates, key_columns, waits_its_turn
 from analyzer.datalog.engine.packing import Packed
+from analyzer.datalog.engine.plan import Assignment, Step, Unpacking, candidates, key_columns, waits_its_turn
 from analyzer.datalog.engine.relation import Relation
 from analyzer.datalog.language.clauses import Literal
 from analyzer.datalog.language.functors import CAST, ROW

@@ -7,13 +7,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from analyzer.datalog.engine.packing.keys import Array, Mask, distinct, groups, spread
-from analyzer.datalog.engine.packing.table import CODED, Filter, Table, is_small
 from analyzer.datalog.engine.columnar.terms import Bindings, Terms
 from analyzer.datalog.engine.fixpoint import SpentError
 from analyzer.datalog.engine.ordering import cheapest
-from analyzer.datalog.engine.plan import Assignment, Step, Unpacking, plan, written
 from analyzer.datalog.engine.packing import UnfitError
+from analyzer.datalog.engine.packing.keys import Array, Mask, distinct, groups, spread
+from analyzer.datalog.engine.packing.table import CODED, Filter, Table, is_small
+from analyzer.datalog.engine.plan import Assignment, Step, Unpacking, plan, written
 from analyzer.datalog.engine.relation import Relation
 from analyzer.datalog.language.clauses import Clause, Range, Reduction, names
 from analyzer.datalog.language.functors import MAX_RANGE_LENGTH

@@ -7,10 +7,10 @@ from collections.abc import Collection, Mapping, Sequence
 import numpy as np
 
 from analyzer.datalog.engine.columnar.joins import BATCH, Effort, Join
-from analyzer.datalog.engine.packing.keys import Array, Keys, KeySet, Mask, changes, distinct, sort
-from analyzer.datalog.engine.packing.table import CODED, Table, is_small
 from analyzer.datalog.engine.fixpoint import NoRoomError, Progress, triggers
 from analyzer.datalog.engine.packing import UnfitError
+from analyzer.datalog.engine.packing.keys import Array, Keys, KeySet, Mask, changes, distinct, sort
+from analyzer.datalog.engine.packing.table import CODED, Table, is_small
 from analyzer.datalog.engine.relation import Relation
 from analyzer.datalog.language.clauses import Clause
 from analyzer.datalog.language.syntax import Declaration, Rule

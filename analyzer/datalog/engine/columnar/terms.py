@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from analyzer.datalog.engine.packing import UnfitError
 from analyzer.datalog.engine.packing.keys import Array, Mask, groups
 from analyzer.datalog.engine.packing.table import CODED, Codes, is_small
-from analyzer.datalog.engine.packing import UnfitError
 from analyzer.datalog.language.functors import CAST, TESTS, Site, function_of
 from analyzer.datalog.language.syntax import Call, Comparison, Constant, Source, Term, Variable
 

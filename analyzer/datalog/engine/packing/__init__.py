@@ -19,5 +19,3 @@ class Packed(Collection[Row]):
     @abstractmethod
     def matching(self, columns: tuple[int, ...], key: Row) -> list[Row]:
         """The rows that have `key` in `columns`."""
-
-

@@ -12,8 +12,8 @@ from typing import Any
 
 import numpy as np
 
-from analyzer.datalog.engine.packing.keys import Array, Lookup, Mask
 from analyzer.datalog.engine.packing import Packed, UnfitError
+from analyzer.datalog.engine.packing.keys import Array, Lookup, Mask
 from analyzer.datalog.language.syntax import Row, Value
 from analyzer.support.columns import Columns
 
