@@ -25,7 +25,7 @@ ROOT = Path(__file__).parent.parent
 ASSEMBLE = ["llvm-mc-22", "-triple=amdgcn-amd-amdhsa", "-mcpu=gfx950", "-filetype=obj", "-o", os.devnull]
 CHECK = [sys.executable, "-m", "analyzer", "check", "--recheck", "--isa", "gfx950", "--format", "json"]
 IMPORTS = [sys.executable, "-c", "import numpy, networkx"]
-MAX_TIMES_ASSEMBLER, MAX_MEGABYTES, MAX_GROWTH, MAX_TIMES_IMPORTS = 30, 2000, 12, 3
+MAX_TIMES_ASSEMBLER, MAX_MEGABYTES, MAX_GROWTH, MAX_TIMES_IMPORTS = 8, 500, 12, 3
 
 
 def prologue() -> Iterator[str]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import Any
 
@@ -12,13 +13,15 @@ from analyzer.datalog.engine.plan import Step, written
 from analyzer.datalog.engine.relation import Relation
 from analyzer.datalog.language.syntax import Atom, Row
 
-# The rows that a join may read before it is worth more thought.
-PATIENCE = 30_000
+# The rows that a join may read before it is worth more thought, and how much more while NumPy is not loaded:
+# importing that takes as long as reading so many.
+PATIENCE = 10_000
+_BEFORE_NUMPY = 20
 
 
 def prepare_briefly(task: Task) -> Join:
     """A join that gives up, with a `SpentError`, once it has read many rows."""
-    left = PATIENCE
+    left = PATIENCE * (1 if "numpy" in sys.modules else _BEFORE_NUMPY)
 
     def charge(rows: Collection[Any]) -> Collection[Any]:
         nonlocal left
