@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass
 from enum import IntEnum
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -48,6 +48,7 @@ class FloatMode:
     fast_matrices: bool = False  # The user's choice, and no part of MODE.
 
     @classmethod
+    @lru_cache(maxsize=64)
     def of(cls, register: int, fast_matrices: bool = False) -> FloatMode:
         """From the value of the MODE register."""
         fields = mode_fields(register)
