@@ -273,9 +273,11 @@ class Database:
 
     def _obtained(self, wanted: str) -> Relation:
         """The relation, whose rows may yet be derived on demand."""
+        if wanted in self._relations:
+            return self._relations[wanted]
         self.program.declaration(wanted)
         # Depth first, on a stack of its own, as a chain of relations can be longer than Python's.
-        stack = [] if wanted in self._relations else [self._obtain(wanted)]
+        stack = [self._obtain(wanted)]
         while stack:
             if (needed := next(stack[-1], None)) is None:
                 stack.pop()
@@ -307,13 +309,16 @@ class Database:
         for clause in clauses:
             for atom in clause.body:
                 if isinstance(atom, Atom) and not atom.negated and atom.relation not in stratum.relations:
-                    yield atom.relation
+                    if atom.relation not in self._relations:
+                        yield atom.relation
                     if not self._relations[atom.relation]:
                         break
             else:
-                yield from (
-                    each.relation for each, _ in atoms(clause.body) if each.relation not in stratum.relations
-                )
+                if "uses" not in clause.compiled:
+                    clause.compiled["uses"] = [each.relation for each, _ in atoms(clause.body)]
+                for name in clause.compiled["uses"]:
+                    if name not in self._relations and name not in stratum.relations:
+                        yield name
 
     def _derive(self, stratum: Stratum) -> None:
         first = stratum.relations[0]
@@ -336,7 +341,7 @@ class Database:
 
         lower = {name: self._relations[name] for name in stratum.uses if name in self._relations}
         declarations = {name: self.program.relations[name] for name in stratum.relations}
-        given = {name: self.given(name).rows for name in stratum.relations}
+        given = {name: self.given(name).rows if each.is_input else () for name, each in declarations.items()}
         return Work(clauses, declarations, given, lower, self._is_large(lower))
 
     def _is_large(self, lower: Mapping[str, Relation]) -> bool:

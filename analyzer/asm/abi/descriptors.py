@@ -67,18 +67,26 @@ def complete_descriptor(
 ) -> dict[str, int]:
     """Every field. `written` is None for code that has no descriptor."""
     column = "assumed" if written is None else "default"
-    fields = {row["field"]: row.number(column) for row in _field_rows(target, knowledge)}
+    fields = dict(_field_numbers(target, knowledge, column))
     if "wavefront_size32" in fields:
         fields["wavefront_size32"] = int(wave == 32)
     fields.update(written or {})
     implied = sum(size for row, size in _enabled(fields, target, knowledge) if row["register"] == "user")
     if written is not None and "user_sgpr_count" not in written:
         fields["user_sgpr_count"] = implied
-    for row in _field_rows(target, knowledge):
-        value, bits = fields[row["field"]], 32 if row["width"] == "-" else row.number("width")
-        if not 0 <= value < 1 << bits:
-            raise InputError(f".amdhsa_{row['field']} cannot be {value}")
+    for field, bits in _field_numbers(target, knowledge, "width"):
+        if not 0 <= fields[field] < 1 << bits:
+            raise InputError(f".amdhsa_{field} cannot be {fields[field]}")
     return fields
+
+
+@lru_cache(maxsize=32)
+def _field_numbers(target: Target, knowledge: Knowledge, column: str) -> list[tuple[str, int]]:
+    """A field with no width has a whole word."""
+    rows = _field_rows(target, knowledge)
+    return [
+        (row["field"], 32 if (column, row[column]) == ("width", "-") else row.number(column)) for row in rows
+    ]
 
 
 def decode_descriptor(data: bytes, target: Target, knowledge: Knowledge) -> dict[str, int]:

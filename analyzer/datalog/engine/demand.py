@@ -33,7 +33,8 @@ def is_total(body: Conjunction) -> bool:
     """Whether no value can make it fail. Only then may rows be left out: they could hide an error."""
     for literal in body:
         if isinstance(literal, Reduction):
-            if literal.type or can_fail(literal.target) or not all(map(is_total, literal.alternatives)):
+            first, *others = literal.alternatives  # The matches of several count towards the limit on rows.
+            if literal.type or others or can_fail(literal.target) or not is_total(first):
                 return False
         elif can_fail(literal.call) if isinstance(literal, Range) else waits_its_turn(literal):
             return False
@@ -70,7 +71,7 @@ class OnDemand(Relation):
     """
 
     def __init__(self, evaluation: Evaluation, least: int, finish: Callable[[], Relation]) -> None:
-        self.is_growing = self.is_whole = False
+        self.is_whole = self.is_hashed = False
         self.depth = 1 + max((each.depth for each in evaluation.lower.values()), default=0)
         self._evaluation, self._least, self._finish = evaluation, least, finish
         self._allowed = _ALLOWANCE * least
@@ -80,7 +81,7 @@ class OnDemand(Relation):
     def rows(self) -> Collection[Row]:  # type: ignore[override]
         whole = self._finish()
         del self._finish, self._questions
-        vars(self).update(vars(whole))
+        vars(self).update(vars(whole), is_whole=True, is_hashed=whole.is_hashed)
         return whole.rows
 
     def __len__(self) -> int:

@@ -39,7 +39,7 @@ class Deriver:
             return growing
         evaluation = Evaluation(work.clauses, work.declarations, work.lower, work.is_large)
         progress = Progress(work.given)
-        most = max([demand.MANY, *(demand.GROWTH * len(each) for each in work.lower.values())])
+        most = max(demand.MANY, demand.GROWTH * max(map(len, work.lower.values()), default=0))
         if may_defer and most < room:
             progress, relations = evaluation.run(progress, most)
             if progress.is_done:

@@ -10,7 +10,7 @@ from functools import lru_cache
 from itertools import chain
 from typing import Any
 
-from analyzer.datalog.engine.fixpoint import Join, NoRoomError, distinct
+from analyzer.datalog.engine.fixpoint import Join, NoRoomError, SpentError, distinct
 from analyzer.datalog.engine.plan import (
     Assignment,
     Step,
@@ -49,7 +49,7 @@ _INLINE = {
 def compiled(clause: Clause, steps: Sequence[Step]) -> tuple[Callable[..., Join], list[object], list[Any]]:
     """What makes the join, the constants that it takes, and the relation and columns of each index.
 
-    Before those it takes `known`, `found` and `charge`, through which each loop gets its rows.
+    Before those it takes `known`, `found` and `left`, the number of rows that its loops may read.
     """
     return _Compiler(clause).compile(steps)
 
@@ -57,7 +57,7 @@ def compiled(clause: Clause, steps: Sequence[Step]) -> tuple[Callable[..., Join]
 @lru_cache(maxsize=4096)
 def _factory(code: str) -> Callable[..., Join]:
     """Many rules have the same shape, and so the same code."""
-    namespace: dict[str, Any] = {"NoRoomError": NoRoomError}
+    namespace: dict[str, Any] = {"NoRoomError": NoRoomError, "SpentError": SpentError}
     exec(compile(code, "<rule>", "exec"), namespace)
     factory: Callable[..., Join] = namespace["factory"]
     return factory
@@ -72,14 +72,15 @@ class _Function:
 
     def __init__(self, name: str, parameters: Iterable[str]) -> None:
         self.call = f"{name}({', '.join(parameters)})"
-        self.lines = [f" def {self.call}:"]
+        self.lines = [f" def {self.call}:", "  nonlocal left"]
         self.loops = 0
 
     def line(self, text: str) -> None:
         self.lines.append(" " * (self.loops + 2) + text)
 
     def loop(self, target: str, rows: str) -> None:
-        self.line(f"for {target} in charge({rows}):")
+        self.line(f"if (left := left - len(rows := {rows})) < 0: raise SpentError")
+        self.line(f"for {target} in rows:")
         self.loops += 1
 
     def require(self, condition: str) -> None:
@@ -117,7 +118,7 @@ class _Compiler:
         parameters = [
             "known",
             "found",
-            "charge",
+            "left",
             *(f"c{n}" for n in range(len(self.constants))),
             *self.lookups.values(),
         ]

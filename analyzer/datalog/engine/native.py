@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Callable, Collection, Iterable, Sequence
-from typing import Any
+from collections.abc import Collection, Sequence
 
 from analyzer.datalog.engine.fixpoint import Join, SpentError, Task
 from analyzer.datalog.engine.loops import compiled
@@ -21,16 +20,8 @@ _BEFORE_NUMPY = 20
 
 def prepare_briefly(task: Task) -> Join:
     """A join that gives up, with a `SpentError`, once it has read many rows."""
-    left = PATIENCE * (1 if "numpy" in sys.modules else _BEFORE_NUMPY)
-
-    def charge(rows: Collection[Any]) -> Collection[Any]:
-        nonlocal left
-        left -= len(rows)
-        if left < 0:
-            raise SpentError
-        return rows
-
-    return _bound(task, written(task.clause, task.delta), charge)
+    patience = PATIENCE * (1 if "numpy" in sys.modules else _BEFORE_NUMPY)
+    return _bound(task, None, patience)
 
 
 def prepare(task: Task) -> Join:
@@ -46,20 +37,24 @@ def prepare(task: Task) -> Join:
             for step in steps:
                 if isinstance(step.action, Atom):
                     task.relations[step.action.relation].complete()
-            join = _bound(task, cheapest(task.clause.body, steps, task.relations, Relation(delta)), iter)
+            join = _bound(
+                task, cheapest(task.clause.body, steps, task.relations, Relation(delta)), sys.maxsize
+            )
             join(delta, room)
 
     return run
 
 
-def _bound(task: Task, steps: Sequence[Step], charge: Callable[[Any], Iterable[Any]]) -> Join:
-    made, key = task.clause.compiled, (task.delta, *[step.position for step in steps])
+def _bound(task: Task, steps: Sequence[Step] | None, patience: int) -> Join:
+    """With no `steps`, in the written order."""
+    made, key = task.clause.compiled, (task.delta, steps and tuple(step.position for step in steps))
     if key not in made:
-        made[key] = compiled(task.clause, steps)
+        made[key] = compiled(task.clause, steps or written(task.clause, task.delta))
     factory, constants, lookups = made[key]
+    relations = task.relations
     tables = [
-        task.relations[name].index(columns) if columns else task.relations[name].everything()
+        relations[name].index(columns) if columns else relations[name].everything()
         for name, columns in lookups
     ]
-    join: Join = factory(task.known, task.found, charge, *constants, *tables)
+    join: Join = factory(task.known, task.found, patience, *constants, *tables)
     return join

@@ -30,21 +30,23 @@ _ROWS_OF_A_SEARCH = 12  # As many could be put in a hash index, in the time of o
 class Relation:
     """A set of rows. An index over one column is keyed by its value, and over several by their tuple."""
 
+    is_growing = False
+    is_whole = True
+    is_hashed = True  # Whether it is whole, and its rows are `members`.
+    _table: Table | None = None
     depth = 0  # Of the chain of relations, derived on demand, that ends with it.
 
     def __init__(self, rows: Iterable[Row] = ()) -> None:
         self.members: RowSet = dict.fromkeys(rows)  # Empty if the rows are packed.
         self.rows: Collection[Row] = self.members
-        self.is_growing = False
-        self.is_whole = True
         self._indexes: dict[tuple[int, ...], tuple[KeyOf, Index]] = {}
         self._probings: dict[tuple[int, ...], Probing] = {}
-        self._table: Table | None = None
 
     @staticmethod
     def of_table(table: Table) -> Relation:
         relation = Relation()
         relation.rows = relation._table = table
+        relation.is_hashed = False
         return relation
 
     @staticmethod
@@ -61,10 +63,6 @@ class Relation:
 
     def __len__(self) -> int:
         return len(self.rows)
-
-    @property
-    def is_hashed(self) -> bool:
-        return self.is_whole and self.rows is self.members
 
     def complete(self) -> Relation:
         """With every row derived."""
@@ -105,7 +103,7 @@ class Relation:
     def _twin(self) -> Relation:
         """The same rows, for something that this holds. So there is no cycle, and both are freed at once."""
         twin = Relation()
-        twin.rows = self.rows
+        twin.rows, twin.is_hashed = self.rows, False
         return twin
 
     def probe(self, columns: tuple[int, ...], key: Row) -> Collection[Row]:
@@ -307,7 +305,8 @@ def growing_relation(declaration: Declaration, rows: Collection[Row], subsumes: 
     elif subsumes:
         relation = SubsumingRelation()
     relation.is_growing = True
-    relation.add(dict.fromkeys(rows))
+    if rows:
+        relation.add(dict.fromkeys(rows))
     return relation
 
 
