@@ -113,7 +113,10 @@ class Collector:
 
         def may_be_reported(head: Sequence[object]) -> bool:
             rule, severity, *_ = head
-            return rule is None or is_reported(str(rule), str(severity or "error"), wanted, unwanted, notes)
+            if rule is None:
+                return True
+            is_wanted = is_reported(str(rule), str(severity or "error"), wanted, unwanted, notes)
+            return is_wanted and (rule,) in self._database.rows("enabled")
 
         rows: Collection[Any] = self._database.selected("finding", may_be_reported).rows
         for rule, severity, position, cause, message, fix in rows:
