@@ -138,7 +138,10 @@ class Needs:
     def delays(self) -> Iterator[Need]:
         """For hazards. What is put in for one gives wait states to the next as well."""
         causes: dict[int, list[int]] = defaultdict(list)
-        for rule, _, position, cause, *_ in self.rows("finding"):
+        rows: Collection[Any] = self._database.selected(
+            "finding", lambda head: head[0] in (None, "hazard")
+        ).rows
+        for rule, _, position, cause, *_ in rows:
             if rule == "hazard":
                 causes[position].append(cause)
         kept: list[Need] = []
