@@ -47,7 +47,7 @@ def prepare(task: Task) -> Join:
 
 def _bound(task: Task, steps: Sequence[Step] | None, patience: int) -> Join:
     """With no `steps`, in the written order."""
-    made, key = task.clause.compiled, (task.delta, steps and tuple(step.position for step in steps))
+    made, key = task.clause.compiled, (task.delta, tuple(step.position for step in steps) if steps else None)
     if key not in made:
         made[key] = compiled(task.clause, steps or written(task.clause, task.delta))
     factory, constants, lookups = made[key]
