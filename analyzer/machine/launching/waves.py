@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from bisect import bisect_left
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,13 +15,9 @@ from analyzer.machine.compile.program import Program
 from analyzer.machine.helpers.mode import DEFAULT_MODE
 from analyzer.machine.launching.scheduler import Scheduler
 from analyzer.machine.runtime.arrays import Value, spread
-from analyzer.machine.runtime.cohort import Cohort, Registers, merged
+from analyzer.machine.runtime.cohort import Cohort, Registers, is_vector_register, merged
 from analyzer.machine.runtime.memory import Memory, Region
 from analyzer.support.defaults import MAX_STEPS
-
-
-def is_vector_register(name: str) -> bool:
-    return name[0] in "va" and name[1:].isdigit()
 
 
 @dataclass(frozen=True)
@@ -52,6 +48,7 @@ def run_waves(
     scratch: int = 1024,
     semantics: Semantics | None = None,
     max_steps: int = MAX_STEPS,
+    scheduling: Callable[..., Scheduler] = Scheduler,
 ) -> Waves:
     """Run from the module's first instruction until each wave ends or passes the last.
 
@@ -86,7 +83,7 @@ def run_waves(
 
     finished: list[Cohort] = []
     program = Program(module, semantics or load_semantics(module.target, NO_OVERLAYS))
-    scheduler = Scheduler(
+    scheduler = scheduling(
         program, memory, "wave {}".format, max_steps=max_steps, on_end=finished.append, stops_at_end=True
     )
     scheduler.run(Cohort(np.arange(waves), module.wave, start), 0)
