@@ -107,6 +107,7 @@ def test_derived_rows_grow_in_step_with_the_file():
         subject = kernel(text, "gfx950", 64)
         database = CheckOptions().checker(subject).analyse(subject, [*RULES, "hazard"]).database
         assert database.rows("finding")
-        return database._derived  # Unlike the rows that remain, this counts those that were later bettered.
+        # Unlike the rows that remain, this counts those that were later bettered.
+        return database._deriver._derived
 
     assert rows(500) <= 12 * rows(50)
