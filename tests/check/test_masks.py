@@ -106,7 +106,7 @@ def test_derived_rows_grow_in_step_with_the_file():
         text = "".join(LOOP.replace("NUMBER", str(number)) for number in range(loops)) + ".Lexit: s_endpgm"
         subject = kernel(text, "gfx950", 64)
         database = CheckOptions().checker(subject).analyse(subject, [*RULES, "hazard"]).database
-        assert database.rows("finding")
+        assert database.selected("finding", lambda head: head[0] in (None, *RULES, "hazard"))
         # Unlike the rows that remain, this counts those that were later bettered.
         return database._deriver._derived
 
