@@ -1,10 +1,12 @@
 """The native engine against clingo on the same rules and facts, and how it scales.
 
-Run from the checkout: python -m benchmarks.engine
+Run from the checkout: python -m benchmarks.engine [--growth] [--pydatalog]
+The options add the ratios to a tenth of the size, and the second engine at that size, which takes minutes.
 Times are CPU seconds for loading facts, deriving and reading the answers. clingo gets its text ready made.
 """
 
 import random
+import sys
 import time
 import tracemalloc
 
@@ -50,6 +52,47 @@ CHAIN = """
 answer(0).
 answer(To) :- answer(From), next(From, To).
 """
+
+CLOSURE = """
+.decl edge(From: number, To: number) .input edge
+.decl answer(From: number, To: number)
+answer(From, To) :- edge(From, To).
+answer(From, To) :- answer(From, Middle), edge(Middle, To).
+"""
+
+# Andersen's analysis: `A = &B`, `A = B`, `A = *B` and `*A = B`.
+POINTS_TO = """
+.decl address(Pointer: symbol, Object: symbol) .input address
+.decl assign(To: symbol, From: symbol) .input assign
+.decl load(To: symbol, Pointer: symbol) .input load
+.decl store(Pointer: symbol, From: symbol) .input store
+.decl answer(Pointer: symbol, Object: symbol)
+answer(Pointer, Object) :- address(Pointer, Object).
+answer(To, Object) :- assign(To, From), answer(From, Object).
+answer(To, Object) :- load(To, Pointer), answer(Pointer, Cell), answer(Cell, Object).
+answer(Cell, Object) :- store(Pointer, From), answer(Pointer, Cell), answer(From, Object).
+"""
+
+
+def random_graph(size):
+    rng, nodes = random.Random(0), int(size**0.5 * 2)
+    return {"edge": [(rng.randrange(nodes), rng.randrange(nodes)) for _ in range(3 * nodes)]}
+
+
+def long_path(size):
+    return {"edge": chain(int(size**0.5 * 3))["next"]}
+
+
+def pointers(size):
+    """Functions of 100 variables, with a few assignments between neighbours."""
+    rng, count = random.Random(0), size // 10
+
+    def pairs(share, reach):
+        firsts = (rng.randrange(count) for _ in range(int(count * share)))
+        return [(f"v{each}", f"v{each // reach * reach + rng.randrange(reach)}") for each in firsts]
+
+    assign = pairs(0.8, 100) + pairs(0.01, 200)
+    return {"address": pairs(0.4, 100), "assign": assign, "load": pairs(0.2, 100), "store": pairs(0.2, 100)}
 
 
 def trees(size):
@@ -117,23 +160,35 @@ def measure(name, rules, generate):
     small, large = generate(10_000), generate(100_000)
     program = Program.parse(rules)
     text = translate(program, large, ["answer"], wide=False)
-    small_time, small_rows = timed(ours, rules, small)
+    small_time, _ = timed(ours, rules, small)
     large_time, rows = timed(ours, rules, large)
     clingo_time, clingo_rows = timed(with_clingo, text, len(program.relations["answer"].columns))
-    start = time.process_time()
-    assert (ours(rules, small, "pydatalog"), clingo_rows) == (small_rows, rows)
-    pydatalog_time = time.process_time() - start
-    return {
+    assert clingo_rows == rows
+    figures = {
         "workload": name,
         "facts": sum(map(len, large.values())),
+        "answers": rows,
         "native, s": large_time,
-        "native / clingo": large_time / clingo_time,
-        "10x facts: time": large_time / small_time,
-        "10x facts: memory": peak_memory(rules, large) / peak_memory(rules, small),
-        "pydatalog / native": pydatalog_time / small_time,
+        "clingo / native": clingo_time / large_time,
     }
+    if "--growth" in sys.argv:
+        figures["10x size: time"] = large_time / small_time
+        figures["10x size: memory"] = peak_memory(rules, large) / peak_memory(rules, small)
+    if "--pydatalog" in sys.argv:
+        start = time.process_time()
+        stepped_rows = ours(rules, small, "pydatalog")
+        figures["pydatalog / native"] = (time.process_time() - start) / small_time
+        assert stepped_rows == ours(rules, small)
+    return figures
 
 
 if __name__ == "__main__":
-    workloads = [("trees", TREES, trees), ("dataflow", DATAFLOW, dataflow), ("a row a round", CHAIN, chain)]
+    workloads = [
+        ("closure of a random graph", CLOSURE, random_graph),
+        ("closure of a path", CLOSURE, long_path),
+        ("points-to", POINTS_TO, pointers),
+        ("trees", TREES, trees),
+        ("dataflow", DATAFLOW, dataflow),
+        ("a row a round", CHAIN, chain),
+    ]
     print(tabulate([measure(*workload) for workload in workloads], headers="keys", floatfmt=".2f"))

@@ -52,6 +52,7 @@ class Assembler:
         self._name = name
         self._dialect = dialect
         self._target_source = target_source
+        self._target_text: str | None = None
         self._problems = Problems(tolerant)
         self._parser = dialect.parser(self.symbols, is_source=True)
         self._layout = Layout(self.symbols)
@@ -223,7 +224,9 @@ class Assembler:
                 origin = Origin(instruction.location, "", instruction.expansion)
                 self._problems.add(origin.error(error, instruction.text))
                 operation = None
-            section.instructions[position] = instruction._replace(operation=operation)
+            section.instructions[position] = record(
+                Instruction, (*instruction[:2], operation, *instruction[3:])
+            )
         self._data.resolve()
         for name, slot in layout.got.items():
             address = layout.evaluate(Deferred("symbol", name=name, relocation="abs64"))
@@ -266,6 +269,9 @@ class Assembler:
                 raise OtherDialect(target, 96 - wave, origin.location)
 
     def _set_target(self, text: str, origin: Origin) -> None:
+        if text == self._target_text:  # Files that were joined repeat it.
+            return
+        self._target_text = text
         current, _, knowledge = self._dialect
         if self._target_source == "option":
             target = current.with_features(features_in(text), knowledge)

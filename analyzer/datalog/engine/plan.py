@@ -1,11 +1,11 @@
-"""The order in which a body's literals run. docs/reference/rule-language.md describes it."""
+"""The written order of a body's literals. docs/reference/rule-language.md describes it."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from analyzer.datalog.language.clauses import Conjunction, Literal, Range, Reduction, names, terms_of
+from analyzer.datalog.language.clauses import Clause, Conjunction, Literal, Range, Reduction, names, terms_of
 from analyzer.datalog.language.functors import CAST
 from analyzer.datalog.language.syntax import Atom, Call, Comparison, Constant, Term, Variable, walk
 
@@ -29,6 +29,7 @@ class Step(NamedTuple):
     action: Action
     bound: frozenset[str]  # The variables that have values before this step.
     uses: set[str]
+    position: int  # In the body.
     is_delta: bool = False  # Whether the atom reads only the rows that the last round added.
 
 
@@ -53,10 +54,17 @@ def plan(body: Conjunction, delta: int | None = None, given: Iterable[str] = ())
     while pending:
         index, action = choose()
         pending.remove(index)
-        steps.append(Step(action, bound, uses[index], index == delta))
+        steps.append(Step(action, bound, uses[index], index, index == delta))
         if not isinstance(action, Assignment) or uses[index] & varying:
             varying |= uses[index] - bound
         bound |= uses[index]
+    return steps
+
+
+def written(clause: Clause, delta: int | None) -> list[Step]:
+    if delta not in clause.compiled:
+        clause.compiled[delta] = plan(clause.body, delta)
+    steps: list[Step] = clause.compiled[delta]
     return steps
 
 

@@ -1,34 +1,98 @@
-"""Rows, with hash indexes that are built on first use and kept up to date."""
+"""Rows, with hash indexes that are built on first use and kept up to date, or packed in columns."""
 
 from __future__ import annotations
 
+import contextlib
 import operator
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import chain, islice, product
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
+from analyzer.datalog.engine.packing import Packed, UnfitError
 from analyzer.datalog.language.syntax import Declaration, Row, Value, as_written
 from analyzer.errors import LimitError
+
+if TYPE_CHECKING:
+    from analyzer.datalog.engine.packing.table import Table
 
 # Rows in the order of their making. Reading them so, and not in a set's order, spares the processor's caches.
 RowSet = dict[Row, None]
 Index = dict[Any, Any]
 KeyOf = Callable[[Row], Any]
 
+# A relation with no more rows than this is never packed.
+LARGE = 8000
 _SAMPLE = 100
+_ROWS_OF_A_SEARCH = 12  # As many could be put in a hash index, in the time of one search of packed rows.
 
 
 class Relation:
     """A set of rows. An index over one column is keyed by its value, and over several by their tuple."""
 
-    def __init__(self, rows: Iterable[Row] = ()) -> None:
-        self.rows: RowSet = dict.fromkeys(rows)
-        self.is_growing = False
-        self._indexes: dict[tuple[int, ...], tuple[KeyOf, Index]] = {}
+    is_growing = False
+    is_whole = True
+    is_hashed = True  # Whether it is whole, and its rows are `members`.
+    _table: Table | None = None
+    depth = 0  # Of the chain of relations, derived on demand, that ends with it.
 
-    def index(self, columns: tuple[int, ...]) -> Index:
+    def __init__(self, rows: Iterable[Row] = ()) -> None:
+        self.members: RowSet = dict.fromkeys(rows)  # Empty if the rows are packed.
+        self.rows: Collection[Row] = self.members
+        self._indexes: dict[tuple[int, ...], tuple[KeyOf, Index]] = {}
+        self._probings: dict[tuple[int, ...], Probing] = {}
+
+    @staticmethod
+    def of_table(table: Table) -> Relation:
+        relation = Relation()
+        relation.rows = relation._table = table
+        relation.is_hashed = False
+        return relation
+
+    @staticmethod
+    def of_distinct(rows: Collection[Row]) -> Relation:
+        """A complete relation, which is packed if it is large."""
+        if len(rows) > LARGE:
+            from analyzer.datalog.engine.packing.table import Table
+
+            with contextlib.suppress(UnfitError):
+                return Relation.of_table(
+                    Table.of(rows, len(rows[0] if isinstance(rows, Table) else next(iter(rows))))
+                )
+        return Relation(rows)
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def complete(self) -> Relation:
+        """With every row derived."""
+        len(self.rows)
+        return self
+
+    def part(self, columns: tuple[int, ...], keys: Collection[Row]) -> Relation:
+        """At least the rows that have one of `keys` in `columns`."""
+        return self
+
+    def table(self, width: int) -> Table:
+        from analyzer.datalog.engine.packing.table import Table
+
+        rows = self.complete().rows
+        if self._table is None:
+            self._table = Table.of(rows, width)
+        return self._table
+
+    def everything(self) -> Any:
+        """The rows, for loops to read or to test for one."""
+        if self.is_hashed or not self.rows:
+            return self.rows
+        assert isinstance(self.rows, Packed)
+        return Probing(self, tuple(range(len(self.rows[0]))), True)
+
+    def index(self, columns: tuple[int, ...]) -> Any:
+        """A dictionary, or as much of one as loops use."""
         if columns not in self._indexes:
+            if not self.is_hashed:
+                return self._probings.setdefault(columns, Probing(self._twin(), columns))
             key_of = operator.itemgetter(*columns)
             index = {} if self.is_growing else self._unique_index(key_of)
             if not index:
@@ -36,18 +100,29 @@ class Relation:
             self._indexes[columns] = key_of, index
         return self._indexes[columns][1]
 
+    def _twin(self) -> Relation:
+        """The same rows, for something that this holds. So there is no cycle, and both are freed at once."""
+        twin = Relation()
+        twin.rows, twin.is_hashed = self.rows, False
+        return twin
+
+    def probe(self, columns: tuple[int, ...], key: Row) -> Collection[Row]:
+        if isinstance(self.rows, Packed):
+            return self.rows.matching(columns, key)
+        return self.lookup(columns, key)
+
     def lookup(self, columns: tuple[int, ...], key: Row) -> Collection[Row]:
         """The rows that have `key` in `columns`."""
         if not columns or not self.rows:
             return self.rows
-        if len(columns) == len(next(reversed(self.rows))):
-            return (key,) if key in self.rows else ()
+        if self.members and len(columns) == len(next(reversed(self.members))):
+            return (key,) if key in self.members else ()
         rows: Collection[Row] = self.index(columns).get(key if len(key) > 1 else key[0], ())
         return rows
 
     def add(self, rows: RowSet) -> list[Row]:
         """Take rows that are not here yet, and give back those that are kept."""
-        self.rows |= rows
+        self.members |= rows
         if self._indexes:
             for key_of, index in self._indexes.values():
                 self._fill(key_of, index, rows)
@@ -71,11 +146,40 @@ class Relation:
                 index[key] = [row]
 
 
+class Probing:
+    """Stands for an index of a relation that has none. It builds one only after many searches."""
+
+    def __init__(self, relation: Relation, columns: tuple[int, ...], takes_rows: bool = False) -> None:
+        self._relation, self._columns = relation, columns
+        self._is_bare = len(columns) == 1 and not takes_rows  # Whether a key is a value, and not a tuple.
+        self._cost = 0
+        self._index: dict[Any, Collection[Row]] | None = None
+
+    def get(self, key: Any, default: tuple[()] = ()) -> Collection[Row]:
+        if self._index is not None:
+            return self._index.get(key if self._is_bare or len(key) > 1 else key[0], default)
+        rows = self._relation.probe(self._columns, (key,) if self._is_bare else key)
+        self._cost += _ROWS_OF_A_SEARCH + len(rows)
+        if self._cost > len(self._relation) and self._relation.is_whole:
+            self._index = {}
+            Relation._fill(operator.itemgetter(*self._columns), self._index, self._relation.rows)
+        return rows
+
+    def __contains__(self, key: Any) -> bool:
+        return bool(self.get(key))
+
+    def __len__(self) -> int:
+        return len(self._relation)
+
+    def __iter__(self) -> Iterator[Row]:
+        return iter(self._relation.rows)
+
+
 class _Shrinking(Relation):
     """A relation that can lose rows."""
 
     def _remove(self, row: Row) -> None:
-        del self.rows[row]
+        del self.members[row]
         for key_of, index in self._indexes.values():
             bucket = index[key := key_of(row)]
             del bucket[row]
@@ -190,7 +294,7 @@ class Equivalence(Relation):
         return super().add(pairs)
 
 
-def growing_relation(declaration: Declaration, rows: RowSet, subsumes: bool, limit: int) -> Relation:
+def growing_relation(declaration: Declaration, rows: Collection[Row], subsumes: bool, limit: int) -> Relation:
     relation = Relation()
     if declaration.keep:
         relation = BestRelation(declaration)
@@ -201,7 +305,8 @@ def growing_relation(declaration: Declaration, rows: RowSet, subsumes: bool, lim
     elif subsumes:
         relation = SubsumingRelation()
     relation.is_growing = True
-    relation.add(rows)
+    if rows:
+        relation.add(dict.fromkeys(rows))
     return relation
 
 
