@@ -151,7 +151,7 @@ def faults(name, variant, seen_changing):
     return found
 
 
-@pytest.mark.parametrize("name", sampled(TARGETS, 4))
+@pytest.mark.parametrize("name", sampled(TARGETS, 8))
 def test_each_opcode_runs_and_changes_only_what_the_rules_say(name):
     seen_changing = set()
     found = {variant.name: faults(name, variant, seen_changing) for variant in chosen_variants(name)}
