@@ -19,7 +19,14 @@ from tests.helpers.project import ROOT
 MANUAL = sorted(ROOT.glob("docs/**/*.md"))
 PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *MANUAL]
 MAX_GUIDE_WORDS = 10_000
-every_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.relative_to(ROOT).as_posix())
+GUIDE = [ROOT / "README.md", *ROOT.glob("docs/guide/*.md")]
+
+
+def name_of(page):
+    return page.relative_to(ROOT).as_posix()
+
+
+every_page = pytest.mark.parametrize("page", PAGES, ids=name_of)
 
 # A page's Python blocks share their names, so they run in one process. Each is announced by a file's name.
 PYTHON_DRIVER = """
@@ -60,7 +67,11 @@ def run_console(text, **where):
         assert matches(expected, done.stdout), f"$ {command}\n{done.stdout}"
 
 
-@every_page
+@pytest.mark.parametrize(
+    "page",
+    [pytest.param(page, marks=[pytest.mark.sweep] * (page not in GUIDE)) for page in PAGES],
+    ids=name_of,
+)
 def test_examples(page, tmp_path):
     folder = tmp_path / "page"
     shutil.copytree(ROOT / "examples", folder / "examples")

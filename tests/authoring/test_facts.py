@@ -24,6 +24,7 @@ def exported(tmp_path_factory):
     return folder
 
 
+@pytest.mark.sweep
 def test_exported_facts_give_the_same_answers(exported):
     original, imported = analyzer.load_isa("cdna3"), analyzer.load_isa(facts=exported)
     assert imported.name == "cdna3"

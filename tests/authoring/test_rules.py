@@ -26,6 +26,7 @@ def carries(example, columns="Inst: Instruction", rule="carries(I) :- reads_scc(
     return {"mine.dl": CARRIES.format(example=example, columns=columns, rule=rule)}
 
 
+@pytest.mark.sweep
 def test_every_shipped_judgement_has_examples_and_they_pass(run):
     result = json.loads(run("rules", "test", "--format", "json").stdout)
     assert result["passed"] > 150

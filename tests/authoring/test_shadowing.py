@@ -67,6 +67,7 @@ def test_the_tool_never_reads_a_users_relation(run, write, command, mode):
     assert run(*command, *mode, "--rules", "all.dl").stdout == run(*command, *mode).stdout
 
 
+@pytest.mark.sweep
 def test_a_public_relation_is_shadowed_with_a_warning(run, write):
     write({"scc.dl": SCC, "f.dl": ".decl finding(N: number)\n.output finding\nfinding(1)."})
     assert "2 passed, 0 failed" in run("rules", "test", "scc.dl").output

@@ -35,13 +35,13 @@ def test_the_definitions_use_nothing_of_the_faster_versions():
     assert not [source.name for source in plain_checker("cdna4").program.sources if "faster" in source.name]
 
 
-@marked_files(quick_every=3)
+@marked_files(quick_every=6)
 def test_the_faster_versions_find_what_the_definitions_do(path):
     kernel = load_kernel(path, tolerant=True)
     assert kernel.check(notes=True) == by_definition(kernel)[0]
 
 
-@marked_files(quick_every=20)
+@marked_files(quick_every=60)
 def test_clingo_derives_the_same(path):
     """clingo is given the kernel's facts and its opcodes' relations, and evaluates the rest."""
     native = kernel_database(load_kernel(path, tolerant=True))

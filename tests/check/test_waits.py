@@ -43,7 +43,7 @@ def statements(lines):
 
 
 @pytest.mark.parametrize("isa", LINES)
-@pytest.mark.parametrize("seed", sampled(range(20), 4))
+@pytest.mark.parametrize("seed", sampled(range(20), 10))
 def test_block_summaries_agree_with_following_every_operation(isa, seed):
     program = kernel(random_program(seed, statements(LINES[isa]), 60, jumps=0.12), isa)
     rules = (*WAITS, "lds-in-flight", "wait-redundant")

@@ -7,6 +7,7 @@ import pytest
 from analyzer.codegen import generate, verify
 from analyzer.errors import InputError, LimitError
 from tests.codegen.support import assemble, kernel_of, mnemonics, run, try_random_program
+from tests.helpers.project import sampled
 from tests.helpers.random_conditionals import CONFIGURATIONS, MODES, random_case
 
 EDGES = [
@@ -35,7 +36,7 @@ def waits(text):
     return sum(name.startswith("s_wait") for name in mnemonics(text))
 
 
-@pytest.mark.parametrize("seed", range(24))
+@pytest.mark.parametrize("seed", sampled(range(24), 4))
 def test_random_programs(seed):
     try_random_program(seed)
 

@@ -107,6 +107,7 @@ def test_completion(client, typed, wanted, unwanted):
     assert wanted <= offered and not unwanted & offered
 
 
+@pytest.mark.sweep
 def test_examples_run_on_unsaved_text(client):
     client.check("a.dl", RULES.replace("@fails", "@holds").replace("cdna3.", ""))
     (lens,) = client.request("textDocument/codeLens", textDocument={"uri": client.uri("a.dl")})

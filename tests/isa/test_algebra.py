@@ -187,6 +187,7 @@ def test_checks_and_reports_never_wait_for_behaviours():
         assert "behaviour" not in strata[name].inputs, name
 
 
+@pytest.mark.sweep
 def test_a_proof_of_a_law_shows_the_behaviours():
     isa = load("cdna4")
     proof = render(isa.why('swapped_opcode("v_sub_u32", "v_subrev_u32", _, _)'), isa.describe)
