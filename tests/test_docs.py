@@ -14,12 +14,11 @@ import tomllib
 import pytest
 
 from tests.helpers.pages import BLOCK, COMMAND, environment, save, shell
-from tests.helpers.project import ROOT
+from tests.helpers.project import ROOT, sampled
 
 MANUAL = sorted(ROOT.glob("docs/**/*.md"))
 PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *MANUAL]
 MAX_GUIDE_WORDS = 10_000
-GUIDE = [ROOT / "README.md", *ROOT.glob("docs/guide/*.md")]
 
 
 def name_of(page):
@@ -67,11 +66,7 @@ def run_console(text, **where):
         assert matches(expected, done.stdout), f"$ {command}\n{done.stdout}"
 
 
-@pytest.mark.parametrize(
-    "page",
-    [pytest.param(page, marks=[pytest.mark.sweep] * (page not in GUIDE)) for page in PAGES],
-    ids=name_of,
-)
+@pytest.mark.parametrize("page", sampled(PAGES, 4), ids=name_of)
 def test_examples(page, tmp_path):
     folder = tmp_path / "page"
     shutil.copytree(ROOT / "examples", folder / "examples")

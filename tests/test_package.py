@@ -50,6 +50,7 @@ def assert_it_works(environment, folder):
     run(environment / "pip", "uninstall", "--yes", "isa-analyzer")
 
 
+@pytest.mark.sweep
 def test_a_wheel(repository, environment, tmp_path):
     run(environment / "pip", "wheel", "--no-deps", "--wheel-dir", tmp_path, repository)
     run(environment / "pip", "install", "--no-compile", *tmp_path.glob("*.whl"))

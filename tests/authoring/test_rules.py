@@ -135,6 +135,7 @@ def test_a_failure_shows_why(run, write, example, reason):
         ("@holds v_add_f32 many", 1),
     ],
 )
+@pytest.mark.sweep
 def test_examples_with_variants_and_more_columns(run, write, example, status):
     rule = "carries(V, W, E) :- variant_wave(V, W), variant_encoding(V, E)."
     write(carries(example, "V: Variant, Wave: number, Encoding: symbol", rule))

@@ -68,6 +68,7 @@ def test_an_instruction_with_no_pseudocode_has_no_category(run, write):
         ),
     ],
 )
+@pytest.mark.sweep
 def test_rules_check_finds_a_misspelt_hazard_word(run, write, name, text, warning):
     write({name: text})
     output = run("rules", "check", "o", "--isa", "cdna4", status=1).stdout

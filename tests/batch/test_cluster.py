@@ -86,6 +86,7 @@ def make_library(here):
     write(here / "overlay/rules/checks/ours.dl", RULE.format("ours", "v_exp_f32"))
 
 
+@pytest.mark.sweep
 def test_a_cluster_gives_the_local_output_and_survives_failures(here, cluster):
     """One test, since starting a cluster costs more than all the rest."""
     make_library(here)

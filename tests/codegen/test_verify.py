@@ -89,6 +89,7 @@ def test_the_kernel_must_take_the_programs_buffers():
         verify("out = in1", generate("out = in0"))
 
 
+@pytest.mark.sweep
 def test_command_finds_the_lost_lanes_and_writes_nothing(tmp_path):
     arguments = ("gen", NESTED, "--mode", "branch-and-exec", "--verify", "-o", tmp_path / "k.s")
     result = analyze(*arguments, "--compat", "--format", "json")
