@@ -155,7 +155,9 @@ def two_cores(folder: Path) -> bool:
         times = []
         for count in (1, 2):
             os.sched_setaffinity(0, CORES[:count])
-            times.append(min(timeit.repeat(partial(launch, backend="native"), number=1, repeat=3)))
+            # Without the collector, each launch would have to fault in new pages.
+            runs = timeit.repeat(partial(launch, backend="native"), "gc.enable()", number=1, repeat=5)
+            times.append(min(runs))
         print(f"{name}, 1024 cubed: one core {times[0]:.3f} s, two {times[1]:.3f} s")
         ratios.append(times[0] / times[1])
     return verdict(min(ratios), 1.7, "one core")
