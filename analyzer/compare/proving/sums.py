@@ -7,7 +7,8 @@ from __future__ import annotations
 import re
 from functools import reduce
 
-from analyzer.compare.values.matrices import Dot, element_bits
+from analyzer.compare.values.matrices import Dot
+from analyzer.machine.helpers.matrices import element_bits
 from analyzer.terms import term as t
 from analyzer.terms.floats import ARITHMETIC, FORMATS
 from analyzer.terms.operators import operate, pieces

@@ -18,7 +18,7 @@ from analyzer.compare.values.graph import is_symbolic
 from analyzer.machine.compile.compiler import Outcome
 from analyzer.machine.launching.scheduler import Place, Scheduler
 from analyzer.machine.runtime.arrays import Value
-from analyzer.machine.runtime.cohort import Cohort, Registers
+from analyzer.machine.runtime.cohort import Cohort, Registers, is_vector_register
 from analyzer.prove.solver import Undecided
 
 MAX_OPEN_BRANCHES = 10
@@ -105,7 +105,7 @@ class ForkingScheduler(Scheduler):
                 or (graph.numbered(ours[name]) == graph.numbered(theirs[name])).all()
             ):
                 registers[name] = ours[name]
-            elif name[0] in "va" and name[1:].isdigit():
+            elif is_vector_register(name):
                 registers[name] = self._vector(ours, theirs, name)
             else:
                 registers[name] = self._scalar(ours, theirs, name, first.lanes)

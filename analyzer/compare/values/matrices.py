@@ -10,8 +10,8 @@ import numpy as np
 from analyzer.compare.values.algebra import Algebra
 from analyzer.compare.values.graph import Head, Kind, placeholder
 from analyzer.machine.helpers import FloatMode
-from analyzer.machine.helpers.formats import FORMATS
 from analyzer.machine.helpers.layouts import read_layout
+from analyzer.machine.helpers.matrices import element_bits
 from analyzer.machine.runtime.arrays import Value
 from analyzer.terms import term as t
 from analyzer.terms.term import Op, Signature, Term
@@ -28,11 +28,6 @@ class Dot(NamedTuple):
     right: str
 
 
-def element_bits(format: str) -> int:
-    name = format.split()[0]
-    return FORMATS[name].bits if name in FORMATS else int(name[1:].removesuffix("_saturated"))
-
-
 def called(
     algebra: Algebra,
     call: Term,
@@ -46,7 +41,7 @@ def called(
     `words` has those of each argument but the strings. `mixes`: it reads other lanes.
     """
     strings = [each.value for each in call.args if each.type.base == "S"]
-    if call.value.name == _DENSE and all(element_bits(each) in _WIDTHS for each in strings[::2]):
+    if call.value.name == _DENSE and all(bits in _WIDTHS for bits in _sizes(strings)):
         return _product(algebra, strings, words, shape, mode)
     graph = algebra.graph
     given = np.stack(
@@ -61,6 +56,11 @@ def called(
     name = f"{call.value.name} {call.value[1:]} {strings}"
     templates = [_uninterpreted(f"word {low // 32} of {name}", sizes, 32) for low in range(0, call.bits, 32)]
     return [graph.node(Head(Kind.OPERATION, each, mode), columns).reshape(shape) for each in templates]
+
+
+def _sizes(strings: list[str]) -> list[int]:
+    """Of the elements of C, A and B. C's format is the first word of its adder."""
+    return [element_bits(each.split()[0]) for each in strings[::2]]
 
 
 def _uninterpreted(name: str, sizes: Sequence[int], bits: int) -> Term:
@@ -86,7 +86,7 @@ def _product(
     """Element by element, so that it does not matter which lane or instruction holds which part of
     a matrix.
     """
-    sizes = [element_bits(each) for each in strings[::2]]
+    sizes = _sizes(strings)
     items = [_items(algebra, each, bits, shape) for each, bits in zip(words, sizes, strict=True)]
     layouts = [
         read_layout(text, axes, each.shape[-1])
