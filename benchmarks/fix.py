@@ -8,12 +8,14 @@ under the sanitizer and held to NumPy. Exits 1 if one of those fails.
 
 from __future__ import annotations
 
+import gc
 import re
 import shutil
 import subprocess
 import sys
 import tempfile
 import time
+import timeit
 from collections import Counter
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -66,9 +68,8 @@ def assembler_errors(text: str, processor: str) -> Counter[str]:
 
 
 def seconds(action: Callable[[], object]) -> float:
-    start = time.process_time()
-    action()
-    return time.process_time() - start
+    """The better of two runs, since one may fill a cache or meet a scan for garbage."""
+    return min(timeit.repeat(action, "gc.enable()", time.process_time, 2, 1, {"gc": gc}))
 
 
 def measure(path: Path, run: Runner) -> Counter[str]:
@@ -79,9 +80,8 @@ def measure(path: Path, run: Runner) -> Counter[str]:
     fix_time = seconds(lambda: fix_file(path))
     stripped_time = seconds(lambda: check_file(path))
     path.write_bytes(fixed.data)
-    start = time.process_time()
     left = check_file(path, CheckOptions(strict=True))["findings"]
-    clean_time = time.process_time() - start
+    clean_time = seconds(lambda: check_file(path))
     faults = [each["message"] for each in left] + [run(path)]
     faults += assembler_errors(fixed.data.decode(), processor) - assembler_errors(original, processor)
     faults += ["a second fix changes it"] * (fix_file(path).data != fixed.data)

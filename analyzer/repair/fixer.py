@@ -114,6 +114,7 @@ class _Fixer:
         checker = mending_options(self._kernel, options).checker(self._kernel)
         self._all = checker.enabled(options.select, options.ignore, options.notes)
         self._rounds = 0
+        self._has_added_waits = False
         self._cautious: Collection[str] = ()
         self._obstacles: dict[int, str] = {}
 
@@ -130,7 +131,7 @@ class _Fixer:
             self._cautious = {str(name) for (name,) in analysis.database.rows("never_waits")}
         outline = Outline(analysis, self._locate)
         if self._mend(analysis):
-            self._mend(self._analyse({*mended, "wait-redundant", *self._ordering}))
+            self._mend(self._analyse({*mended, *self._helping}))
         analysis = self._settle()
         if tighten:
             analysis = self._tighten(analysis)
@@ -139,15 +140,17 @@ class _Fixer:
         return analysis
 
     @property
-    def _ordering(self) -> tuple[str, ...]:
-        return (ORDERING, ORDERING_LOADS) if self._cautious else ()
+    def _helping(self) -> list[str]:
+        """What `fix` needs beside the checks. A wait that it adds may leave one of its earlier ones idle."""
+        ordering = [ORDERING, ORDERING_LOADS] if self._cautious else []
+        return ordering + ["wait-redundant"] * self._has_added_waits
 
     def _analyse(self, enabled: Collection[str]) -> Analysis:
         return analyse_for_mending(self._kernel, self._options, enabled)
 
     def _settle(self) -> Analysis:
         """Gives the analysis, by every check, that found nothing more to mend."""
-        while self._mend(analysis := self._analyse({*self._all, *self._ordering})):
+        while self._mend(analysis := self._analyse({*self._all, *self._helping})):
             pass
         return analysis
 
@@ -156,7 +159,8 @@ class _Fixer:
         findings = _Pathless(analysis).findings(_MENDED, (), notes=True)
         editor, needs = Editor(self._sources, analysis, self._edits_includes), Needs(analysis, findings)
         editor.mend(needs.waits(self._cautious))
-        if not editor.edit_count and ("wait-redundant",) in needs.rows("enabled") and self._rounds:
+        had_added_waits, self._has_added_waits = self._has_added_waits, editor.edit_count > 0
+        if had_added_waits and not editor.edit_count:
             idle = [row for row in needs.rows("idle_count") if editor.line(row[0]).is_new]
             editor.weaken((wait, counter, editor.waits.highest[counter]) for wait, counter in idle)
         if not editor.edit_count:

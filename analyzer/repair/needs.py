@@ -6,7 +6,7 @@ out, and the checks are then run again, so a wrong guess here costs only another
 
 from __future__ import annotations
 
-from bisect import bisect_right
+from bisect import bisect_right, insort
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
@@ -135,7 +135,7 @@ class Needs:
         header = next(each for each in nests[0] if all(each in nest for nest in nests))
         return 0 if header is None else self._flow.blocks[header].first
 
-    def delays(self) -> Iterator[Need]:
+    def delays(self) -> list[Need]:
         """For hazards. What is put in for one gives wait states to the next as well."""
         causes: dict[int, list[int]] = defaultdict(list)
         rows: Collection[Any] = self._database.selected(
@@ -144,28 +144,45 @@ class Needs:
         for rule, _, position, cause, *_ in rows:
             if rule == "hazard":
                 causes[position].append(cause)
+        hazards = [each for each in self._findings if each.rule == "hazard" and each.repair]
         kept: list[Need] = []
-        for finding in (each for each in self._findings if each.rule == "hazard" and each.repair):
-            position, latest = finding.position, max(causes[finding.position])
-            first = (
-                latest if latest < position else self._flow.blocks[self._flow.block_of[position]].first - 1
-            )
-            between = kept[bisect_right(kept, first, key=lambda each: each.position) :][-_LOOK_BACK:]
-            between = [each for each in between if self._dominates(each.position, position)]
-            states = sum(spelling.nop_states(text) or 0 for text in finding.repair)
-            others = [text for text in finding.repair if not spelling.nop_states(text)]
-            need = Need(
-                position, others=[text for text in others if not any(_covers(each, text) for each in between)]
-            )
-            need.states = max(states - sum(each.states + len(each.others) for each in (*between, need)), 0)
-            need.others, need.findings = spelling.merged_fields(need.others), {position}
-            if need.states or need.others:
-                kept.append(need)
-            yield (
-                need
-                if need.states or need.others
-                else Need(position, states=states, others=others, is_served=True)
-            )
+        needs = [self._delay(finding, causes[finding.position], kept) for finding in hazards]
+        # What a loop carries round may be served by a delay further down, which is known only now.
+        for index, finding in enumerate(hazards):
+            if max(causes[finding.position]) >= finding.position and not needs[index].is_served:
+                kept.remove(needs[index])
+                needs[index] = self._delay(finding, causes[finding.position], kept)
+        return needs
+
+    def _delay(self, finding: Finding, causes: list[int], kept: list[Need]) -> Need:
+        """What those `kept` leave to be done. It joins them, unless that is nothing."""
+        position, states = finding.position, sum(spelling.nop_states(text) or 0 for text in finding.repair)
+        others = [text for text in finding.repair if not spelling.nop_states(text)]
+        need = Need(position, findings={position})
+        for cause in causes:
+            between = self._passed(cause, position, kept)
+            left = [text for text in others if not any(_covers(each, text) for each in between)]
+            given = len(left) + sum(each.states + len(each.others) for each in between)
+            need.absorb(Need(position, states=max(states - given, 0), others=left))
+        if not need.states and not need.others:
+            return Need(position, states=states, others=others, is_served=True)
+        insort(kept, need, key=lambda each: each.position)
+        return need
+
+    def _passed(self, cause: int, position: int, kept: list[Need]) -> list[Need]:
+        """Those that lie on every path from `cause` to `position`, as far as that is plain to see."""
+        own, other = (self._flow.blocks[self._flow.block_of[each]] for each in (position, cause))
+
+        def within(after: int, last: int) -> list[Need]:
+            start, end = (bisect_right(kept, at, key=lambda each: each.position) for at in (after, last))
+            return kept[max(start, end - _LOOK_BACK) : end]
+
+        if cause >= position:
+            return within(cause, other.last) + within(own.first - 1, position)
+        passed = within(cause, position)
+        return [
+            each for each in passed if each.position <= other.last or self._dominates(each.position, position)
+        ]
 
 
 def _covers(need: Need, statement: str) -> bool:

@@ -55,6 +55,11 @@ EDITS = {
         "    v_mfma_f32_16x16x4_f32 v[4:7], v0, v0, 0\n-    s_nop 1 // pad\n+    s_nop 9 // pad\n"
         f"    v_mov_b32 v2, v4\n{END}"
     ),
+    "a hazard that a later nop serves round a loop": (
+        "    s_cmp_eq_u32 s0, 0\n    v_mov_b32 v4, 0\n    s_nop 1\ntop:\n    v_mov_b32 v2, v4\n"
+        "    v_mfma_f32_16x16x4_f32 v[4:7], v0, v0, 0\n"
+        f"+    s_nop 9\n    v_mov_b32 v3, v5\n    s_cbranch_scc1 top\n{END}"
+    ),
     "a disputed hazard": (
         f"    v_add_co_u32 v1, vcc, v0, v0\n+    s_nop 1\n    v_addc_co_u32 v2, vcc, v0, v0, vcc\n{END}"
     ),
@@ -63,6 +68,9 @@ EDITS = {
     "a repetition": f".rept 3\n{LOAD}+{WAIT}{USE}.endr\n{END}",
     "code that is left out": f"{LOAD}.if 0\n{USE}.else\n+{WAIT}{USE}.endif\n{END}",
     "a waiver": f"{LOAD}    v_mov_b32 v2, v1 // waive: wait-missing\n{END}",
+    "a wait that a later one leaves idle": (
+        f"{LOAD}+{WAIT}    s_barrier\n    global_store_dword v0, v0, s[2:3]\n{USE}{END}"
+    ),
     "LDS before a barrier": f"    ds_write_b32 v0, v0\n+    s_waitcnt lgkmcnt(0)\n    s_barrier\n{END}",
     "a pipeline's open barrier": f"{LOAD}{WAIT}    ds_write_b32 v0, v1\n    s_barrier\n{END}",
 }
@@ -153,3 +161,15 @@ def test_an_included_file_is_changed_only_if_asked(tmp_path):
 def test_refusals(text, cause):
     with pytest.raises(InputError, match=cause):
         fixed(text)
+
+
+@pytest.mark.parametrize(
+    ("processor", "split", "waits"), [("gfx90a", 0, 0), ("gfx90a", 1, 1), ("gfx942", 0, 1)]
+)
+def test_a_store_waits_at_a_barrier_unless_its_cache_keeps_the_order(processor, split, waits):
+    fields = {"next_free_vgpr": 4, "next_free_sgpr": 4, "accum_offset": 4, "tg_split": split}
+    fields |= {"user_sgpr_kernarg_segment_ptr": 1}
+    descriptor = "".join(f".amdhsa_{name} {value}\n" for name, value in fields.items())
+    text = f"k:\n    global_store_dword v0, v0, s[0:1]\n    s_barrier\n{LOAD}{END}"
+    result = fixed(f"{text}.rodata\n.amdhsa_kernel k\n{descriptor}.end_amdhsa_kernel\n", processor)
+    assert result.data.decode().count(f"{WAIT}    s_barrier") == waits
