@@ -292,6 +292,8 @@ def parse_expression(text: str, symbols: Symbols) -> Number:
 
 def parse_expressions(text: str, symbols: Symbols) -> list[Number | None]:
     """Expressions apart by commas; None for one that is left out."""
+    if _SMALL_DECIMAL.fullmatch(text):
+        return [int(text)]
     parser = ExpressionParser(text, symbols)
     values: list[Number | None] = []
     while parser.peek():
@@ -309,6 +311,8 @@ def whole(value: int | float) -> int:
 
 def symbol_nodes(expression: Deferred) -> list[Deferred]:
     """The symbols that an expression names, from left to right."""
+    if expression.operator == "symbol":
+        return [expression]
     nodes = children_first(
         [expression], lambda node: [each for each in node.arguments if isinstance(each, Deferred)]
     )

@@ -6,6 +6,8 @@ from bisect import bisect_left
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import compress, count
+from operator import add, attrgetter, ne
 from typing import Any, NamedTuple
 
 from analyzer.errors import InputError, Location, did_you_mean
@@ -186,8 +188,9 @@ class Module:
 
     def index_at(self, address: int) -> int | None:
         """The position in `instructions` of the one that starts at this address."""
-        index = bisect_left(self.addresses, address)
-        return index if index < len(self.addresses) and self.addresses[index] == address else None
+        addresses = self.addresses
+        index = bisect_left(addresses, address)
+        return index if index < len(addresses) and addresses[index] == address else None
 
     def starts(self, kernel: KernelEntry) -> list[int]:
         """The positions at which a kernel's waves can start."""
@@ -204,7 +207,18 @@ class Module:
 
     @cached_property
     def addresses(self) -> list[int]:
-        return [instruction.address for instruction in self.instructions]
+        return list(map(attrgetter("address"), self.instructions))
+
+    @cached_property
+    def operations(self) -> list[Operation | None]:
+        """By position."""
+        return list(map(attrgetter("operation"), self.instructions))
+
+    @cached_property
+    def stretch_ends(self) -> list[int]:
+        """The position after each stretch of instructions that has no gap in it."""
+        ends = map(add, self.addresses, map(attrgetter("size"), self.instructions))
+        return list(compress(count(1), map(ne, ends, [*self.addresses[1:], None])))
 
     def kernel(self, name: str | None = None) -> KernelEntry:
         """The kernel of this name, or the only one."""

@@ -114,9 +114,10 @@ class Checker:
 
 
 def mnemonics_in(kernel: Code) -> Iterator[str]:
-    for instruction in kernel.module.instructions:
-        if operation := instruction.operation:
-            yield from (each.variant.mnemonic for each in (operation, operation.partner) if each)
+    for operation in filter(None, set(kernel.module.operations)):
+        yield operation.variant.mnemonic
+        if operation.partner:
+            yield operation.partner.variant.mnemonic
 
 
 def load_checker(

@@ -6,7 +6,7 @@ import math
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property, partial
-from itertools import chain, compress, count, repeat
+from itertools import chain, compress, count
 from operator import attrgetter, itemgetter
 from typing import Any
 
@@ -18,7 +18,7 @@ from analyzer.flow.definitions import block_starts
 from analyzer.flow.registers import register_names
 from analyzer.isa.instruction_set import Isa
 from analyzer.isa.reviews import unreviewed
-from analyzer.support.columns import Columns
+from analyzer.support.columns import Chained, Columns, Repeated
 
 # Public relations that give a block's start as a negative position: the rules' own form, and its points.
 _PUBLIC_FORMS: dict[str, tuple[Any, ...]] = {
@@ -66,8 +66,8 @@ class KernelFacts(KernelFlow):
 
     def rows_at(self) -> Rows:
         numbers: Mapping[Any, int] = self.numbers
-        positions = list(compress(count(), self.operations))
-        placed: list[Any] = list(filter(None, self.operations))
+        positions = list(compress(count(), self.module.operations))
+        placed: list[Any] = list(filter(None, self.module.operations))
         partners = list(map(attrgetter("partner"), placed))
         positions += list(compress(positions, partners))
         return Columns(positions, list(map(numbers.__getitem__, chain(placed, filter(None, partners)))))
@@ -111,16 +111,18 @@ class KernelFacts(KernelFlow):
         return [(number, self.numbers[each.partner]) for each, number in self.numbers.items() if each.partner]
 
     def rows_op_range(self) -> Rows:
-        numbers, roles, registers = _columns(self._ranges, 3).columns
+        numbers, roles, registers = self._range_columns
         return Columns(numbers, roles, *_columns(registers, 3).columns)
 
+    @cached_property
+    def _range_columns(self) -> list[list[Any]]:
+        return [list(map(itemgetter(each), self._ranges)) for each in range(3)]
+
     def rows_op_register(self) -> Rows:
-        numbers, roles, registers = _columns(self._ranges, 3).columns
-        names = list(map(register_names, registers))
-        sizes = list(map(len, names))
-        repeated = [list(chain.from_iterable(map(repeat, each, sizes))) for each in (numbers, roles)]
+        numbers, roles, registers = self._range_columns
+        names = Chained(list(map(register_names, registers)))
+        rows = Columns(Repeated(numbers, names.counts), Repeated(roles, names.counts), names)
         values = chain.from_iterable(each.operands.values() for each in self.numbers)
-        rows = Columns(*repeated, list(chain.from_iterable(names)))
         return (
             list(rows) if RegisterList in set(map(type, values)) else rows
         )  # The ranges of one list may overlap.
@@ -290,7 +292,7 @@ class KernelFacts(KernelFlow):
             return {}
         from analyzer.check.rehearsals import rehearse
 
-        return rehearse(self.module, self._isa.semantics, dict(self._kernels()), self._derived)
+        return rehearse(self.module, self._isa.semantics, dict(self._kernels()), self.numbers, self._derived)
 
     def rows_rehearsed(self) -> Rows:
         return self._rehearsed.get("rehearsed", [])
@@ -312,7 +314,7 @@ class KernelFacts(KernelFlow):
                 parts[operation] = (second | amounts.get(number, {})).items()
         running: list[tuple[str, int, int, int]] = []
         totals: list[tuple[str, int, int, int]] = []
-        added_at = list(map(parts.get, self.operations))
+        added_at = list(map(parts.get, self.module.operations))
         for block, (first, last) in enumerate(self.flow.blocks):
             start = (0, self.starts[block])
             sums: dict[str, tuple[int, int]] = {}

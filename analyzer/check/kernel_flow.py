@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import cache, cached_property
-from operator import attrgetter, itemgetter
+from operator import itemgetter
 from typing import Any
 
 from analyzer.asm.abi.descriptors import entry_registers, item_values, wave_values
@@ -51,17 +51,12 @@ class KernelFlow:
             writes = wider
 
     @cached_property
-    def operations(self) -> list[Operation | None]:
-        """By position."""
-        return list(map(attrgetter("operation"), self.module.instructions))
-
-    @cached_property
     def unreadable(self) -> list[int]:
-        return [position for position, operation in enumerate(self.operations) if operation is None]
+        return [position for position, operation in enumerate(self.module.operations) if operation is None]
 
     @cached_property
     def numbers(self) -> dict[Operation, int]:
-        wholes = dict.fromkeys(filter(None, self.operations))
+        wholes = dict.fromkeys(filter(None, self.module.operations))
         operations = dict.fromkeys([*wholes, *(each.partner for each in wholes if each.partner)])
         return {operation: number for number, operation in enumerate(operations)}
 
@@ -187,7 +182,7 @@ class KernelFlow:
             partner = operation.partner
             names = frozenset(found[number] + found[self.numbers[partner]] if partner else found[number])
             registers[operation] = shared.setdefault(names, names)
-        return list(map(registers.__getitem__, self.operations))
+        return list(map(registers.__getitem__, self.module.operations))
 
     def lds_accesses(self, wanted: Iterable[int]) -> Rows:
         from analyzer.flow.lds import first_work_item, lds_accesses

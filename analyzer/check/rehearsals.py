@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
-from analyzer.asm.model import KernelEntry, Module
+from analyzer.asm.model import KernelEntry, Module, Operation
 from analyzer.check.kernel_flow import Rows
 from analyzer.isa.semantics import Semantics
 from analyzer.machine.launching.geometry import MAX_WORKGROUP_SIZE
@@ -18,12 +18,16 @@ Block = tuple[int, ...]
 
 
 def rehearse(
-    module: Module, semantics: Semantics, kernels: Mapping[int, KernelEntry], derived: Callable[[str], Rows]
+    module: Module,
+    semantics: Semantics,
+    kernels: Mapping[int, KernelEntry],
+    numbers: Mapping[Operation, int],
+    derived: Callable[[str], Rows],
 ) -> dict[str, list[tuple[Any, ...]]]:
     """`kernels` are by the block at which they start."""
     runs, ends = ({at for (at,) in derived(name)} for name in ("rehearsal_runs", "rehearsal_ends"))
     watched = {at for _, at in derived("rehearsal_wants")}
-    reads, writes = (_registers(derived, name) for name in ("op_reads", "op_writes"))
+    reads, writes = (_registers(derived(name), numbers) for name in ("op_reads", "op_writes"))
     (most,) = (value for name, value in derived("cutoff") if name == "rehearsal_meetings")
     script = Script(runs, watched, ends, reads, writes, most)
     rehearsal = Rehearsal(module, semantics, Guidance(derived, len(module.instructions)), script)
@@ -52,15 +56,11 @@ def rehearse(
     return rows
 
 
-def _registers(derived: Callable[[str], Rows], relation: str) -> dict[int, list[str]]:
-    """By position."""
+def _registers(rows: Rows, numbers: Mapping[Operation, int]) -> Callable[[Operation], list[str]]:
     found = defaultdict(list)
-    for operation, _, register in derived(relation):
-        found[operation].append(register)
-    placed: dict[int, list[str]] = defaultdict(list)
-    for position, operation in derived("at"):
-        placed[position] += found[operation]
-    return placed
+    for number, _, register in rows:
+        found[number].append(register)
+    return lambda whole: [name for half in (whole, whole.partner) if half for name in found[numbers[half]]]
 
 
 def _grouped(rows: Rows) -> dict[int, list[Block]]:

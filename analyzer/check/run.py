@@ -104,24 +104,28 @@ def check_file(
     result = empty_result(name)
     for module in _modules(path, data, reading, result["errors"]):
         on_module()
-        kernel = Code(options.with_inputs(module), reading.knowledge)
-        checker = options.checker(kernel)
-        enabled = checker.enabled(options.select, options.ignore, options.notes)
-        try:
-            outcome = examine(kernel, options)
-        except InputError as error:
-            result["errors"].append(_error(error, module.name))
-            continue
-        add_outcome(result, kernel, outcome, checker, enabled)
-        result["unreached"] += len(outcome.analysis.database.rows("not_reached")) + module.left_out
-        # Facts and database refer to each other. Apart, they are freed without a costly search for cycles.
-        vars(outcome.analysis.facts).clear()
-        result["errors"] += [_error(error, name) for error in _other_problems(kernel)]
-        result["warnings"] += stray_waivers(_source(path, data, module), name)
-        if module.passed_over:
-            result["warnings"].append(f"{name}: code for {', '.join(module.passed_over)} was not checked")
-        del outcome
+        # One pause, so that no search for cycles comes while the module's analysis is alive.
+        with collector_paused():
+            _check_module(result, Code(options.with_inputs(module), reading.knowledge), options, data)
     return result
+
+
+def _check_module(result: dict[str, Any], kernel: Code, options: CheckOptions, data: bytes | None) -> None:
+    module, name, checker = kernel.module, result["file"], options.checker(kernel)
+    enabled = checker.enabled(options.select, options.ignore, options.notes)
+    try:
+        outcome = examine(kernel, options)
+    except InputError as error:
+        result["errors"].append(_error(error, module.name))
+        return
+    add_outcome(result, kernel, outcome, checker, enabled)
+    result["unreached"] += len(outcome.analysis.database.rows("not_reached")) + module.left_out
+    # Facts and database refer to each other. Apart, they are freed without a costly search for cycles.
+    vars(outcome.analysis.facts).clear()
+    result["errors"] += [_error(error, name) for error in _other_problems(kernel)]
+    result["warnings"] += stray_waivers(_source(name, data, module), name)
+    if module.passed_over:
+        result["warnings"].append(f"{name}: code for {', '.join(module.passed_over)} was not checked")
 
 
 def add_outcome(
@@ -132,7 +136,7 @@ def add_outcome(
     result["instructions"] += len(module.instructions)
     result["waived"] += outcome.waived
     result["kernels"] += len(module.kernels)
-    result["unread"] += sum(each.operation is None for each in module.instructions)
+    result["unread"] += module.operations.count(None)
     result["unread"] += sum(each.is_among_code for each in module.unread)
     identities = Identities(module, kernel.knowledge)
     result["findings"] += [finding.as_data() | identities.of(finding) for finding in outcome.findings]

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import contextlib
+import gc
 import importlib
+import os
 import sys
 from pathlib import Path
 from typing import Any
@@ -12,6 +14,7 @@ import click
 
 from analyzer.cli import streams
 from analyzer.errors import AnalyzerError, did_you_mean
+from analyzer.support.collector import collector_paused
 
 EXIT_FINDINGS = 1
 EXIT_BAD_INPUT = 2
@@ -27,7 +30,8 @@ class _Commands(click.Group):
         names = self.list_commands(ctx)
         if cmd_name not in names:
             raise click.UsageError(f"no such command: {cmd_name}{did_you_mean(cmd_name, names)}", ctx)
-        command: click.Command = importlib.import_module(f"analyzer.cli.commands.{cmd_name}").command
+        with collector_paused():
+            command: click.Command = importlib.import_module(f"analyzer.cli.commands.{cmd_name}").command
         return command
 
     def invoke(self, ctx: click.Context) -> Any:
@@ -68,7 +72,10 @@ def analyze() -> None:
 
 def main() -> None:
     streams.prepare()
+    # NumPy's idle threads then sleep after 2**20 cycles. Each would spin for a tenth of a second.
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "20")
     with contextlib.ExitStack() as stack:
+        stack.callback(gc.freeze)  # Python would search all that is left for cycles as it exits.
         if sys.stderr.isatty():
             from analyzer.cli.heartbeat import Heartbeat
 

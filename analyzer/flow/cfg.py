@@ -8,7 +8,7 @@ from functools import cached_property
 from itertools import pairwise
 from typing import TYPE_CHECKING, NamedTuple
 
-from analyzer.asm.model import Module
+from analyzer.asm.model import Module, record
 from analyzer.flow.jumps import CALLS, STOPS, Jumps
 from analyzer.support.graphs import children_first, reached_from
 
@@ -41,12 +41,6 @@ class ControlFlow:
     def __init__(self, module: Module, jumps: Jumps) -> None:
         self.module = module
         self.jumps = jumps
-        # A label can only start a block that a jump reaches, or that follows a jump.
-        self.labels = {
-            position: name
-            for name, address in reversed(list(module.symbols.items()))
-            if (position := module.index_at(address)) is not None
-        }
         declared = self._declared_entries()
         # A kernel with preloaded arguments has a second entry, which its first may run into.
         starts = dict(declared)
@@ -66,6 +60,15 @@ class ControlFlow:
         # The blocks that each entry reaches.
         self.functions = {entry: self._onward(entry) for entry in self.entries}
         self._adopt_orphans()
+
+    @cached_property
+    def labels(self) -> dict[int, str]:
+        """By position. A label can only start a block that a jump reaches, or that follows a jump."""
+        return {
+            position: name
+            for name, address in reversed(list(self.module.symbols.items()))
+            if (position := self.module.index_at(address)) is not None
+        }
 
     @cached_property
     def graph(self) -> nx.DiGraph[int]:
@@ -102,15 +105,9 @@ class ControlFlow:
 
     def open_ends(self) -> list[int]:
         """The positions that go on to where no instruction is, or into another kernel or function."""
-        instructions, declared = self.module.instructions, self._declared_entries()
+        afters = {*self._declared_entries(), *self.module.stretch_ends}
         return [
-            last
-            for _, last in self.blocks
-            if self.jumps.kinds.get(last) not in STOPS
-            and (
-                last + 1 in declared
-                or self.module.index_at(instructions[last].address + instructions[last].size) is None
-            )
+            last for _, last in self.blocks if last + 1 in afters and self.jumps.kinds.get(last) not in STOPS
         ]
 
     @cached_property
@@ -118,13 +115,17 @@ class ControlFlow:
         return set().union(*self.functions.values())
 
     @cached_property
+    def _reached_edges(self) -> list[tuple[int, int]]:
+        reached = self.reached
+        return [(source, target) for source, target, _ in self.edges if source in reached]
+
+    @cached_property
     def dominators(self) -> Dominators:
-        edges = [(source, target) for source, target, _ in self.edges if source in self.reached]
-        return Dominators(reversed(edges), self.entries)
+        return Dominators(reversed(self._reached_edges), self.entries)
 
     @cached_property
     def postdominators(self) -> Dominators:
-        edges = [(target, source) for source, target, _ in self.edges if source in self.reached]
+        edges = [(target, source) for source, target in self._reached_edges]
         ends = self.reached - {source for _, source in edges}
         tree = Dominators(edges, ends)
         ending = set(tree.parent)
@@ -140,7 +141,7 @@ class ControlFlow:
     @cached_property
     def loops(self) -> Loops:
         """The natural loops. A cycle that can be entered at two places is none."""
-        dominators = self.dominators
+        spans = self.dominators.spans
         loops = Loops([], {}, {})
         outermost: dict[int, int] = {}
 
@@ -152,11 +153,15 @@ class ControlFlow:
             outermost.update(dict.fromkeys(passed, block))
             return block
 
-        for header in reversed(dominators.spans):
-            pending = [latch for latch in self.predecessors[header] if dominators.dominates(header, latch)]
-            loops.back_edges.extend((latch, header) for latch in pending)
-            if pending:
-                loops.header_of[header] = header
+        latches = defaultdict(list)
+        for latch, (number, _) in sorted(spans.items()):
+            for header in self.successors[latch]:
+                if spans[header][0] <= number <= spans[header][1]:
+                    latches[header].append(latch)
+        for header in sorted(latches, key=spans.__getitem__, reverse=True):
+            pending = latches[header]
+            loops.back_edges.extend([(latch, header) for latch in pending])
+            loops.header_of[header] = header
             while pending:
                 block = find(pending.pop())
                 if block != header and block in self.reached:
@@ -180,7 +185,7 @@ class ControlFlow:
         leaders.update(*self.jumps.targets.values())
         leaders.update(self.module.index_at(section.address) or 0 for section in self.module.sections)
         ordered = sorted(leaders)
-        return [Block(first, following - 1) for first, following in pairwise(ordered)]
+        return [record(Block, (first, following - 1)) for first, following in pairwise(ordered)]
 
     def _connect(self, declared: set[int]) -> None:
         for number, (_, last) in enumerate(self.blocks):
@@ -201,9 +206,9 @@ class ControlFlow:
     def _adopt_orphans(self) -> None:
         """Code that nothing is seen to reach may still run: after an unresolved jump, or as a routine."""
         reached = set().union(*self.functions.values())
-        is_open = bool(self.jumps.unresolved) or any(
-            each.operation is None for each in self.module.instructions
-        )
+        if len(reached) == len(self.blocks):
+            return
+        is_open = bool(self.jumps.unresolved) or None in self.module.operations
         live = set(reached)
         for block, (first, _) in enumerate(self.blocks):
             if block not in reached and (is_open or first in self.labels):
@@ -278,6 +283,3 @@ class Dominators:
                     frontiers[above].add(block)
                     above = self.parent[above]
         return frontiers
-
-    def dominates(self, above: int, block: int) -> bool:
-        return block in self.spans and self.spans[above][0] <= self.spans[block][0] <= self.spans[above][1]

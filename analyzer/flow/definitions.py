@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Sequence
-from itertools import chain, repeat
 
 from analyzer.flow.cfg import OUTSIDE, ControlFlow
-from analyzer.support.columns import Columns
+from analyzer.support.columns import Chained, Columns, Repeated
 
 Registers = Collection[str]
 
@@ -28,7 +27,8 @@ class ValueFlow:
         self._read: list[int] = []
         self._replaced: list[int] = []
         self._exec: list[int] = []
-        self._joins: tuple[list[int], list[str], list[int], list[int]] = ([], [], [], [])
+        # Each edge into a merge, as its two blocks; and the origins of all that they bring.
+        self._joins: tuple[list[int], list[int], list[int]] = ([], [], [])
         self._flow, self._reads, self._writes = flow, reads, writes
         self._registers = sorted({"exec_lo"}.union(*set(reads), *set(writes)))
         self._merged = self._place_merges()
@@ -46,16 +46,20 @@ class ValueFlow:
 
     @property
     def merged(self) -> Columns:
-        return Columns(*self._joins)
+        joins, sources, origins = self._joins
+        registers = Chained(list(map(self._merged.__getitem__, joins)))
+        starts = list(map(self._starts.__getitem__, joins))
+        return Columns(
+            Repeated(starts, registers.counts), registers, Repeated(sources, registers.counts), origins
+        )
 
     @property
     def exec_at(self) -> Columns:
         return Columns(self._visited, self._exec)
 
     def _with_registers(self, registers: Sequence[Registers], origins: list[int]) -> Columns:
-        used = list(map(registers.__getitem__, self._visited))
-        positions = chain.from_iterable(map(repeat, self._visited, map(len, used)))
-        return Columns(list(positions), list(chain.from_iterable(used)), origins)
+        used = Chained(list(map(registers.__getitem__, self._visited)))
+        return Columns(Repeated(self._visited, used.counts), used, origins)
 
     def _place_merges(self) -> dict[int, list[str]]:
         """A register merges in the iterated dominance frontier of its writes. Sets of them are bit masks."""
@@ -82,7 +86,7 @@ class ValueFlow:
     def _link(self, root: int) -> None:
         flow, reads, writes, starts = self._flow, self._reads, self._writes, self._starts
         add_read, add_replaced, add_exec = self._read.append, self._replaced.append, self._exec.append
-        visit, (joins, joined, sources, origins) = self._visited.append, self._joins
+        visit, (joins, sources, origins) = self._visited.append, self._joins
         current = dict.fromkeys(self._registers, starts[root])
         # A number is a block to visit; a dictionary undoes the writes of one whose subtree is done.
         pending: list[int | dict[str, int]] = [root]
@@ -93,7 +97,7 @@ class ValueFlow:
                 continue
             first, last = flow.blocks[block]
             merged = self._merged.get(block, ())
-            if pending:
+            if pending:  # The last block of its parent's needs no undoing, unless the parent does.
                 changed = set(merged).union(*writes[first : last + 1])
                 pending.append({register: current[register] for register in changed})
             current.update(dict.fromkeys(merged, starts[block]))
@@ -107,11 +111,10 @@ class ValueFlow:
                     current[register] = position
             for join in flow.successors[block]:
                 if registers := self._merged.get(join):
-                    joins += [starts[join]] * len(registers)
-                    joined += registers
-                    sources += [block] * len(registers)
+                    joins.append(join)
+                    sources.append(block)
                     origins += map(current.__getitem__, registers)
-            pending += flow.dominators.children[block]
+            pending += reversed(flow.dominators.children[block])
 
 
 def _bits(mask: int) -> Iterator[int]:

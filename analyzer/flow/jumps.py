@@ -31,9 +31,9 @@ def direct_jumps(module: Module, kind_of: Mapping[str, str]) -> Jumps:
     """With the targets that labels give. `kind_of` is the ISA's `control_flow` relation."""
     jumps = Jumps(
         {
-            position: kind_of[each.operation.variant.mnemonic]
-            for position, each in enumerate(module.instructions)
-            if each.operation and each.operation.variant.mnemonic in kind_of
+            position: kind_of[operation.variant.mnemonic]
+            for position, operation in enumerate(module.operations)
+            if operation and operation.variant.mnemonic in kind_of
         }
     )
     for position, kind in jumps.kinds.items():
@@ -52,7 +52,10 @@ def link_register(module: Module, position: int) -> str:
 def _written_target(module: Module, position: int) -> int | None:
     operation = module.instructions[position].operation
     assert operation
-    return next((value.address for value in operation.operands.values() if isinstance(value, Label)), None)
+    for value in operation.operands.values():
+        if isinstance(value, Label):
+            return value.address
+    return None
 
 
 def add_target(module: Module, jumps: Jumps, position: int, address: int | None) -> None:

@@ -74,6 +74,7 @@ class Semantics:
         self._desugared: dict[Node, Node] = {}
         self._typed: dict[tuple[Node, bool], Node] = {}
         self._bound: dict[Variant, Bound] = {}
+        self._issued: dict[tuple[str, ...], Node | None] = {}
 
     @cached_property
     def vocabulary(self) -> Vocabulary:
@@ -117,8 +118,10 @@ class Semantics:
     def issue(self, variant: Variant) -> Node | None:
         """The tree of the last `@issue` entry that names the variant's mnemonic, encoding or model."""
         names = (variant.mnemonic, variant.encoding, self._models.get(variant.encoding, ""))
-        trees = reversed(self.issue_trees)
-        return next((tree for pattern, tree in trees if any(map(pattern.fullmatch, names))), None)
+        if names not in self._issued:
+            trees = (tree for pattern, tree in self.issue_trees[::-1] if any(map(pattern.fullmatch, names)))
+            self._issued[names] = next(trees, None)
+        return self._issued[names]
 
     @cached_property
     def issue_trees(self) -> list[tuple[re.Pattern[str], Node]]:

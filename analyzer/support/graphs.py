@@ -9,15 +9,21 @@ Part = TypeVar("Part", bound=Hashable)
 def children_first(roots: Iterable[Part], children: Callable[[Part], Sequence[Part]]) -> Iterator[Part]:
     """Each part once, after its children, from left to right."""
     seen: set[Part] = set()
-    pending = [(root, False) for root in reversed(list(roots))]
+    path: list[Part] = []
+    pending = [iter(list(roots))]
     while pending:
-        part, is_ready = pending.pop()
-        if is_ready:
-            yield part
-        elif part not in seen:
-            seen.add(part)
-            pending.append((part, True))
-            pending.extend([(child, False) for child in reversed(children(part))])
+        for part in pending[-1]:
+            if part not in seen:
+                seen.add(part)
+                if below := children(part):
+                    path.append(part)
+                    pending.append(iter(below))
+                    break
+                yield part
+        else:
+            pending.pop()
+            if path:
+                yield path.pop()
 
 
 def reached_from(roots: Iterable[Part], following: Callable[[Part], Iterable[Part]]) -> set[Part]:

@@ -126,11 +126,14 @@ def _rows(target: Target, knowledge: Knowledge, table: str, columns: str) -> lis
 def _enabled(fields: Mapping[str, int], target: Target, knowledge: Knowledge) -> list[tuple[Row, int]]:
     return [
         (row, fields[row["size"]] if row["size"] in fields else row.number("size"))
-        for row in _rows(target, knowledge, "entry_registers", "register size when holds")
-        if _is_set(row, fields)
+        for row, field, least in _conditions(target, knowledge)
+        if fields.get(field, 0) > least
     ]
 
 
-def _is_set(row: Row, fields: Mapping[str, int]) -> bool:
-    field, _, least = row["when"].partition(">")
-    return fields.get(field, 0) > (int(least) if least.isdecimal() else 0)
+@lru_cache(maxsize=32)
+def _conditions(target: Target, knowledge: Knowledge) -> list[tuple[Row, str, int]]:
+    """Each row of entry registers, with the field that must be above some number for it to count."""
+    rows = _rows(target, knowledge, "entry_registers", "register size when holds")
+    parts = [(row, *row["when"].partition(">")) for row in rows]
+    return [(row, field, int(least) if least.isdecimal() else 0) for row, field, _, least in parts]

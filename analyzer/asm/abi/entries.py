@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from bisect import bisect_left
 from collections.abc import Callable, Collection, Mapping, Sequence
+from functools import cache, partial
 from pathlib import PurePath
 from typing import Any
 
@@ -56,7 +57,7 @@ def undeclared_entries(
     """
     boundaries = dialect.tables.boundaries
     addresses = [instruction.address for instruction in instructions]
-    referenced = _referenced(instructions, symbols) if len(symbols) > 1 and not functions else set()
+    referenced = cache(partial(_referenced, instructions, symbols))
     starts: dict[int, str] = {}
     for name, address in sorted(symbols.items(), key=lambda item: item[0] not in functions):
         index = bisect_left(addresses, address)
@@ -64,7 +65,7 @@ def undeclared_entries(
             continue
         if name in functions or (index == 0 and not _LOCAL_LABEL.match(name)):
             starts.setdefault(index, name)
-        elif not (functions or address in referenced or _LOCAL_LABEL.match(name)):
+        elif not (functions or _LOCAL_LABEL.match(name) or address in referenced()):
             before = boundaries.get(_mnemonic_before(instructions, index))
             # After a jump, it is more likely to be dead code.
             if before and (before != "jump" or address % _ENTRY_ALIGNMENT == 0):
@@ -73,7 +74,11 @@ def undeclared_entries(
     order = sorted(starts)
     kernels = {}
     for start, end in zip(order, [*order[1:], len(addresses)], strict=True):
-        kinds = {boundaries.get(instruction.mnemonic) for instruction in instructions[start:end]}
+        kinds = set()
+        for instruction in reversed(instructions[start:end]):
+            kinds.add(boundaries.get(instruction.mnemonic))
+            if "end" in kinds:
+                break
         if "end" in kinds or "return" not in kinds:
             kernels[starts[start]] = addresses[start]
     if not (

@@ -79,7 +79,7 @@ class Assembler:
             self._problems.add(Origin(location, comment, expansion).error(error, text))
             operation, size, pending = None, 4, ()
         if pending:
-            self._waiting.append(_Waiting(section, len(section.instructions), pending[0]))
+            self._waiting.append(record(_Waiting, (section, len(section.instructions), pending[0])))
         fields = (section.size, size, operation, location, text, comment, expansion)
         section.instructions.append(record(Instruction, fields))
         section.size += size
@@ -112,14 +112,15 @@ class Assembler:
         self._metadata.update(kernel_entries(read_yaml(lines)))
 
     def directive(self, name: str, text: str, origin: Origin) -> None:
-        first, _, rest = (part.strip() for part in text.partition(","))
-        first = first.strip('"')
+        if name.startswith((".amdhsa_", ".end_amdhsa_")):
+            self._descriptor_directive(name, text, origin)
+            return
+        first, _, rest = text.partition(",")
+        first, rest = first.strip().strip('"'), rest.strip()
         if name in (".set", ".equ", ".equiv"):
             if not first or (name == ".equiv" and self.is_defined(first)):
                 raise InputError(f"{name} needs a new name and a value")
             self.assign(first, rest)
-        elif name.startswith((".amdhsa_", ".end_amdhsa_")):
-            self._descriptor_directive(name, text, origin)
         elif name in _DECLARATIONS:
             self._layout.declared.update(word.strip('" \t') for word in text.split(","))
         elif name == ".type":

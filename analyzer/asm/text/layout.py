@@ -10,7 +10,7 @@ from analyzer.asm.abi.address_space import EXTERNAL_ADDRESS, SECTION_ALIGNMENT
 from analyzer.asm.expressions import Deferred, Number, Symbols, apply, first_symbol, symbol_nodes, whole
 from analyzer.asm.instruction.constants import widen_literal
 from analyzer.asm.instruction.matching import Pending, literal_words
-from analyzer.asm.model import Constant, Instruction, Label, Operation
+from analyzer.asm.model import Constant, Instruction, Label, Operation, record
 from analyzer.errors import InputError, LimitError, did_you_mean
 
 MAX_DATA_BYTES = 64 * 2**20
@@ -120,6 +120,10 @@ class Layout:
 
     def evaluate(self, value: Number, here: int = 0) -> int:
         """`here` is the value of `.`, and the address that relocations are relative to."""
+        if type(value) is int:
+            return value
+        if isinstance(value, Deferred) and value.operator == "symbol" and value.name in self.labels:
+            return self._symbol(value, here, {})
         try:
             return self._evaluate(value, here, {})
         except RecursionError:
@@ -207,4 +211,4 @@ class Layout:
         words, odd = divmod(address - following, 4)
         if odd or not -0x8000 <= words < 0x8000:
             raise InputError(f"the branch target is {'not at a whole word' if odd else 'too far away'}")
-        return Label(address, words, written.name)
+        return record(Label, (address, words, written.name))

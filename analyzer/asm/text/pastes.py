@@ -10,6 +10,7 @@ _GDB_CODE = re.compile(
     r"([a-z.<][^#\n]*)(?:#.*)?$",
     re.MULTILINE,
 )
+_GDB_SIGN = re.compile(r"0x[0-9a-f]{1,16}(?: <|:)")  # Far quicker to search for.
 _GDB_FUNCTION = re.compile(r"^Dump of assembler code for function (.*):[ \t]*$", re.MULTILINE)
 _GDB_PROSE = re.compile(
     r"^(?:Dump of assembler code .*|End of assembler dump\.|Address range .*|\((?:roc)?gdb\).*"
@@ -40,7 +41,7 @@ _CXX_MARKS = re.compile(r"^[^/#]*(?:\w[>\]+*=-]*\(.*\)|\w::\w|\w<.*>|operator)")
 def as_assembly(text: str) -> str:
     """Any other text is given back as it is, also if a comment quotes such a paste."""
     code = _outside_comments(text)
-    if "0x" in code and _GDB_CODE.search(code):
+    if _GDB_SIGN.search(code) and _GDB_CODE.search(code):
         return _from_gdb(text)
     if "shader" in code and _RGA_START.search(code) and _RGA_END.search(code):
         return _from_rga(text)

@@ -137,6 +137,7 @@ class Preprocessor:
         self._frames: list[_Frame] = []
         self._macros: dict[str, Macro] = {}
         self._mnemonics: set[str] = set()  # First words known to start an instruction: the fast path.
+        self._directives: set[str] = set()  # The same for those that are the receiver's.
         self._calls: dict[str, int] = {}
         self._call_count = 0
         self._is_alternate = False
@@ -148,6 +149,7 @@ class Preprocessor:
         frames = self._frames
         frames.append(_Frame(iter(lines), None))
         instruction, mnemonics = self._receiver.instruction, self._mnemonics
+        directive, directives, macros = self._receiver.directive, self._directives, self._macros
         while frames:
             frame = frames[-1]
             call = frame.call
@@ -162,7 +164,11 @@ class Preprocessor:
                     if word in mnemonics and rest[:1] not in ":= \t":
                         instruction(stripped, location, comment, expansion)
                         continue
-                    self._statement(text, Origin(location, comment, expansion))
+                    origin = record(Origin, (location, comment, expansion))
+                    if word in directives and word not in macros and rest[:1] not in ":= \t":
+                        directive(word, rest.rstrip(), origin)
+                        continue
+                    self._statement(text, origin)
                 except InputError as error:
                     raise Origin(location, comment, expansion).error(error, text) from None
                 if not frames or frames[-1] is not frame:
@@ -245,6 +251,7 @@ class Preprocessor:
         elif name in (".altmacro", ".noaltmacro"):
             self._is_alternate = name == ".altmacro"
         else:
+            self._directives.add(name)
             self._receiver.directive(name, text, origin)
 
     def _holds(self, name: str, text: str) -> bool:

@@ -6,8 +6,8 @@ from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cache, cached_property, lru_cache
-from itertools import pairwise
-from typing import Any
+from itertools import count
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -39,21 +39,30 @@ from analyzer.terms.term import Op
 MAX_REPETITIONS = 2**14  # A tile of bytes that fills the largest LDS takes 10,240.
 
 
+class _Prepared(NamedTuple):
+    """What the instructions of one operation share."""
+
+    forms: tuple[Form, ...]
+    mode: FloatMode
+    words: list[str]
+    repeats: bool
+    renews_setting: bool
+
+
 class Program:
     """A *setting* decides what an instruction compiles to. It is MODE, with M0 above it if that counts."""
 
     def __init__(self, module: Module, semantics: Semantics, fast_matrices: bool = False) -> None:
         self.module, self.semantics, self.fast_matrices = module, semantics, fast_matrices
         self.instructions = module.instructions
-        self.index_of = {instruction.address: index for index, instruction in enumerate(self.instructions)}
+        self.index_of = dict(zip(module.addresses, count()))
         self.steps: dict[int, dict[int, Step]] = defaultdict(dict)  # By setting, then index.
+        self._prepared: dict[tuple[Operation, int], _Prepared] = {}
 
     @cached_property
     def code_ends(self) -> list[int]:
         """For each instruction, the index that follows the unbroken code it is in."""
-        pairs = enumerate(pairwise(self.instructions), 1)
-        ends = [index for index, (this, after) in pairs if this.address + this.size != after.address]
-        ends.append(len(self.instructions))
+        ends = self.module.stretch_ends
         return list(np.repeat(ends, np.diff([0, *ends])).tolist())
 
     def setting(self, cohort: Cohort) -> Value:
@@ -95,14 +104,24 @@ class Program:
 
     def _operation_step(self, index: int, operation: Operation, mode: int) -> Step:
         instruction = self.instructions[index]
+        if (operation, mode) not in self._prepared:
+            self._prepared[operation, mode] = self._prepare(operation, mode)
+        forms, float_mode, words, repeats, renews = self._prepared[operation, mode]
+        addresses = np.uint64(instruction.address), np.uint64(instruction.address + instruction.size)
+        step = self.step(index, forms, float_mode, (*addresses, *words))
+        step = _repeating(step) if repeats else step
+        return _renewing_setting(step) if renews else step
+
+    def _prepare(self, operation: Operation, mode: int) -> _Prepared:
         forms, words = forms_of(self.semantics, operation)
-        addresses = map(np.uint64, (instruction.address, instruction.address + instruction.size))
-        arguments = (*addresses, *[name for names in words.values() for name in names])
-        step = self.step(index, forms, FloatMode.of(mode, self.fast_matrices), arguments)
-        if "repeat" in helpers_of(self.semantics, operation.variant):
-            step = _repeating(step)
         may_write_m0 = ["m0"] in words.values() or not self.semantics.bound(operation.variant).is_vector
-        return _renewing_setting(step) if may_write_m0 and self.is_indexing(mode) else step
+        return _Prepared(
+            forms,
+            FloatMode.of(mode, self.fast_matrices),
+            [name for names in words.values() for name in names],
+            "repeat" in helpers_of(self.semantics, operation.variant),
+            may_write_m0 and self.is_indexing(mode),
+        )
 
     def step(self, index: int, forms: tuple[Form, ...], mode: FloatMode, arguments: tuple[Any, ...]) -> Step:
         """`arguments` are what the forms' template takes."""

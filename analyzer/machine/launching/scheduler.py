@@ -196,9 +196,9 @@ class Scheduler:
         blocked, self._blocked = self._blocked, []
         for place, cohort in blocked:
             free = self.memory.barriers.free(cohort.waves)
-            if free.all():
+            if (count := np.count_nonzero(free)) == len(free):
                 self._ready[place].append(cohort)
-            elif free.any():
+            elif count:
                 self._ready[place].append(cohort.part(free))
                 self._blocked.append((place, cohort.part(~free)))
             else:
@@ -216,10 +216,10 @@ class Scheduler:
 
 def _by_value(cohort: Cohort, value: Value) -> Iterator[tuple[int, Cohort]]:
     """The cohort in parts that agree on a scalar."""
-    first = value.flat[0]
-    if not value.ndim or (value == first).all():
+    first = value.flat[0] if value.ndim else value
+    if not value.ndim or not np.count_nonzero(value != first):
         yield int(first), cohort
         return
     value = spread(value, (len(cohort.waves), 1)).ravel()
-    for each in np.unique(value).tolist():
+    for each in sorted(set(value.tolist())):
         yield each, cohort.part(value == each)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from bisect import bisect_left
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -106,17 +107,17 @@ def section_regions(module: Module) -> list[Region]:
 
     Instructions are left out: they may lie at address 0, where they would hide a null pointer.
     """
-    regions = []
+    regions, addresses, ends = [], module.addresses, module.stretch_ends
     for section in module.sections:
         start, end = section.address, section.address + len(section.data)
-        inside = module.instructions[
-            bisect_left(module.addresses, start) : bisect_left(module.addresses, end)
-        ]
-        for address, size in [*[(each.address, each.size) for each in inside], (end, 0)]:
+        first, last = bisect_left(addresses, start), bisect_left(addresses, end)
+        cuts = sorted({first, last, *ends[bisect_left(ends, first) : bisect_left(ends, last)]})
+        stretches = [(addresses[one], module.instructions[after - 1]) for one, after in pairwise(cuts)]
+        for address, after in [*[(at, each.address + each.size) for at, each in stretches], (end, end)]:
             if start < address:
                 data = np.frombuffer(section.data, np.uint8)[
                     start - section.address : address - section.address
                 ]
                 regions.append(Region(f"section {section.name}", start, data.copy(), section.writable))
-            start = address + size
+            start = after
     return regions

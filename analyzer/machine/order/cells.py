@@ -8,7 +8,7 @@ import numpy as np
 
 from analyzer.errors import LimitError
 from analyzer.machine.order import stamps
-from analyzer.machine.runtime.arrays import Value
+from analyzer.machine.runtime.arrays import Value, spread
 from analyzer.machine.runtime.sites import Part
 
 MAX_SHADOW_BYTES = 4 * 2**30
@@ -45,7 +45,7 @@ class Touch:
             rows, lanes = np.divmod(chosen, self._shape[1])
             return offsets.ravel(), self._base.ravel()[rows] | lanes
         marks = self._base | (np.arange(self._shape[1]) if chosen is None else chosen)
-        return np.broadcast_to(offsets, marks.shape).ravel(), marks.ravel()
+        return spread(offsets, marks.shape).ravel(), marks.ravel()
 
     @cached_property
     def runs(self) -> list[tuple[int, int]]:
@@ -94,11 +94,12 @@ class Cells:
                 self._arrays[key] = np.repeat(array, self.width // width)
             self.width = width
         shift = self.width.bit_length() - 1
-        cells = (touch.lanes[0] >> shift) + ((touch.start + self.distances(touch)) >> shift)[:, None]
+        starts = [[touch.start + distance >> shift] for distance in self.distances(touch)]
+        cells = (touch.lanes[0] >> shift) + np.array(starts)
         return cells if self._pages is None else self._paged(self._pages, cells, _PAGE_BITS - shift)
 
-    def distances(self, touch: Touch) -> Value:
-        return np.concatenate([np.arange(distance, end, self.width) for distance, end in touch.runs])
+    def distances(self, touch: Touch) -> list[int]:
+        return [at for distance, end in touch.runs for at in range(distance, end, self.width)]
 
     def _paged(self, table: Value, cells: Value, bits: int) -> Value:
         pages = cells >> bits
@@ -136,7 +137,8 @@ class Cells:
         if old is not None and old.max() >= live:
             self._keep(access, cells, old, won, (old >= live) & ((old ^ won) & stamps.WHO != 0))
         has_lost = (won ^ marks) > stamps.LANE
-        self._keep(access, cells, np.broadcast_to(marks, cells.shape), won, has_lost)
+        if has_lost.any():
+            self._keep(access, cells, np.broadcast_to(marks, cells.shape), won, has_lost)
         return won, has_lost
 
     def _keep(self, access: str, cells: Value, marks: Value, won: Value, chosen: Value) -> None:

@@ -43,9 +43,13 @@ class Counters:
     def join(self, queue: int, waves: Value, time: int) -> None:
         joined, oldest = self._joined[queue], self.oldest[queue]
         counts = joined[waves]
-        self._times[queue, counts % self._times.shape[1], waves] = time
-        joined[waves] = counts + 1
-        oldest[waves] = np.minimum(oldest[waves], time)
+        self._times[queue][counts % self._times.shape[1], waves] = time
+        if len(waves) == len(joined):
+            joined += 1
+            np.minimum(oldest, time, out=oldest)
+        else:
+            joined[waves] = counts + 1
+            oldest[waves] = np.minimum(oldest[waves], time)
         self.earliest[queue] = min(self.earliest[queue], time)
         self._most[queue] += 1
 
@@ -59,7 +63,7 @@ class Counters:
             oldest[waves] = np.maximum(oldest[waves], kept)
         else:
             oldest[waves] = NEVER
-        self.earliest[queue] = int(oldest.min())
+        self.earliest[queue] = int(oldest.min()) if limit or len(waves) < len(oldest) else NEVER
         if self.earliest[queue] == NEVER or len(waves) == len(oldest):
             self._most[queue] = 0 if self.earliest[queue] == NEVER else limit
 

@@ -41,6 +41,7 @@ class Guidance:
         self.queue_of = {space: np.full(instructions, -1) for space in SPACES}
         for position, space, queue in self._placed("op_completes_in"):
             self.queue_of[space][position] = number[queue]
+        self.lds_queues = set(self.queue_of["lds"].tolist()) - {-1}
         self.overtaken = {
             (space, number[str(earlier)], number[str(later)])
             for space, earlier, later in rows("overtaken")
@@ -59,6 +60,7 @@ class Guidance:
 
     def _placed(self, relation: str) -> Iterator[tuple[Any, ...]]:
         """The rows of a relation on operations, at each of their positions."""
-        for operation, *rest in sorted(self._rows(relation)):
-            for position in self._positions[operation]:
+        for row in sorted(self._rows(relation)):
+            rest = row[1:]
+            for position in self._positions[row[0]]:
                 yield (position, *rest)

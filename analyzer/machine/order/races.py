@@ -63,7 +63,7 @@ class Races:
         self._is_safe = {space: np.zeros_like(self._is_atomic) for space in guidance.queue_of}
         for position, space in guidance.safe_atomics:
             self._is_safe[space][position] = True
-        self._lds_queues = set((np.bincount(guidance.queue_of["lds"] + 1)[1:]).nonzero()[0].tolist())
+        self._lds_queues = guidance.lds_queues
 
     def start_batch(self, counters: Counters, workgroups: Workgroups, lds: Record) -> None:
         self._counters, self._workgroups = counters, workgroups

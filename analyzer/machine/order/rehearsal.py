@@ -5,7 +5,7 @@ Arguments and loads are a guessed number, and only the instructions that a `Scri
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from analyzer.asm.abi.descriptors import entry_registers, named_barriers
-from analyzer.asm.model import KernelEntry, Module
+from analyzer.asm.model import KernelEntry, Module, Operation
 from analyzer.errors import InputError
 from analyzer.isa.semantics import Semantics
 from analyzer.knowledge.folders import Knowledge
@@ -43,14 +43,14 @@ _RISING_WORDS = 64
 class Script(NamedTuple):
     """Positions. Those that are `watched` are among those that run.
 
-    `reads` and `writes` have the registers of each position.
+    `reads` and `writes` give the registers of an operation.
     """
 
     runs: Collection[int]
     watched: Collection[int]
     ends: Collection[int]
-    reads: Mapping[int, Collection[str]]
-    writes: Mapping[int, Collection[str]]
+    reads: Callable[[Operation], Collection[str]]
+    writes: Callable[[Operation], Collection[str]]
     most_meetings: int
 
 
@@ -147,6 +147,7 @@ class Rehearsal(Program):
         super().__init__(module, semantics, fast_matrices=True)
         self._guidance, self._script = guidance, script
         self._sections = section_regions(module)
+        self._keys: dict[Operation | None, tuple[frozenset[str], ...]] = {None: (frozenset(),) * 3}
 
     def trial(
         self, entry: KernelEntry, block: Sequence[int], lds_bytes: int, guess: int, steps: int
@@ -169,16 +170,23 @@ class Rehearsal(Program):
             raise Stop
         step = super()._compile(index, setting) if index in runs else _passed_over
         is_timed, is_watched = index in guidance.joins, index in watched
-        read, written = (keys(each.get(index, ())) for each in (reads, writes))
-        touched = read | written
+        if (operation := self.instructions[index].operation) not in self._keys:
+            assert operation
+            read, written = keys(reads(operation)), keys(writes(operation))
+            self._keys[operation] = read, written, read | written
+        read, written, touched = self._keys[operation]
 
-        def counted(cohort: Cohort, memory: Memory) -> Outcome | None:
+        def uncounted(cohort: Cohort, memory: Memory) -> Outcome | None:
             self._order.workgroups.position = index
-            self._order.count(cohort, index, is_timed)
             if not cohort.registers.keys().isdisjoint(touched):
                 self._order.results.touch(cohort, read, written)
+            return step(cohort, memory)
+
+        def counted(cohort: Cohort, memory: Memory) -> Outcome | None:
+            self._order.count(cohort, index, is_timed)
             sites = self._memory.sites = [] if is_watched else None
-            outcome = step(cohort, memory)
+            outcome = uncounted(cohort, memory)
+            self._memory.sites = None
             if sites and any(site.parts for site in sites):
                 self._seen.add(index)
                 self._order.results.bring(cohort, written, self._order.clock.now)
@@ -187,7 +195,8 @@ class Rehearsal(Program):
                     raise Stop
             return outcome
 
-        return counted if is_timed or touched or index in guidance.limits or index in runs else step
+        is_counted = is_timed or is_watched or index in guidance.limits or index in guidance.waits
+        return counted if is_counted else uncounted
 
 
 def _passed_over(_cohort: Cohort, _memory: Memory) -> None:

@@ -69,8 +69,10 @@ class Workgroups(Barriers):
             groups, barriers = waves // self.size, self._signals[waves] - 1
             views = self._offered[barriers & 1, groups]
             is_absent = self._by_group(self._signals)[groups] <= barriers[:, None]
-            self._compare_barriers(waves, views[:, :, SIGNAL], is_absent)
-            if is_absent.any():
+            has_absent, positions = np.count_nonzero(is_absent), views[:, :, SIGNAL]
+            if has_absent or np.count_nonzero(positions != positions[0, 0]):
+                self._compare_barriers(waves, positions, is_absent)
+            if has_absent:
                 # A wave ends only once all its operations are complete.
                 views[is_absent] = self._clock.now + 1
                 views[is_absent, SIGNAL] = -1
@@ -93,8 +95,6 @@ class Workgroups(Barriers):
 
     def _compare_barriers(self, waves: Value, positions: Value, is_absent: Value) -> None:
         """`positions` has the barrier at which each wave of these waves' workgroups signalled."""
-        if not is_absent.any() and positions.min() == positions.max():
-            return
         rows = np.arange(len(waves))
         own = positions[rows, waves % self.size]
         differs = (positions != own[:, None]) & ~is_absent

@@ -27,6 +27,9 @@ class Barriers:
         self, effect: str, waves: Value, number: Value = WORKGROUP_BARRIER, count: Value = 0
     ) -> bool:
         """One of BARRIER_EFFECTS. Gives whether the waves must now wait."""
+        if effect == "barrier" and number is WORKGROUP_BARRIER:
+            self.signal(waves)
+            return True
         numbers = _numbers(waves, number)
         if effect == "barrier_leave":
             self.named.leave(waves)
@@ -62,7 +65,7 @@ class Barriers:
 
     def free(self, waves: Value) -> Value:
         """Which of these waiting waves may go on."""
-        if not (is_named := self.named.is_waiting[waves]).any():
+        if not np.count_nonzero(is_named := self.named.is_waiting[waves]):
             return self.let_through(waves)
         free = np.zeros_like(is_named)
         free[is_named], free[~is_named] = (

@@ -76,7 +76,7 @@ class Cohort:
     def part(self, chosen: Value) -> Cohort:
         """The waves for which `chosen`, an array of one bool a wave, holds."""
         self.settle()
-        rows = np.flatnonzero(chosen)
+        rows = chosen.ravel().nonzero()[0]
         registers = Registers(self.registers)
         for name, value in self.registers.items():
             if value.ndim and len(value) > 1:
@@ -110,15 +110,14 @@ def merged(cohorts: Sequence[Cohort]) -> Cohort:
     registers = Registers()
     for name in {name: None for cohort in cohorts for name in cohort.registers}:
         values = [cohort.registers[name] for cohort in cohorts]
-        first = values[0]
-        if first.ndim == 0:
-            is_shared = all(value.ndim == 0 and value == first for value in values)
-        else:
-            is_shared = len(first) == 1 and all(value is first for value in values)
-        if is_shared:
-            registers[name] = first
-            continue
-        columns = max(value.shape[1] if value.ndim else 1 for value in values)
+        first = registers[name] = values[0]
+        if first.ndim == 0 or len(first) == 1:
+            for value in values:
+                if value is not first and (first.ndim or value.ndim or value != first):
+                    break
+            else:
+                continue
+        columns = max([value.shape[1] if value.ndim else 1 for value in values])
         registers[name] = whole = np.empty((len(waves), columns), np.uint32)
         start = 0
         for cohort, value in zip(cohorts, values, strict=True):

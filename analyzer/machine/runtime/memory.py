@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from bisect import bisect_right
 from collections.abc import Iterator
+from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -27,6 +28,7 @@ _GDS_BYTES = 65536
 WIDEST_SCALAR_LOAD = 64
 _TICKS_A_READING = 100
 _PATTERNS_KEPT = 16
+_ADDRESS = attrgetter("address")
 
 
 class Region(Bytes):
@@ -92,8 +94,8 @@ class Memory:
         self, regions: list[Region], lds_bytes: int, scratch_bytes: int, lds_ignored_from: int
     ) -> None:
         self.lds_ignored_from = lds_ignored_from
-        self.regions = sorted(regions, key=lambda region: region.address)
-        self._starts = [region.address for region in self.regions]
+        self.regions = sorted(regions, key=_ADDRESS)
+        self._starts = list(map(_ADDRESS, self.regions))
         self.lds_bytes, self.scratch_bytes = lds_bytes, scratch_bytes
         self.local = {"GDS": Local(1, _GDS_BYTES, "GDS address {:#x}, but there are {:,} bytes of GDS")}
         self.requests: list[Request] | None = None  # While it is a list, accesses are noted in it.
@@ -126,7 +128,7 @@ class Memory:
         shape: tuple[int, ...] = cohort.shape if access.is_vector else (cohort.shape[0], 1)
         chosen = None
         if not (guard.all() if guard.ndim else guard):
-            chosen = np.flatnonzero(spread(guard, shape))
+            chosen = spread(guard, shape).ravel().nonzero()[0]
             if not len(chosen):
                 return Site((), [])
         elif access.space == "GLOBAL" and not access.writing:

@@ -31,7 +31,7 @@ class Keys:
     def __init__(self, columns: Sequence[Array], size: int, slack: bool = False) -> None:
         self._digits: list[_Digit] = []
         self.span = 1
-        keys = np.zeros(size, np.int64)
+        keys = np.zeros(0 if columns else size, np.int64)
         for column in columns if size else ():
             earlier = values = None
             low = int(column.min())
@@ -44,7 +44,12 @@ class Keys:
             if self.span * span > _WIDEST_KEY:
                 earlier, keys = np.unique(keys, return_inverse=True)
                 self.span = len(earlier)
-            keys = keys * span + (column - low) if self.span > 1 else column - low
+            if self.span > 1:
+                keys *= span
+                keys += column
+                keys -= low
+            else:
+                keys = column - low
             self.span *= span
             self._digits.append(_Digit(earlier, values, low, span))
         self.span *= bool(size)
@@ -104,9 +109,12 @@ def sort(keys: Array, span: int) -> tuple[Array, Array]:
     if span << bits > _WIDEST_KEY:
         places = keys.argsort(kind="stable")
         return keys[places], places
-    both = keys << bits | places
+    both = keys << bits
+    both |= places
     both.sort()
-    return both >> bits, both & (1 << bits) - 1
+    np.bitwise_and(both, (1 << bits) - 1, out=places)
+    both >>= bits
+    return both, places
 
 
 def distinct(columns: Sequence[Array], size: int) -> Array:

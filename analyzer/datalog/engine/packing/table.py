@@ -3,19 +3,20 @@
 from __future__ import annotations
 
 import weakref
+from array import array
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
-from itertools import chain
+from itertools import chain, islice
 from operator import itemgetter
 from typing import Any
 
 import numpy as np
 
 from analyzer.datalog.engine.packing import Packed, UnfitError
-from analyzer.datalog.engine.packing.keys import Array, Lookup, Mask
+from analyzer.datalog.engine.packing.keys import Array, Lookup, Mask, groups, spread
 from analyzer.datalog.language.syntax import Row, Value
-from analyzer.support.columns import Columns
+from analyzer.support.columns import Chained, Columns, Repeated
 
 # Whole numbers nearer to zero than this stand for themselves, and codes count up from it.
 CODED = 2**40
@@ -54,16 +55,30 @@ class Codes(dict[Value, int]):
             raise UnfitError
         return self[value]
 
-    def cells(self, values: Sequence[Any], is_uniform: bool = False) -> Array:
+    def cells(self, values: Collection[Any], is_uniform: bool = False) -> Array:
         """`is_uniform` says that the values are known to have one type."""
-        kinds = set(map(type, values[:1] if is_uniform else values))
+        kinds = set(map(type, islice(values, 1) if is_uniform else values))
         if kinds <= {int, bool}:
             with suppress(OverflowError):
-                if is_small(cells := np.fromiter(values, np.int64, len(values)), CODED):
+                if is_small(cells := np.frombuffer(array("q", values), np.int64), CODED):
                     return cells
         elif kinds != {str}:
             raise UnfitError
         return np.fromiter(map(self.__getitem__, values), np.int64, len(values))
+
+    def column(self, values: Collection[Any]) -> Array:
+        """Of `Columns`."""
+        if isinstance(values, Repeated):
+            return self.column(values.values).repeat(self.column(values.counts))
+        if isinstance(values, Chained):
+            ids = np.fromiter(map(id, values.groups), np.int64, len(values.groups))
+            places, kinds = groups([ids], len(ids))
+            counts = self.column(values.counts)
+            cells = self.column([cell for place in places.tolist() for cell in values.groups[place]])
+            return cells[spread((counts[places].cumsum() - counts[places])[kinds], counts)[1]]
+        if isinstance(values, range) and max(abs(values.start), abs(values.stop)) < CODED:
+            return np.arange(values.start, values.stop, values.step)
+        return self.cells(values, is_uniform=True)
 
     def values_of(self, cells: Array) -> list[Any]:
         """Where a few values repeat, each is made only once."""
@@ -99,7 +114,7 @@ class Table(Packed):
             return rows
         codes = Codes.shared()
         if isinstance(rows, Columns):
-            return cls([codes.cells(each, is_uniform=True) for each in rows.columns], len(rows))
+            return cls(list(map(codes.column, rows.columns)), len(rows))
         return cls([codes.cells(list(map(itemgetter(each), rows))) for each in range(width)], len(rows))
 
     @classmethod
