@@ -66,9 +66,9 @@ def tree_term(tree: Node, variables: Mapping[str, Term]) -> Term:
             case Kind.POW:
                 terms[node] = _power(*parts)
             case Kind.SHL | Kind.SHR | Kind.SIGNEXT_FROM_BIT:
-                terms[node] = t.resize(operators.apply(node, words), parts[0].bits)
+                terms[node] = t.resize(operators.apply(node, *words), parts[0].bits)
             case _:
-                terms[node] = operators.apply(node, parts)
+                terms[node] = operators.apply(node, *parts)
     return terms[tree]
 
 

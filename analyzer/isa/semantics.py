@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import copy
 import re
-from collections import defaultdict
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -17,7 +16,7 @@ from analyzer.isa.opcodes.catalog import load_catalog
 from analyzer.isa.opcodes.variants import Variant
 from analyzer.isa.overlaid import check_entries
 from analyzer.isa.patterns import matcher
-from analyzer.isa.sources.pseudocode_files import Entry, read_entries
+from analyzer.isa.sources.pseudocode_files import STEM, Entry, read_entries
 from analyzer.isa.targets import Target
 from analyzer.knowledge.folders import NO_OVERLAYS, Knowledge
 from analyzer.trees.desugar import desugar
@@ -26,8 +25,6 @@ from analyzer.trees.parser import Source, parse
 from analyzer.trees.printer import to_text
 from analyzer.trees.typer import MAX_CALL_DEPTH, type_body
 from analyzer.trees.types import TreeError
-
-_Pattern = tuple[Callable[[str], object], Entry]
 
 
 class NoSemanticsError(AnalyzerError):
@@ -70,6 +67,7 @@ class Semantics:
             row["encoding"]: row["model"] for row in knowledge.table("encoding_units", ("encoding", "model"))
         }
         self._texts: dict[tuple[str, str], Text] = {}
+        self._by_stem: dict[tuple[str | None, str], list[Entry]] = {}  # The last entry first.
         self._parsed: dict[str, Node] = {}
         self._desugared: dict[Node, Node] = {}
         self._typed: dict[tuple[Node, bool], Node] = {}
@@ -150,18 +148,11 @@ class Semantics:
         return Text(None, "none", "neither AMD's manual nor facts/ has pseudocode for it")
 
     def _entry_for(self, mnemonic: str, flavour: str | None) -> Entry | None:
-        for matches, entry in self._patterns.get(flavour, ()):
-            if matches(mnemonic):
-                return entry.applied_to(mnemonic)
-        return None
-
-    @cached_property
-    def _patterns(self) -> dict[str | None, list[_Pattern]]:
-        """By flavour, the last entry first."""
-        found: dict[str | None, list[_Pattern]] = defaultdict(list)
-        for entry in self._instructions:
-            found[entry.tags.get("flavour")] += [(pattern.fullmatch, entry) for pattern in entry.patterns]
-        return found
+        key = (flavour, mnemonic[:STEM])
+        if key not in self._by_stem:
+            entries = (each for each in self._instructions if each.tags.get("flavour") == flavour)
+            self._by_stem[key] = [each for each in entries if each.patterns and key[1].startswith(each.stems)]
+        return next(filter(None, (each.applied_to(mnemonic) for each in self._by_stem[key])), None)
 
     def _entry_text(self, entry: Entry, depth: int) -> Text:
         origin, note = entry.reason

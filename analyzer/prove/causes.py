@@ -20,10 +20,13 @@ class Cause(NamedTuple):
 
 
 class Causes:
-    """Only the changed ones among `entries` are run, and only once `database` needs them."""
+    """Only the changed ones among `entries` are run, and only once `database` needs them.
 
-    def __init__(self, diff: Diff, entries: Iterable[Entry] | None = None) -> None:
-        self._diff, self._entries = diff, entries
+    With `is_brief`, a cause that the rules find without a run gets a witness for one instruction only.
+    """
+
+    def __init__(self, diff: Diff, entries: Iterable[Entry] | None = None, is_brief: bool = False) -> None:
+        self._diff, self._entries, self._is_brief = diff, entries, is_brief
         inputs: dict[str, Callable[[], list[Row]]] = {
             "ends_apart": lambda: [(*pair, number) for number, (pair, _) in enumerate(self._cases)],
             "case_trait": lambda: [
@@ -53,14 +56,18 @@ class Causes:
     def _cases(self) -> list[tuple[Row, dict[str, Any]]]:
         database = self._diff.database
         wanted = {each[:2] for each in self._entries or self._diff.entries if each.verdict == "changed"}
-        explained = {row[:2] for row in database.rows("plain_cause")}
+        shown: set[object] = set()
         code = cache.code_digest("prove", "machine", "flow")
         found = []
         for row in sorted(row for row in database.rows("first_difference") if row[:2] in wanted):
             ignored = sorted(str(each[1]) for each in database.relation("set_aside").lookup((0,), row[2:3]))
-            job = (row, ignored, row[:2] in explained)
+            plain = {each[2] for each in database.relation("plain_cause").lookup((0, 1), row[:2])}
+            if self._is_brief and plain and plain <= shown:
+                continue
+            job = (row, ignored, bool(plain))
             cases = cache.remember(cache.digest(self._diff.key, code, repr(job)), partial(self._run, *job))
             found += [(row[:2], case) for case in cases]
+            shown.update(plain if cases else ())
         return found
 
     def _run(self, row: Row, ignored: list[str], only_one: bool) -> list[dict[str, Any]]:

@@ -9,8 +9,8 @@ import contextlib
 import dataclasses
 import math
 import random
-from collections.abc import Iterator, Mapping, Sequence
-from functools import cache
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from functools import cache, cached_property, lru_cache
 from typing import Any
 
 import numpy as np
@@ -54,6 +54,7 @@ class Side:
     def __init__(self, isa: Isa) -> None:
         self._isa, self._flattener = isa, Flattener(isa.semantics, {})
         self._frames: dict[int, Module] = {}
+        self.drawn: dict[Hashable, list[State]] = {}
 
     def names_in(self, variant: Variant) -> set[str]:
         return {node.value for node in self._isa.semantics.bound(variant).body.walk()}
@@ -74,9 +75,8 @@ class Side:
         """The waves at the end, and all of memory as dwords."""
         data = np.full(1 if fill is None else _MEMORY_BYTES // 8, fill or 0, np.uint64).view(np.uint32)
         lds = data.view(np.uint8).copy()
-        end = run_waves(
-            module, registers, waves=waves, buffers={0: data}, lds=lds, semantics=self._isa.semantics
-        )
+        memories: dict[str, Any] = {"buffers": {0: data}, "lds": lds, "scratch": 8 if fill is None else 1024}
+        end = run_waves(module, registers, waves=waves, semantics=self._isa.semantics, **memories)
         return end, {
             "global": data,
             "LDS": end.lds[0].view(np.uint32),
@@ -96,9 +96,9 @@ class Trial:
         self._numbers = {role: number for number, role in enumerate(sorted(self._operands))}
         self._shared = (variants[0].modifiers & variants[1].modifiers).difference(ignored)
         self._uses_memory = variants[0].encoding[0] not in "sv" or "sbase" in self._operands
-        self._named = {
-            name for side, variant in zip(sides, variants, strict=True) for name in side.names_in(variant)
-        }
+        names = {name for side, each in zip(sides, variants, strict=True) for name in side.names_in(each)}
+        self._named = sorted(names & {"VCC", "SCC", "M0"})
+        self._drawn = sides[0].drawn
         self._chooser = random.Random(0)
 
     def cases(self, only_one: bool) -> list[dict[str, Any]]:
@@ -108,7 +108,7 @@ class Trial:
         """
         is_wide = any(each.bits > 64 for each in self._operands.values())
         count = _FEW if only_one or is_wide else _MEMORY_RUNS if self._uses_memory else _WAVES
-        states = [self._state(number) for number in range(count)]
+        states = self._states(count)
         settings = [({name: value}, DEFAULT_MODE) for name, value in _SETTINGS if name in self._shared]
         if any(map(self._format, self._operands.values())):
             settings.append(({}, _OTHER_MODE))
@@ -122,6 +122,14 @@ class Trial:
             if found:
                 break
         return list(found.values())
+
+    def _states(self, count: int) -> list[State]:
+        """Instructions with the same operands draw the same, and so share them."""
+        operands = self._operands.values()
+        key = (count, self._uses_memory, *operands, *map(self._format, operands), *self._named)
+        if key not in self._drawn:
+            self._drawn[key] = [self._state(number) for number in range(count)]
+        return self._drawn[key]
 
     def _state(self, number: int) -> State:
         draw = self._chooser.choice
@@ -194,8 +202,9 @@ class Trial:
         for start in range(0, min(len(states), size * _MEMORY_RUNS), size):
             batch = states[start : start + size]
             with contextlib.suppress(AnalyzerError):  # Such as a descriptor that points nowhere.
+                registers = self._registers(batch, mode)
                 left, right = (
-                    self._ending(*pair, batch, modifiers, mode)
+                    self._ending(*pair, batch, modifiers, registers)
                     for pair in zip(self._sides, self._variants, strict=True)
                 )
                 for number, state in enumerate(batch if left != right else ()):
@@ -203,33 +212,42 @@ class Trial:
                         values = left[place][number], right[place][number]
                         yield self._case(state, modifiers, mode, place, values)
 
+    @cached_property
+    def _places(self) -> dict[str, Sequence[str]]:
+        """The words of each."""
+        registers = {role: self._register(each) for role, each in self._operands.items() if not each.fixed}
+        return {**{role: word_names(each) for role, each in registers.items() if each}, **_FLAGS}
+
+    def _registers(self, states: list[State], mode: int) -> dict[str, Any]:
+        registers: dict[str, Any] = {"mode": mode, **({"exec": 1} if self._uses_memory else {})}
+        for role, words in self._places.items():
+            for at, word in enumerate(words if role != "exec" else ()):
+                column = np.array([state[role] >> 32 * at & 0xFFFF_FFFF for state in states], np.uint32)
+                registers[word] = column[:, None] if is_vector_register(word) else column
+        return registers
+
     def _ending(
-        self, side: Side, variant: Variant, states: list[State], modifiers: dict[str, int], mode: int
+        self,
+        side: Side,
+        variant: Variant,
+        states: list[State],
+        modifiers: dict[str, int],
+        registers: Mapping[str, Any],
     ) -> Ending:
         operands: dict[str, Value] = {
             each.name: self._register(each) or Constant(states[0][each.name] & ones(each.bits), "immediate")
             for each in variant.operands
         }
-        places = {
-            **{
-                role: word_names(each)
-                for role, operand in self._operands.items()
-                if (each := self._register(operand)) and not operand.fixed
-            },
-            **_FLAGS,
-        }
-        registers: dict[str, Any] = {"mode": mode, **({"exec": 1} if self._uses_memory else {})}
-        for role, words in places.items():
-            for at, word in enumerate(words if role != "exec" else ()):
-                column = np.array([state[role] >> 32 * at & 0xFFFF_FFFF for state in states], np.uint32)
-                registers[word] = column[:, None] if is_vector_register(word) else column
         end, memories = side.run(
             side.module(variant, operands, modifiers), registers, len(states), states[0].get("memory")
         )
         ending = {}
-        for role, words in places.items():
-            table = np.array([end[word].reshape(len(states), -1)[:, 0] for word in words], "<u4")
-            ending[role] = [int.from_bytes(wave.tobytes(), "little") for wave in table.T]
+        for role, words in self._places.items():
+            ending[role] = values = [0] * len(states)
+            for at, value in enumerate(map(end.registers.__getitem__, words)):
+                lanes = value[:, 0].tolist() if value.ndim else [int(value)]
+                for wave, word in enumerate(lanes * (len(states) // len(lanes))):
+                    values[wave] |= word << 32 * at
         for space, data in memories.items() if self._uses_memory else ():
             ending.update(zip(_memory_places(space), data.view(np.uint64)[:16, None].tolist(), strict=False))
         return ending
@@ -287,7 +305,8 @@ def _elements(format: FloatFormat, bits: int, size: int) -> list[int]:
     return [bits >> low & ones(format.bits) for low in range(0, size, format.bits)]
 
 
-def _kinds(format: FloatFormat | None, bits: int, size: int) -> set[str]:
+@lru_cache(maxsize=4096)
+def _kinds(format: FloatFormat | None, bits: int, size: int) -> frozenset[str]:
     kinds = set()
     for element in _elements(format, bits, size) if format else ():
         assert format
@@ -296,7 +315,7 @@ def _kinds(format: FloatFormat | None, bits: int, size: int) -> set[str]:
             kinds.add("nan" if size > format.infinity else "infinity")
         elif size and not size & format.infinity:
             kinds.add("denormal")
-    return kinds
+    return frozenset(kinds)
 
 
 def _shows_through(old: int, values: tuple[int, int]) -> bool:

@@ -17,8 +17,11 @@ _ORDER = ("changed", "removed", "unknown", "renamed", "added", "same")
 Row = dict[str, Any]
 
 
-def rows_of(diff: Diff, entries: Sequence[Entry], uses: Mapping[Entry, Use] | None, whole: bool) -> list[Row]:
-    causes, rows = Causes(diff, entries), []
+def rows_of(
+    diff: Diff, entries: Sequence[Entry], uses: Mapping[Entry, Use] | None, whole: bool, is_grouped: bool
+) -> list[Row]:
+    """Rows that are for `grouped` have only the witnesses that it shows."""
+    causes, rows = Causes(diff, entries, is_grouped), []
     for entry in entries:
         changes, note = diff.changes(entry, whole), diff.note(entry)
         if uses is not None:  # The modifiers are spoken of only where they are written.

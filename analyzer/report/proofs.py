@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from analyzer.datalog import Absence, Attempt, Condition, Declaration, Proof, Row, Value, WhyNot
@@ -143,7 +144,12 @@ def _quoted(description: str) -> str:
 
 
 def first_sentence(relation: Declaration) -> str:
-    found = _SENTENCE.match(" ".join(relation.doc.text.split("\n\n")[0].split()))
+    return _first_sentence(relation.doc.text)
+
+
+@lru_cache(maxsize=1024)
+def _first_sentence(text: str) -> str:
+    found = _SENTENCE.match(" ".join(text.split("\n\n")[0].split()))
     return found[0] if found else ""
 
 

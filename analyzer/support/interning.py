@@ -17,8 +17,11 @@ class _Reference(ref[T], Generic[T]):
 class Interned(dict[Hashable, ref[T]]):
     """Its values are references to call. WeakValueDictionary's `get` is too slow for trees and terms."""
 
+    def __init__(self) -> None:
+        self._on_death = self._forget  # Bound once, and not for each reference.
+
     def add(self, key: Hashable, value: T) -> T:
-        self[key] = reference = _Reference(value, self._forget)
+        self[key] = reference = _Reference(value, self._on_death)
         reference.key = key
         return value
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
+from functools import cache
 from typing import NamedTuple
 
 from analyzer.terms import term as t
@@ -14,6 +15,8 @@ from analyzer.trees.nodes import Kind, Node
 MAX_ITERATIONS = 20_000  # Of all the loops in one body.
 MAX_OPEN_ITERATIONS = 256  # Of one loop whose end depends on the inputs.
 
+_LEAVING = (Kind.BREAK, Kind.CONTINUE, Kind.RETURN)
+
 
 class Key(NamedTuple):
     """A variable. `kind` is `local`, `place`, `lanes` (the bits given to `mask[laneId]`), or `flow`."""
@@ -21,6 +24,11 @@ class Key(NamedTuple):
     kind: str
     name: str | Term
     depth: int = 0
+
+
+@cache
+def _flow_key(name: str, depth: int) -> Key:
+    return Key("flow", name, depth)
 
 
 class Flow(ABC):
@@ -64,18 +72,18 @@ class Flow(ABC):
                 self.value(node)
 
     def flow(self, name: str) -> Key:
-        return Key("flow", name, self.depth)
+        return _flow_key(name, self.depth)
 
     def has_left(self) -> Term:
         left = FALSE
-        for kind in (Kind.BREAK, Kind.CONTINUE, Kind.RETURN):
+        for kind in _LEAVING:
             if (flag := self.values.get(self.flow(kind), FALSE)) is not FALSE:
                 left = t.either(left, flag)
         return left
 
     def unless_left(self, left: Term, rest: Callable[[], None]) -> None:
         def carry_on() -> None:
-            for kind in (Kind.BREAK, Kind.CONTINUE, Kind.RETURN):
+            for kind in _LEAVING:
                 self.values.pop(self.flow(kind), None)
             rest()
 
@@ -111,9 +119,9 @@ class Flow(ABC):
         taken, self.values, self.path = self.values, before, t.both(path, t.invert(test))
         no()
         self.path = path
-        for key in {**self.values, **taken}:
+        for key, some in {**self.values, **taken}.items():
             first, second = taken.get(key), self.values.get(key)
-            if first is not second and (some := first or second):
+            if first is not second:
                 absent = self.initial(key, some)
                 self.values[key] = t.select(test, first or absent, second or absent)
 

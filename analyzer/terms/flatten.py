@@ -109,6 +109,18 @@ def _pure_call(function: Node, arguments: tuple[Term, ...], wave: int) -> Term:
     return _Run(False, wave, (), {}, {}).expand(function, arguments)
 
 
+@lru_cache(maxsize=4096)
+def _local(node: Node, depth: int) -> tuple[Key, Term]:
+    """The type is part of the name, since a loop's counter may reuse the name of another local."""
+    type = held_as(type_of(node))
+    return Key("local", f"{node.value}:{type}", depth), Term(Op.CONSTANT, type, (), 0)
+
+
+@lru_cache(maxsize=4096)
+def _lanes(key: Key) -> Key:
+    return key._replace(kind="lanes")
+
+
 # A jump to the instruction itself leaves PC as it was, and is still a jump.
 _JUMPED = Key("flow", "jumped")
 _Change = Callable[[Term], Term]
@@ -163,21 +175,19 @@ class _Run(Flow):
 
     def variable(self, node: Node) -> tuple[Key, Term]:
         """Where a name's value is kept, and what it starts as."""
-        type = held_as(type_of(node))
         if node.kind is Kind.INSTOPERAND:
             if node.value not in self.operands:
                 raise FlattenError(f"there is no operand {node.value}")
             start = self.operands[node.value]
             return (Key("place", start) if start.op is Op.OPERAND else Key("local", f"${node.value}")), start
         if node.value in self.state and node.value not in self.parameters[-1]:
-            start = t.state(node.value, type.bits)
+            start = t.state(node.value, held_as(type_of(node)).bits)
             return Key("place", start), start
-        # The type is part of the name, since a loop's counter may reuse the name of another local.
-        return Key("local", f"{node.value}:{type}", self.depth), Term(Op.CONSTANT, type, (), 0)
+        return _local(node, self.depth)
 
     def read(self, key: Key, start: Term) -> Term:
         value = self.values.get(key, start)
-        if bits := self.values.get(key._replace(kind="lanes")):
+        if bits := self.values.get(_lanes(key)):
             return t.insert(value, 0, t.ballot(bits, self.wave))
         return value
 
@@ -205,7 +215,7 @@ class _Run(Flow):
         new = t.bitcast(
             t.resize(change(t.resize(t.raw(old), held_as(type_of(node)).bits)), old.bits), old.type
         )
-        self.values.pop(key._replace(kind="lanes"), None)
+        self.values.pop(_lanes(key), None)
         if key.kind == "place" and start.varying and self.escapes_mask:
             new = t.select(self.mask if lane is None or lane is LANE else self.is_lane(lane), new, old)
         self.values[key] = new
@@ -234,7 +244,7 @@ class _Run(Flow):
             while root.kind is Kind.CAST or root.kind is Kind.ARRAYSLICESIZE:
                 root = root.children[0]
             if root.kind not in _SUBSCRIPTS and not (found := self.variable(root))[1].varying:
-                key = found[0]._replace(kind="lanes")
+                key = _lanes(found[0])
                 old = self.values.get(key, FALSE)
                 self.values[key] = t.select(self.mask, change(old), old)
                 return
@@ -265,33 +275,27 @@ class _Run(Flow):
     # Expressions
 
     def value(self, node: Node) -> Term:
-        parts = node.children
-        match node.kind:
-            case Kind.LIT:
-                return operators.literal(node.value, type_of(node))
-            case Kind.ID if node.value == "laneId":
-                return t.resize(LANE, type_of(node).bits)
-            case Kind.ID:
-                return self.read(*self.variable(node))
-            case Kind.INSTOPERAND:
-                return t.resize(self.read(*self.variable(node)), type_of(node).bits)
-            case Kind.FIELDDEREF:
-                field, bits = self.fields.get(parts[1].value, 0), type_of(node).bits
-                return t.resize(field, bits) if isinstance(field, Term) else t.constant(field, bits)
-            case Kind.ARRAYDEREF | Kind.ARRAYSLICESIZE:
-                return t.bitcast(self.subscript(node), type_of(node))
-            case Kind.TERNARY:
-                return self.choice(self.value(parts[0]), parts[1], parts[2])
-            case Kind.LAND | Kind.LOR:
-                first = self.value(parts[0])
-                if first is (FALSE if node.kind is Kind.LAND else TRUE):
-                    return first
-                return operators.apply(node, [first, self.value(parts[1])])
-            case Kind.CALL:
-                return self.call(node)
-        return operators.apply(node, [self.value(part) for part in parts])
+        if evaluate := _EVALUATORS.get(node.kind):
+            return evaluate(self, node)
+        return operators.apply(node, *[self.value(part) for part in node.children])
 
-    def choice(self, test: Term, yes: Node, no: Node) -> Term:
+    def named(self, node: Node) -> Term:
+        if node.value == "laneId":
+            return t.resize(LANE, type_of(node).bits)
+        return self.read(*self.variable(node))
+
+    def field(self, node: Node) -> Term:
+        field, bits = self.fields.get(node.children[1].value, 0), type_of(node).bits
+        return t.resize(field, bits) if isinstance(field, Term) else t.constant(field, bits)
+
+    def logical(self, node: Node) -> Term:
+        first = self.value(node.children[0])
+        if first is (FALSE if node.kind is Kind.LAND else TRUE):
+            return first
+        return operators.apply(node, first, self.value(node.children[1]))
+
+    def choice(self, node: Node) -> Term:
+        test, (yes, no) = self.value(node.children[0]), node.children[1:]
         if test.op is Op.CONSTANT:
             return self.value(yes if test.value else no)
         arms: list[Term] = []
@@ -362,3 +366,16 @@ class _Run(Flow):
         self.parameters.pop()
         self.depth -= 1
         return result or Term(Op.CONSTANT, held_as(function.type or Type("U", 1)), (), 0)
+
+
+# Any other kind is an operator.
+_EVALUATORS: dict[Kind, Callable[[_Run, Node], Term]] = {
+    Kind.LIT: lambda _, node: operators.literal(node.value, type_of(node)),
+    Kind.ID: _Run.named,
+    Kind.INSTOPERAND: lambda run, node: t.resize(run.read(*run.variable(node)), type_of(node).bits),
+    Kind.FIELDDEREF: _Run.field,
+    **dict.fromkeys(_SUBSCRIPTS, lambda run, node: t.bitcast(run.subscript(node), type_of(node))),
+    Kind.TERNARY: _Run.choice,
+    **dict.fromkeys((Kind.LAND, Kind.LOR), _Run.logical),
+    Kind.CALL: _Run.call,
+}

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+from functools import lru_cache
+
 from analyzer.errors import AnalyzerError
 from analyzer.terms import term as t
 from analyzer.terms.floats import ARITHMETIC
@@ -25,11 +28,13 @@ class FlattenError(AnalyzerError):
     """The tree does something that cannot be put as a fixed list of writes."""
 
 
+@lru_cache(maxsize=1024)
 def held_as(type: Type) -> Type:
     """An array is held as the bits of all its elements."""
     return type if type.is_float and not type.length else t.unsigned(type.bits * (type.length or 1))
 
 
+@lru_cache(maxsize=4096)
 def literal(text: str, type: Type) -> Term:
     if type.base == "S":
         return Term(Op.CONSTANT, type, (), text)
@@ -50,7 +55,8 @@ def cast(value: Term, source: Type, target: Type) -> Term:
     return t.bitcast(t.resize(t.raw(value), target.bits, source.is_signed), target)
 
 
-def apply(node: Node, values: list[Term]) -> Term:
+@lru_cache(maxsize=16384)  # The forms of an instruction, and the trips of a loop, repeat most of their work.
+def apply(node: Node, *values: Term) -> Term:
     kind, result = node.kind, node.type or Type("U", 32)
     types = tuple([child.type or result for child in node.children])
     if kind is Kind.CAST:
@@ -58,7 +64,7 @@ def apply(node: Node, values: list[Term]) -> Term:
     if kind is Kind.BITCAT:
         return t.concat([t.raw(value) for value in reversed(values)])
     if types[0].is_float:
-        return Term(Op.FLOAT, held_as(result), tuple(values), Signature(kind.name.lower(), types, result))
+        return Term(Op.FLOAT, held_as(result), values, Signature(kind.name.lower(), types, result))
     return _integer(kind, values, types[0].is_signed)
 
 
@@ -71,7 +77,7 @@ def operate(kind: Kind, values: list[Term], type: Type, result: Type) -> Term:
     return _integer(kind, values, type.is_signed)
 
 
-def _integer(kind: Kind, values: list[Term], signed: bool) -> Term:
+def _integer(kind: Kind, values: Sequence[Term], signed: bool) -> Term:
     first, last = values[0], values[-1]
     less, zero = Op.SLT if signed else Op.ULT, t.constant(0, first.bits)
     match kind:

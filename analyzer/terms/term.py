@@ -106,7 +106,7 @@ class Term:
 
 
 _interned: Interned[Term] = Interned()
-_is_varying, _depth = attrgetter("varying"), attrgetter("depth")
+_is_varying, _depth, _args = attrgetter("varying"), attrgetter("depth"), attrgetter("args")
 
 
 @cache
@@ -131,6 +131,7 @@ def operand(role: str, bits: int, varying: bool) -> Term:
     return Term(Op.OPERAND, unsigned(bits), (), role, varying)
 
 
+@lru_cache(maxsize=1024)
 def state(name: str, bits: int) -> Term:
     return Term(Op.STATE, unsigned(bits), (), name)
 
@@ -141,7 +142,7 @@ LANE = Term(Op.LANE, unsigned(32), varying=True)
 
 def in_order(roots: Iterable[Term], stop: Callable[[Term], bool] | None = None) -> Iterator[Term]:
     """Each term once, after its arguments. Those of a term at which `stop` holds are not visited."""
-    return children_first(roots, lambda term: () if stop and stop(term) else term.args)
+    return children_first(roots, (lambda term: () if stop(term) else term.args) if stop else _args)
 
 
 @lru_cache(maxsize=16384)  # A chain of wide selects shares its arms, and would be walked once for each path.
@@ -246,6 +247,7 @@ def invert(term: Term) -> Term:
     return term.args[0] if term.op is Op.NOT else Term(Op.NOT, term.type, (term,))
 
 
+@lru_cache(maxsize=16384)
 def select(test: Term, yes: Term, no: Term) -> Term:
     if test.op is Op.CONSTANT:
         return yes if test.value else no
@@ -303,6 +305,7 @@ SIGNED = frozenset({Op.SDIV, Op.SREM, Op.ASHR, Op.SLT})
 _COMMUTATIVE = frozenset({Op.ADD, Op.MUL, Op.AND, Op.OR, Op.XOR, Op.EQ})
 
 
+@lru_cache(maxsize=16384)
 def binary(op: Op, left: Term, right: Term) -> Term:
     """Both sides have one width. Division by 0 gives 0, and so does its remainder."""
     bits = left.bits
@@ -417,26 +420,28 @@ def active(wave: int) -> Term:
     return lane_bit(extract(state("EXEC", 64), 0, wave))
 
 
+_BUILDERS: dict[Op, Callable[[Term, tuple[Term, ...]], Term]] = {
+    Op.NOT: lambda _, args: invert(*args),
+    Op.EXTRACT: lambda term, args: extract(args[0], term.value, term.bits),
+    Op.CONCAT: lambda _, args: concat(args),
+    Op.SEXT: lambda term, args: resize(args[0], term.bits, signed=True),
+    Op.BITCAST: lambda term, args: bitcast(args[0], term.type),
+    Op.SELECT: lambda _, args: select(*args),
+    Op.LANE_BIT: lambda _, args: lane_bit(*args),
+    Op.BALLOT: lambda term, args: ballot(args[0], term.bits),
+    Op.FROM_LANE: lambda _, args: from_lane(*args),
+    Op.CALL: lambda term, args: call(term.value, term.type, args, term.varying),
+}
+
+
 def rebuilt(term: Term, args: tuple[Term, ...]) -> Term:
     """The same operation on other arguments, folded afresh."""
     if args == term.args:
         return term
     if term.op in BINARY:
         return binary(term.op, *args)
-    builders: dict[Op, Callable[[], Term]] = {
-        Op.NOT: lambda: invert(*args),
-        Op.EXTRACT: lambda: extract(args[0], term.value, term.bits),
-        Op.CONCAT: lambda: concat(args),
-        Op.SEXT: lambda: resize(args[0], term.bits, signed=True),
-        Op.BITCAST: lambda: bitcast(args[0], term.type),
-        Op.SELECT: lambda: select(*args),
-        Op.LANE_BIT: lambda: lane_bit(*args),
-        Op.BALLOT: lambda: ballot(args[0], term.bits),
-        Op.FROM_LANE: lambda: from_lane(*args),
-        Op.CALL: lambda: call(term.value, term.type, args, term.varying),
-    }
-    if term.op in builders:
-        return builders[term.op]()
+    if build := _BUILDERS.get(term.op):
+        return build(term, args)
     return Term(term.op, term.type, args, term.value, term.varying or None)
 
 

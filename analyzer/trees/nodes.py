@@ -6,6 +6,7 @@ import sys
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from enum import StrEnum
+from functools import lru_cache
 from typing import Any, NamedTuple, NoReturn
 
 from analyzer.errors import Location
@@ -132,14 +133,20 @@ F64 = Type("F", 64)
 STRING = Type("S")
 
 
-class Node:
+class _Draft:
+    """A node while it is filled in, which is several times as quick as going round `Node.__setattr__`."""
+
+    __slots__ = ("__weakref__", "children", "depth", "kind", "size", "type", "value")
+
+
+class Node(_Draft):
     """Equal trees are one object, so comparing and hashing are immediate and subtrees are shared.
 
     `value` is the text of a literal, the name of an identifier or callee, the role of a bound operand,
     or the spelling of an unknown operator. The `type` of a cast is its target.
     """
 
-    __slots__ = ("__weakref__", "children", "depth", "kind", "size", "type", "value")
+    __slots__ = ()
     kind: Kind
     children: tuple[Node, ...]
     value: str
@@ -154,18 +161,14 @@ class Node:
         found = _interned.get(key)
         node = found() if found else None
         if node is None:
-            node = _interned.add(key, object.__new__(cls))
-            fill = object.__setattr__
-            fill(node, "kind", kind)
-            fill(node, "children", children)
-            fill(node, "value", value)
-            fill(node, "type", type)
+            draft: Any = object.__new__(_Draft)
             depth, size = 0, 1
             for child in children:
                 depth = child.depth if child.depth > depth else depth
                 size += child.size
-            fill(node, "depth", depth + 1)
-            fill(node, "size", size)
+            draft.kind, draft.children, draft.value, draft.type = key
+            draft.depth, draft.size, draft.__class__ = depth + 1, size, Node
+            node = _interned.add(key, draft)
         return node
 
     def __setattr__(self, name: str, value: Any) -> NoReturn:
@@ -187,7 +190,7 @@ class Node:
             if node not in seen:
                 seen.add(node)
                 yield node
-                pending.extend(reversed(node.children))
+                pending += node.children[::-1]
 
     def rewrite(self, replace: Callable[[Node], Node | None], known: dict[Node, Node] | None = None) -> Node:
         """The tree with each outermost subtree for which `replace` gives a node changed to that node.
@@ -197,13 +200,13 @@ class Node:
         done = {} if known is None else known
 
         def visit(node: Node) -> Node:
-            if node not in done:
-                done[node] = replace(node) or node.with_children(
-                    tuple([visit(each) for each in node.children])
-                )
-            return done[node]
+            new = replace(node) or node.with_children(
+                tuple([done.get(each) or visit(each) for each in node.children])
+            )
+            done[node] = new
+            return new
 
-        return visit(self)
+        return done.get(self) or visit(self)
 
     @property
     def uncast(self) -> Node:
@@ -230,12 +233,18 @@ class Block:
         return self.body.kind is Kind.SEQ and not self.body.children
 
 
+@lru_cache(maxsize=4096)
 def identifier(name: str, type: Type | None = None) -> Node:
     return Node(Kind.ID, (), name, type)
 
 
 def literal(value: int | float | str, type: Type | None = I32) -> Node:
-    return Node(Kind.LIT, (), str(value), type)
+    return _literal(str(value), type)
+
+
+@lru_cache(maxsize=4096)
+def _literal(text: str, type: Type | None) -> Node:
+    return Node(Kind.LIT, (), text, type)
 
 
 def call(name: str, *arguments: Node) -> Node:

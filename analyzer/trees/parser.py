@@ -113,7 +113,7 @@ class _Parser:
             elif kind == "stray":
                 raise source.error(f"unexpected character {match[kind]!r}", match.start(kind))
             else:
-                self.tokens.append(_Token(kind, match[kind], match.start(kind)))
+                self.tokens.append(tuple.__new__(_Token, (kind, match[kind], match.start(kind))))
         self.position = 0
         self.token = self.tokens[0]
         self.nesting = 0
@@ -392,8 +392,9 @@ class _Parser:
 
     def advance(self) -> _Token:
         token = self.token
-        self.position = min(self.position + 1, len(self.tokens) - 1)
-        self.token = self.tokens[self.position]
+        if token is not self.tokens[-1]:
+            self.position += 1
+            self.token = self.tokens[self.position]
         return token
 
     def accept(self, text: str) -> bool:

@@ -27,10 +27,13 @@ class TreeFacts:
     def add(self, root: Node) -> int:
         """The number of `root`, once whatever is new in it has been exported."""
         numbers = self._numbers
-        for node in children_first([root], lambda node: () if node in numbers else node.children):
-            if node not in numbers:
+        if root not in numbers:
+            for node in children_first([root], self._new_children):
                 self._export(node)
         return numbers[root]
+
+    def _new_children(self, node: Node) -> list[Node]:
+        return [each for each in node.children if each not in self._numbers]
 
     def _export(self, node: Node) -> None:
         numbers, rows = self._numbers, self.rows

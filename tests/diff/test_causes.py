@@ -6,6 +6,7 @@ import struct
 
 import pytest
 
+from analyzer.report.isa_diff import grouped
 from tests.helpers.commands import analyze
 
 # Each is a text of the overlay, with the cause that it was written to have.
@@ -87,6 +88,13 @@ def test_the_listing_groups_every_change_and_cuts_nothing_short():
     group = text.partition("changed: NaN handling differs (")[2].partition("\n\n")[0]
     assert all(part in group for part in ("v_max_f32 -> v_max_num_f32", "For example, "))
     assert "v_cmpx" not in group
+
+
+@pytest.mark.sweep
+def test_the_listing_shows_the_witnesses_that_running_everything_would():
+    listing = analyze("diff", "cdna4", "rdna4", "--only", "changed").stdout
+    everything = analyze("diff", "cdna4", "rdna4", "--only", "changed", "--format", "json").stdout
+    assert listing.startswith(grouped(json.loads(everything)))
 
 
 def test_full_writes_out_what_was_left_out():

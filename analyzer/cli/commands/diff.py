@@ -119,7 +119,8 @@ def _listing(
     entries = [
         each for each in named or relevant if each.verdict in (only or VERDICTS) and each.verdict != hidden
     ]
-    rows = isa_diff.rows_of(diff, [each for each in entries if uses is None or each in uses], uses, full)
+    entries = [each for each in entries if uses is None or each in uses]
+    rows = isa_diff.rows_of(diff, entries, uses, full, format == "table" and not (mnemonics or full))
     if format == "json":
         return json.dumps(rows, indent=2)
     if format != "table":

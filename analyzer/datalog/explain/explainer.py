@@ -79,10 +79,19 @@ class Explainer:
             answer = self._proof(atom.relation, row)
         else:
             answer = self._why_not(atom.relation, pattern_of(atom, end.binding), ())
+        self._finish()
+        return answer
+
+    def prove(self, relation: str, row: Row) -> Proof:
+        """Of a row that holds. The proofs of one explainer share their steps."""
+        proof = self._proof(relation, row)
+        self._finish()
+        return proof
+
+    def _finish(self) -> None:
         while self._unfinished:
             explainer, relation, proof = self._unfinished.pop()
             explainer._justify(relation, proof)
-        return answer
 
     def _shown(self, name: str) -> Declaration:
         """Another target's relations and types start with its name, as its nodes are not ours."""

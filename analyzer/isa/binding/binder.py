@@ -12,6 +12,9 @@ from analyzer.trees.nodes import F64, I32, U32, Kind, Node, Type, cast, identifi
 from analyzer.trees.types import TreeError
 
 _SUBSCRIPTS = frozenset({Kind.ARRAYDEREF, Kind.ARRAYSLICE, Kind.ARRAYSLICESIZE})
+_BOUND_APART = frozenset(
+    {Kind.LIT, Kind.ID, Kind.INSTOPERAND, Kind.FIELDDEREF, Kind.ARRAYDEREF, Kind.CAST, Kind.CALL}
+) | {Kind.ASSIGN, Kind.DECLARE}
 _NON_FINITE = {"INF": "inf", "NAN": "nan"}
 _OFFSETS = frozenset({"OFFSET", "OFFSET0", "OFFSET1"})
 _ZERO = literal(0, U32)
@@ -24,6 +27,7 @@ Shared = dict[Hashable, Node]
 OperandView = Callable[[str, Node], Node]
 
 
+@lru_cache(maxsize=16384)
 def written_name(node: Node) -> str:
     """How the text spells a name, or a field of one: `S0`, `VCC`, `MODE.IEEE`. Empty for other nodes."""
     if node.kind is Kind.ID:
@@ -69,6 +73,8 @@ class Binder:
 
     def _bind(self, node: Node, writing: bool) -> Node:
         kind, children = node.kind, node.children
+        if kind not in _BOUND_APART:
+            return self._parts(node, writing)
         if kind is Kind.LIT:
             return node
         if kind is Kind.ASSIGN:
@@ -85,8 +91,15 @@ class Binder:
             return sequence()
         if bound := self._memory(node, writing) or self._register(node, writing):
             return bound
-        first = [self.bind(child, writing) for child in (children if kind is Kind.BITCAT else children[:1])]
-        return node.with_children((*first, *[self.bind(child) for child in children[len(first) :]]))
+        return self._parts(node, writing)
+
+    def _parts(self, node: Node, writing: bool) -> Node:
+        """Of a place, the first part is written, or all that are joined."""
+        parts = []
+        for child in node.children:
+            parts.append(self.bind(child, writing))
+            writing = writing and node.kind is Kind.BITCAT
+        return node.with_children(tuple(parts))
 
     def _assignment(self, target: Node, value: Node) -> Node:
         root = target
@@ -201,6 +214,7 @@ def _names_offset(body: Node, names: Names) -> bool:
     return any(written_name(node) in _OFFSETS for node in plain.walk())
 
 
+@lru_cache(maxsize=16384)
 def _is_memory(node: Node) -> bool:
     access = node.children[0] if node.kind is Kind.CAST else node
     return access.kind is Kind.ARRAYDEREF and written_name(access.children[0]) == "MEM"

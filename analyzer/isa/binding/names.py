@@ -56,8 +56,10 @@ class Names:
 
     def meaning(self, name: str, variant: Variant | None, writing: bool = False) -> Node | None:
         """From the last row that fits. A row that is just an operand fits only a variant that has it."""
+        if name not in self._meanings:
+            return None
         encoding, mnemonic = (variant.encoding, variant.mnemonic) if variant else ("", "")
-        for has_encoding, has_mnemonic, use, node in self._meanings.get(name, ()):
+        for has_encoding, has_mnemonic, use, node in self._meanings[name]:
             is_missing = node.kind is Kind.INSTOPERAND and not (variant and variant.operand(node.value))
             is_for_use = use in ("any", "write" if writing else "read")
             is_encoded = has_encoding(encoding) or (variant and has_encoding(f"{encoding}.{variant.flavour}"))

@@ -33,17 +33,20 @@ class _Table:
 
     def __init__(self, rows: list[Row], known_tags: frozenset[str]) -> None:
         self._rows = rows
-        self._by_tags: dict[frozenset[str], list[tuple[int, Callable[[str], object]]]] = {}
+        self._by_tags: dict[frozenset[str], Callable[[str], tuple[int, ...]]] = {}
+        self._among = cache(self._search)  # Most rows do not tell wave sizes or flavours apart.
         self._choices = [_tag_choices(row, known_tags) for row in rows]
 
     def matching(self, tags: frozenset[str], mnemonic: str) -> tuple[int, ...]:
         if tags not in self._by_tags:
-            self._by_tags[tags] = [
-                (number, matcher(self._rows[number], "mnemonics"))
-                for number, choices in enumerate(self._choices)
-                if any(choice <= tags for choice in choices)
-            ]
-        return tuple([number for number, matches in self._by_tags[tags] if matches(mnemonic)])
+            rows = enumerate(self._choices)
+            numbers = (number for number, choices in rows if any(choice <= tags for choice in choices))
+            self._by_tags[tags] = self._among(tuple(numbers))
+        return self._by_tags[tags](mnemonic)
+
+    def _search(self, numbers: tuple[int, ...]) -> Callable[[str], tuple[int, ...]]:
+        tests = [(number, matcher(self._rows[number], "mnemonics")) for number in numbers]
+        return cache(lambda mnemonic: tuple([number for number, matches in tests if matches(mnemonic)]))
 
     def __getitem__(self, number: int) -> Row:
         return self._rows[number]

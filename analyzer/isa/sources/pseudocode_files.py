@@ -19,6 +19,7 @@ FORMAT_VERSION = 1
 
 # Why an instruction has our text. `none` says that it has no tree, and why.
 REASONS = ("gap", "erratum", "restated", "effects", "none")
+STEM = 5  # So many letters of a mnemonic rule out most entries.
 
 _OPENERS = ("instruction", "function", "wrapper", "issue")
 _TAGS = (*_OPENERS, *REASONS, "targets", "flavour", "same", "version")
@@ -42,12 +43,20 @@ class Entry:
         """Which kind of reason the entry gives, and its words."""
         return next(((tag, self.tags[tag]) for tag in REASONS if tag in self.tags), ("added", ""))
 
+    @cached_property
+    def stems(self) -> tuple[str, ...]:
+        """Each mnemonic that it is for starts with one of these, which have at most STEM letters."""
+        return tuple({re.split("[*<{]", word)[0][:STEM] for word in self.heading.lower().split()})
+
     def applied_to(self, mnemonic: str) -> Entry | None:
         """This entry with its `<placeholders>` filled in, if it is for this mnemonic."""
-        found = next(filter(None, (pattern.fullmatch(mnemonic) for pattern in self.patterns)), None)
-        if not found or not found.groupdict():
-            return self if found else None
-        parts = found.groupdict()
+        for pattern in self.patterns:
+            if found := pattern.fullmatch(mnemonic):
+                break
+        else:
+            return None
+        if not (parts := found.groupdict()):
+            return self
 
         def filled(text: str) -> str:
             return _PLACEHOLDER.sub(lambda match: parts.get(match[2], match[0]), text)

@@ -39,7 +39,7 @@ _SYMBOLS = {
 }
 _OPPOSITES = {Op.EQ: "!=", Op.ULT: ">=", Op.SLT: ">="}
 _CARRIES_UP = frozenset({Op.ADD, Op.SUB, Op.MUL, Op.SHL, Op.NOT, Op.SDIV, Op.SREM, Op.ASHR})
-_TEMPORARY = re.compile(r"\bt\d+\b")
+_TEMPORARY = re.compile(r"\b(t\d+)\b")
 
 RUNTIME: dict[str, Any] = {
     "__builtins__": {},
@@ -98,18 +98,18 @@ class Source:
 
     def finished(self) -> list[str]:
         """The lines, with each temporary's name used again once it is dead, which frees its array."""
-        last = {name: number for number, line in enumerate(self.lines) for name in _TEMPORARY.findall(line)}
+        split = list(map(_TEMPORARY.split, self.lines))  # Every second part is a name.
+        last = {name: number for number, parts in enumerate(split) for name in parts[1::2]}
         renamed: dict[str, str] = {}
         free: list[str] = []
-        lines = []
-        for number, line in enumerate(self.lines):
-            names = dict.fromkeys(_TEMPORARY.findall(line))
+        for number, parts in enumerate(split):
+            names = dict.fromkeys(parts[1::2])
             free += [renamed[name] for name in names if name in renamed and last[name] == number]
             for name in names:
                 if name not in renamed:
                     renamed[name] = free.pop() if free else f"x{number}"
-            lines.append(_TEMPORARY.sub(lambda found: renamed[found[0]], line))
-        return lines
+            parts[1::2] = map(renamed.__getitem__, parts[1::2])
+        return list(map("".join, split))
 
     def define(self, text: str) -> Callable[..., Any]:
         exec(_compiled(text), self.namespace)

@@ -67,9 +67,9 @@ def run_waves(
         for word, part in words.items():
             part = part.astype(np.uint32)
             if part.ndim and is_vector_register(word):
-                start[word] = np.broadcast_to(part, (waves, module.wave)).copy()
+                start[word] = spread(part, (waves, module.wave))
             else:
-                start[word] = np.broadcast_to(part, waves)[:, None].copy() if part.ndim else part[()]
+                start[word] = spread(part, (waves,))[:, None] if part.ndim else part[()]
     regions = [
         Region(f"the buffer at {at:#x}", at, data.reshape(-1).view(np.uint8))
         for at, data in (buffers or {}).items()

@@ -16,6 +16,7 @@ from analyzer.diff.isa_diff import diff_isas
 from analyzer.isa.opcodes.catalog import SUFFIXES
 from analyzer.prove.causes import Causes
 from analyzer.report.explorer.entries import Entries, Keep
+from analyzer.support.collector import collector_paused
 
 if TYPE_CHECKING:
     from analyzer.isa.instruction_set import Isa
@@ -39,9 +40,10 @@ def page(isas: Sequence[Isa], progress: Callable[[], object] = lambda: None) -> 
     targets: dict[str, dict[str, Any]] = {}
     for isa in isas:
         entries, instructions = Entries(isa, keep), {}
-        for mnemonic in isa.mnemonics:
-            instructions[mnemonic] = entries.of(mnemonic)
-            progress()
+        with collector_paused():
+            for mnemonic in isa.mnemonics:
+                instructions[mnemonic] = entries.of(mnemonic)
+                progress()
         targets[isa.name] = {
             "base": isa.target.base if isa.has_forms else None,
             "names": [isa.target.name, *isa.target.aliases] * isa.has_forms,

@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any
 
-from analyzer.datalog import Proof
-from analyzer.datalog.language.syntax import TOOL_QUERY
+from analyzer.datalog.explain.explainer import Explainer
 from analyzer.isa.sources.pseudocode_files import Entry, read_entries
 from analyzer.report.explorer.matrices import layouts
 from analyzer.report.explorer.quotes import Quotes
@@ -30,6 +28,7 @@ class Entries:
         entries = (each for each in read_entries(isa.target, isa.knowledge) if each.kind == "function")
         self._functions = {each.heading.partition("(")[0].strip(): each for each in entries}
         self._trees: dict[str, Node] = {}
+        self._explainer = Explainer(isa.database)
 
     def of(self, mnemonic: str) -> dict[str, Any]:
         isa, keep = self._isa, self._keep
@@ -68,9 +67,7 @@ class Entries:
                     yield self._functions[name], trees[-1]
 
     def _reasons(self, mnemonic: str, name: str, quotes: Quotes | None) -> int:
-        atom = f"property({', '.join(json.dumps(each, ensure_ascii=False) for each in (mnemonic, name))})"
-        proof = self._isa.database.why(atom, TOOL_QUERY)
-        assert isinstance(proof, Proof)
+        proof = self._explainer.prove("property", (mnemonic, name))
         return self._keep(reasons(proof, self._isa, quotes))
 
     def _form(self, form: dict[str, Any]) -> list[Any]:

@@ -78,14 +78,7 @@ class Quotes:
 
     def _pairs(self, tree: Node, variant: Variant | None) -> list[tuple[Node, Node]]:
         """Parts come before what holds them."""
-        recorder = _Recorder(self._names, variant)
-        with contextlib.suppress(TreeError):
-            recorder.bind_body(tree)
-            for each in _parts(tree):
-                if each.kind in (Kind.ADD_ASSIGN, Kind.SUB_ASSIGN):
-                    recorder.became.append((each, recorder.bind(Node(Kind.ASSIGN, each.children))))
-        roles = [(each, each) for each in _parts(tree) if each.kind is Kind.INSTOPERAND and each.value]
-        found = [pair for pair in (*roles, *recorder.became) if pair[0] in self._written]
+        found = [pair for pair in _bindings(tree, self._names, variant) if pair[0] in self._written]
         # Each step of `a = b = c` is quoted as the whole.
         chains = {
             raw.children[1]: raw
@@ -111,6 +104,18 @@ class Quotes:
             (text, [at for at, each in enumerate(text) if each not in _SKIPPED]) for text, _ in self._texts
         ]
         return [(text, ("".join(text[at] for at in places), places)) for text, places in kept]
+
+
+@lru_cache(maxsize=256)
+def _bindings(tree: Node, names: Names, variant: Variant | None) -> list[tuple[Node, Node]]:
+    recorder = _Recorder(names, variant)
+    with contextlib.suppress(TreeError):
+        recorder.bind_body(tree)
+        for each in _parts(tree):
+            if each.kind in (Kind.ADD_ASSIGN, Kind.SUB_ASSIGN):
+                recorder.became.append((each, recorder.bind(Node(Kind.ASSIGN, each.children))))
+    roles = [(each, each) for each in _parts(tree) if each.kind is Kind.INSTOPERAND and each.value]
+    return list(dict.fromkeys([*roles, *recorder.became]))
 
 
 def _balanced(text: str, start: int, end: int) -> str:

@@ -118,6 +118,14 @@ class Join:
         else:
             self._effort.spent += len(table) // 8
             places = table.passing(wanted) if wanted else None
+            if (
+                new
+                and step is self._steps[0]
+                and not is_settled
+                and len(new) + len(tests) == len(atom.arguments)
+            ):
+                yield from self._scanned(table, places, new)
+                return
             starts = np.zeros(bindings.size, np.int64)
             counts = starts + len(table if places is None else places)
         if not new:
@@ -135,6 +143,23 @@ class Join:
                 made = made.taken(distinct([*cells.values()], made.size), needed)
             yield made
 
+    def _scanned(self, table: Table, places: Array | None, new: Mapping[str, int]) -> Iterator[Bindings]:
+        """A join's first rows are bindings as they stand, and need no copy."""
+        size = len(table if places is None else places)
+        self._spend(size)
+        for start in range(0, size, BATCH):
+            part = slice(start, start + BATCH) if places is None else places[start : start + BATCH]
+            yield Bindings(
+                min(BATCH, size - start), {name: table.columns[at][part] for name, at in new.items()}
+            )
+
+    def _spend(self, rows: int) -> None:
+        self._allowed -= rows
+        if self._allowed < 0:
+            raise SpentError
+        self._effort.spent += rows
+        self._effort.useful += rows
+
     def _table(self, relation: Relation, atom: Atom, known: Mapping[int, str], bindings: Bindings) -> Table:
         """Of a relation that is derived on demand, the rows that these bindings ask for."""
         width = len(atom.arguments)
@@ -150,19 +175,14 @@ class Join:
         self, bindings: Bindings, starts: Array, counts: Array, needed: set[str], is_settled: bool
     ) -> Iterator[tuple[Bindings, Array]]:
         """Each binding once for each number of its run, a batch at a time."""
-        ends = counts.cumsum()
-        total = int(ends[-1])
-        self._allowed -= total
-        if self._allowed < 0:
-            raise SpentError
+        total = int(counts.sum())
+        self._spend(total)
         if is_settled and total > BATCH + 32 * bindings.size:
             raise UnfitError  # Loops stop at the first match.
-        self._effort.spent += total
-        self._effort.useful += total
-        if counts.max() <= 1:
-            owners = counts.nonzero()[0]
+        if len(owners := counts.nonzero()[0]) == total:
             yield bindings.taken(owners, needed), starts[owners]
             return
+        ends = counts.cumsum()
         for done in range(0, total, BATCH):
             first, last = ends.searchsorted([done, min(done + BATCH, total) - 1], "right")
             some_starts, some_counts = starts[first : last + 1].copy(), counts[first : last + 1].copy()

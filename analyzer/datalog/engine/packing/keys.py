@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -63,19 +63,25 @@ class Keys:
 
     def of(self, columns: Sequence[Array], size: int) -> Array:
         """The keys of other rows. One that fits no key gets `span`."""
-        keys, fits = np.zeros(size, np.int64), np.full(size, self.span > 0)
-        for column, (earlier, values, low, span) in zip(columns, self._digits, strict=False):
+        if not self._digits:
+            return np.zeros(size, np.int64)
+        keys, tests = columns[0], list[Mask]()
+        for column, (earlier, values, low, span) in zip(columns, self._digits, strict=True):
+            is_first = not tests
             if earlier is not None:
                 keys, found = ranks(earlier, keys)
-                fits &= found
+                tests.append(found)
             if values is not None:
                 column, found = ranks(values, column)
-                fits &= found
+                tests.append(found)
             digit = column - low
-            fits &= digit.view(np.uint64) < span
-            keys *= span
-            keys += digit
-        return keys if fits.all() else np.where(fits, keys, self.span)
+            tests.append(digit.view(np.uint64) < span)
+            if not is_first:
+                keys *= span
+                digit += keys
+            keys = digit
+        fits = reduce(np.logical_and, tests)
+        return keys if np.count_nonzero(fits) == size else np.where(fits, keys, self.span)
 
     def of_one(self, row: Sequence[int]) -> int:
         key = 0
@@ -96,7 +102,8 @@ def ranks(ordered: Array, values: Array) -> tuple[Array, Mask]:
 
 def changes(keys: Array) -> Mask:
     """Where a run of equal keys begins."""
-    begins = np.ones(len(keys), bool)
+    begins = np.empty(len(keys), bool)
+    begins[:1] = True
     np.not_equal(keys[1:], keys[:-1], out=begins[1:])
     return begins
 
@@ -104,7 +111,7 @@ def changes(keys: Array) -> Mask:
 def sort(keys: Array, span: int) -> tuple[Array, Array]:
     """The keys in order, and where each was. Sorting numbers is several times as fast as sorting places."""
     places, bits = np.arange(len(keys)), len(keys).bit_length()
-    if not (keys[1:] < keys[:-1]).any():
+    if not np.count_nonzero(keys[1:] < keys[:-1]):
         return keys, places
     if span << bits > _WIDEST_KEY:
         places = keys.argsort(kind="stable")
