@@ -6,7 +6,7 @@
 | hash   | hash_loop with the same loop in C, scalar and SIMD                        | clang-22 | 5 s   |
 | tiled  | matmul_tiled, 1024 cubed, with the NumPy back end                         |          | 25 s  |
 | matrix | A 1024-cubed GEMM on the matrix unit with NumPy's own product             | clang-22 | 20 s  |
-| cores  | matmul_tiled and that GEMM on two cores with the same on one              | clang-22 | 15 s  |
+| cores  | matmul_tiled and that GEMM on two cores with the same on one              | clang-22 | 100 s |
 | sgemm  | One workgroup of a hand-tuned SGEMM with the NumPy back end, from a start | FILE     | 40 s  |
 
 FILE is src/kernel8_batched_gmem.s of github.com/seb-v/fp32_sgemm_amd. Times are CPU seconds on one core, the
@@ -17,6 +17,7 @@ best of three runs after one that compiles. `sgemm` times one launch in a new pr
 from __future__ import annotations
 
 import os
+import statistics
 
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
@@ -40,6 +41,7 @@ import analyzer.machine
 from benchmarks.interpreter import best_time
 from benchmarks.matrix_sums import BUILDS, Build, compiled
 from examples.kernels import cases
+from tests.helpers.project import SECONDS
 
 CORES = sorted(os.sched_getaffinity(0))
 HASH_SOURCE = """
@@ -145,6 +147,32 @@ def matrix_unit(folder: Path) -> bool:
     return True
 
 
+def on_cores(launch: Callable[..., Any], cores: list[int]) -> float:
+    os.sched_setaffinity(0, cores)
+    # Without the collector, each launch would have to fault in new pages.
+    return timeit.timeit(partial(launch, backend="native"), "gc.enable()", number=1)
+
+
+def side_by_side(launch: Callable[..., Any]) -> float:
+    """The time for each launch when two processes, which share no memory, each keep a core busy with it."""
+    context = get_context("fork")
+    start, times = context.Barrier(2), context.SimpleQueue()
+
+    def work(core: int) -> None:
+        on_cores(launch, [core])  # This copies the pages that the fork left shared.
+        start.wait(SECONDS)
+        times.put(on_cores(launch, [core]))
+        on_cores(launch, [core])  # The other may not have ended yet.
+
+    workers = [context.Process(target=work, args=(core,), daemon=True) for core in CORES[:2]]
+    for worker in workers:
+        worker.start()
+    for worker in workers:
+        worker.join(SECONDS)
+        require(worker.exitcode == 0, "a launch beside another")
+    return 1 / (1 / times.get() + 1 / times.get())
+
+
 def two_cores(folder: Path) -> bool:
     ratios = []
     for name, launch in (
@@ -152,14 +180,15 @@ def two_cores(folder: Path) -> bool:
         ("the GEMM", gemm_launch(GEMMS[0], folder)[0]),
     ):
         launch(backend="native")
-        times = []
-        for count in (1, 2):
-            os.sched_setaffinity(0, CORES[:count])
-            # Without the collector, each launch would have to fault in new pages.
-            runs = timeit.repeat(partial(launch, backend="native"), "gc.enable()", number=1, repeat=5)
-            times.append(min(runs))
-        print(f"{name}, 1024 cubed: one core {times[0]:.3f} s, two {times[1]:.3f} s")
-        ratios.append(times[0] / times[1])
+        rounds = [
+            (on_cores(launch, CORES[:1]), on_cores(launch, CORES[:2]), side_by_side(launch)) for _ in range(9)
+        ]
+        one, two, beside = map(statistics.median, zip(*rounds, strict=True))
+        print(
+            f"{name}, 1024 cubed: one core {one:.3f} s, two {two:.3f} s, {one / two:.2f} times as fast;"
+            f" two separate launches get {one / beside:.2f} from this machine"
+        )
+        ratios.append(one / two)
     return verdict(min(ratios), 1.7, "one core")
 
 

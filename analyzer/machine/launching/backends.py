@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING, Literal
 
 from analyzer.errors import InputError
 from analyzer.machine.launching.geometry import Geometry
-from analyzer.machine.launching.scheduler import TURN, Scheduler
+from analyzer.machine.launching.scheduler import Scheduler
 from analyzer.machine.runtime.arrays import Value
 from analyzer.machine.runtime.cohort import Cohort, Registers
 from analyzer.machine.runtime.watched import WatchedMemory
+from analyzer.support.defaults import TURN
 
 if TYPE_CHECKING:
     from analyzer.machine.launching.native_runs import NativeRuns

@@ -29,7 +29,8 @@ class InStep(Scheduler):
             self.on_end = lambda cohort: on_end(native.registers.whole_cohort(cohort.waves))
 
     def run(self, cohort: Cohort, entry: int) -> Value:
-        self.native.start(cohort)
+        for register in self.native.start(cohort):
+            register.fill(0)
         try:
             return super().run(Cohort(cohort.waves, cohort.lanes, Registers()), entry)
         finally:

@@ -19,10 +19,7 @@ from analyzer.machine.faults import Fault, RunError, UnsupportedError
 from analyzer.machine.runtime.arrays import Value, spread
 from analyzer.machine.runtime.cohort import Cohort, merged
 from analyzer.machine.runtime.memory import Memory
-from analyzer.support.defaults import MAX_STEPS
-
-# After this many instructions the cohorts further on get a turn, since a loop may be waiting for them.
-TURN = 1000
+from analyzer.support.defaults import MAX_STEPS, TURN
 
 Place = tuple[int, int]  # An instruction's index, and the program's setting.
 

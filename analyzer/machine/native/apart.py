@@ -112,7 +112,10 @@ class Apart:
 
     def _attempt(self, cohort: Cohort, entry: int) -> None:
         native, groups = self.native, self._groups
-        native.start(cohort)
+        # Each workgroup zeroes its own registers, so that they lie in the cache of the core that runs it.
+        stale = [register.ctypes.data for register in native.start(cohort)]
+        self._stale = np.array([len(stale), 4 * cohort.lanes, *stale], np.int64)
+        native.batch[Batch.STALE] = self._stale.ctypes.data
         self.marks.start_batch()
         groups[:] = native.waves[:, Wave.EXECUTED] = native.batch[Batch.TROUBLE] = 0
         is_absent = np.ones(len(native.waves), np.int64)
@@ -132,6 +135,8 @@ class Apart:
 
     def _sweep(self, groups: Value, threads: int) -> int:
         """Gives the fuel that was spent."""
+        # Neighbours lie together in memory, and two cores that run them at once fight over its lines.
+        groups = groups[np.argsort(np.arange(len(groups)) % -(-len(groups) // threads), kind="stable")]
         batch, queue, spent = self.native.batch, np.concatenate([[0, len(groups)], groups]), 0
 
         def work(thread: int) -> int:

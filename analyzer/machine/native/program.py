@@ -78,14 +78,14 @@ class NativeProgram:
         }.items():
             self.batch[column] = value
 
-    def start(self, cohort: Cohort) -> None:
-        """Of the batch that `memory` has been made ready for."""
+    def start(self, cohort: Cohort) -> list[Value]:
+        """Of the batch that `memory` has been made ready for. Gives the registers that must be zeroed."""
         lds, scratch = self.memory.local["LDS"], self.memory.local["SCRATCH"]
         numbers = np.arange(len(self.waves))
         self.waves[:, Wave.LDS] = lds.data.ctypes.data + numbers // self.memory.barriers.size * lds.stride
         self.waves[:, Wave.SCRATCH] = scratch.data.ctypes.data + numbers * cohort.lanes * scratch.stride
         self.spans[:, [Span.WAS_READ, Span.WAS_WRITTEN]] = 0
-        self.registers.start(cohort)
+        return self.registers.start(cohort)
 
     def note_writes(self) -> None:
         for span, region in zip(self.spans, self.memory.regions, strict=False):

@@ -42,12 +42,15 @@ class RegisterFile:
             self._addresses[name, is_vector] = self[name].ctypes.data
         return self._addresses[name, is_vector]
 
-    def start(self, cohort: Cohort) -> None:
+    def start(self, cohort: Cohort) -> list[Value]:
+        """Gives the vector registers that are yet to be zeroed."""
         self._scalars[:, : self._scalar_count] = 0
-        for name, array in self._arrays.items():
-            if name not in cohort.registers and array.strides[0] != SCALAR_BYTES:
+        unset = [array for name, array in self._arrays.items() if name not in cohort.registers]
+        for array in unset:
+            if array.shape[1] == 1 and array.strides[0] != SCALAR_BYTES:
                 array.fill(0)
         self._put(cohort.waves, cohort.registers)
+        return [array for array in unset if array.shape[1] > 1]
 
     def _put(self, waves: Value, registers: dict[str, Value]) -> None:
         is_all = len(waves) == self.waves and (waves[:-1] < waves[1:]).all()

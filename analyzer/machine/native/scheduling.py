@@ -8,11 +8,12 @@ from functools import cache
 from analyzer.machine.native.ir import Code, Value, Variable
 from analyzer.machine.native.jit import Jit, callable_at
 from analyzer.machine.native.tables import Batch, Group, Kind, Place, Trouble, Wave, row
+from analyzer.support.defaults import TURN
 
-_TURN = 1000  # Instructions, after which the waves further on get a turn.
 _LAST = 1 << 62
 _BEHIND = 1 << 40  # Added to the index of an instruction that has had its turn.
 _MOST_WAVES = 32
+_LEAST_WAVE_BYTES = 128  # Of one register.
 
 
 @cache
@@ -51,12 +52,22 @@ class _Scheduler:
         self.everyone = (code.constant(1) << self.size) - 1
         self.fuel, self.cohort = Variable(fuel), code.buffer(8 * _MOST_WAVES)
         group = self.group
+        with code.when(group[Group.HAS_STARTED].eq(0)):
+            group[Group.HAS_STARTED] = 1
+            self._zero(self.batch[Batch.STALE])
         with code.forever():
             is_held = (group[Group.PARKED] | group[Group.LOST]).ne(0) | self.fuel.get().binary("icmp sle", 0)
             code.give_if(is_held | group[Group.ENDED].eq(self.everyone), self.fuel.get())
             ready = self.everyone & ~(group[Group.ENDED] | group[Group.WAITING])
             self._fail_if(ready.eq(0))
             self._advance(*self._choose(ready))
+
+    def _zero(self, stale: Value) -> None:
+        code = self.code
+        with code.when(stale[0].ne(0)), code.loop(stale[0]) as number:
+            start = stale[number + 2] + self.first * stale[1]
+            with code.loop(self.size * stale[1], _LEAST_WAVE_BYTES) as offset:
+                (start + offset).store(code.vector([0] * (_LEAST_WAVE_BYTES // 8), "i64"))
 
     def _fail_if(self, test: Value) -> None:
         with self.code.when(test, rarely=True):
@@ -113,7 +124,7 @@ class _Scheduler:
                     code.jump_if(~is_whole | (kind & Kind.END).ne(0), stopped)
                 with code.when(kind.eq(Kind.BRANCH)):
                     place.set(self._branch(current, count, parted))
-            code.jump_if((self._rank(place.get()) < meeting) & (turn + ran.get() < _TURN), again)
+            code.jump_if((self._rank(place.get()) < meeting) & (turn + ran.get() < TURN), again)
             code.jump(stopped)
         with code.loop(count) as member:
             row(self.waves, self.cohort[member])[Wave.PLACE] = place.get()
@@ -123,7 +134,7 @@ class _Scheduler:
             wave[Wave.EXECUTED] = total = wave[Wave.EXECUTED] + ran.get()
             self._fail_if(total > self.batch[Batch.MAX_STEPS])
         self.fuel.set(self.fuel.get() - cost.get() * count)
-        is_over = turn + ran.get() >= _TURN
+        is_over = turn + ran.get() >= TURN
         group[Group.TURN] = is_over.select(0, turn + ran.get())
         group[Group.FLOOR] = is_over.select(
             meeting.eq(_LAST).select(0, meeting & _BEHIND - 1), group[Group.FLOOR]

@@ -39,6 +39,9 @@ class Batch(_Columns):
     PLACES = auto()
     MAX_STEPS = auto()
     TROUBLE = auto()
+    STALE = (
+        auto()
+    )  # A count, a wave's bytes, and the addresses of the registers that a workgroup first zeroes.
 
 
 class Wave(_Columns):
@@ -52,7 +55,7 @@ class Wave(_Columns):
 
 
 class Group(_Columns):
-    """But for the last two, these have a bit for each wave."""
+    """But for the last three, these have a bit for each wave."""
 
     ENDED = auto()
     SIGNALLED = auto()
@@ -62,6 +65,7 @@ class Group(_Columns):
     LOST = auto()  # After a jump whose target Python must find.
     FLOOR = auto()
     TURN = auto()
+    HAS_STARTED = auto()
 
 
 class Span(_Columns):

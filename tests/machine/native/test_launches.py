@@ -175,6 +175,13 @@ def test_later_batches_see_what_earlier_ones_wrote(monkeypatch):
     assert counts[0] == GROUPS and not run.fallbacks
 
 
+@pytest.mark.parametrize("wave", [32, 64])
+def test_a_later_batch_finds_nothing_of_an_earlier_one_in_its_registers(monkeypatch, wave):
+    monkeypatch.setattr("analyzer.machine.launching.grid.BATCH_LANES", 3 * 64)
+    run, (_, stored) = both(f"v_add_nc_u32 v3, 1, v3\n{STORE}", wave=wave)
+    assert (stored == 1).all() and not run.fallbacks
+
+
 def test_a_wave_may_spin_until_a_later_one_sets_a_flag():
     text = """v_mov_b32 v4, 0
     v_readfirstlane_b32 s8, v0
