@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+
 import click
 
 from analyzer.asm.reader import parse_definitions
@@ -9,6 +11,8 @@ from analyzer.asm.text.remarks import parse_registers
 from analyzer.check import CheckOptions
 from analyzer.cli import finding_options, options
 from analyzer.knowledge.overlays import project_settings
+
+MAX_SECONDS = 10**6
 
 
 def _inputs(_context: click.Context, _parameter: click.Parameter, given: tuple[str, ...]) -> list[str]:
@@ -51,4 +55,20 @@ check_options = options.gathered(
     ),
     options.semantics,
     options.engine,
+)
+
+
+def _seconds(_context: click.Context, _option: click.Parameter, seconds: float) -> float:
+    if math.isnan(seconds):
+        raise click.UsageError("--time-limit needs a number")
+    return seconds
+
+
+time_limit_option = click.option(
+    "--time-limit",
+    type=click.FloatRange(0, MAX_SECONDS),
+    default=600,
+    callback=_seconds,
+    metavar="SECONDS",
+    help="For each text file or code object; 600 by default, and 0 for none.",
 )

@@ -20,6 +20,7 @@ _SELF_ADJUSTING = re.compile(r"[A-Za-z_.$][\w.$]*\s*-\s*[A-Za-z_.$]")
 
 _SHARED = "this line is assembled more than once, and not every use needs that: put it where it is needed"
 _INCLUDED = "this line is in an included file, which only --in-place and --diff change"
+_IN_CLAUSE = "this is inside an s_clause that a macro or an included file gives: end the clause before it"
 _ANCHORED = (
     "that would move code which is counted in bytes from the s_getpc_b64 above: correct those counts too"
 )
@@ -34,6 +35,7 @@ class Editor:
         self._instructions = analysis.facts.module.instructions
         self.waits = spelling.Waits(self._rows)
         self._recounts: dict[int, dict[str, int]] = defaultdict(dict)
+        self._ended: set[int] = set()  # Clauses.
         self.obstacles: dict[int, str] = {}
         self.edit_count = 0
 
@@ -193,11 +195,27 @@ class Editor:
                 obstacle = _ANCHORED if line else _INCLUDED if lines else _SHARED
                 self.obstacles.update({finding: obstacle for need in own for finding in need.findings})
                 continue
+            if not self._end_clauses(self._uses[line]):
+                self.obstacles.update({finding: _IN_CLAUSE for need in own for finding in need.findings})
+                continue
             whole = Need(position)
             for need in (need for use in self._uses[line] for need in placed[use] if not need.is_served):
                 whole.absorb(need)
             done.update(self._uses[line])
             self._write(line, whole)
+
+    def _end_clauses(self, positions: list[int]) -> bool:
+        """Whether no clause now runs on into these. The earliest end of a clause must be asked for first."""
+        lookup = self._database.relation("continues_clause").lookup
+        rows = [row for position in positions for row in lookup((0,), (position,))]
+        ends = {int(clause): int(shorter) for _, clause, shorter in sorted(rows, reverse=True)}
+        if not all(map(self.is_loose, ends)):
+            return False
+        for clause in ends.keys() - self._ended:
+            line = self.line(clause)
+            self.replace(line, spelling.clause(ends[clause], line.statement))
+        self._ended |= ends.keys()
+        return True
 
     def _suits(self, line: SourceLine, position: int, placed: Mapping[int, list[Need]]) -> bool:
         def kinds(use: int) -> set[str]:

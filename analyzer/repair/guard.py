@@ -10,7 +10,7 @@ from analyzer.errors import InputError, Location
 
 
 class Outline:
-    """A file less its waits and nops. A place in it is the number of other instructions before that."""
+    """A file less its waits, nops and clauses. A place in it counts the other instructions before that."""
 
     def __init__(self, analysis: Analysis, locate: Callable[[Location], Location]) -> None:
         module, flow = analysis.facts.module, analysis.facts.flow

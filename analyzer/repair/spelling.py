@@ -31,6 +31,11 @@ def nop(states: int, old: str = "s_nop 0") -> str:
     return _NOP.sub(lambda found: found[1] + _like(found[2], states - 1), old) if states else ""
 
 
+def clause(immediate: int, old: str) -> str:
+    mnemonic, operand = old.split(None, 1)
+    return f"{mnemonic} {_like(operand, immediate)}" if immediate else ""
+
+
 def merged_fields(statements: Iterable[str]) -> list[str]:
     """Those with one mnemonic and named counts become one statement, with the lowest of each count."""
     fields: dict[str, dict[str, int]] = {}

@@ -173,3 +173,31 @@ def test_a_store_waits_at_a_barrier_unless_its_cache_keeps_the_order(processor, 
     text = f"k:\n    global_store_dword v0, v0, s[0:1]\n    s_barrier\n{LOAD}{END}"
     result = fixed(f"{text}.rodata\n.amdhsa_kernel k\n{descriptor}.end_amdhsa_kernel\n", processor)
     assert result.data.decode().count(f"{WAIT}    s_barrier") == waits
+
+
+def loads(*addresses):
+    return "".join(f"    global_load_b32 v{10 + at}, {each}, s[0:1]\n" for at, each in addresses)
+
+
+FIRST = "    global_load_b32 v1, v0, s[0:1]\n"
+CLAUSES = {
+    "at its start": f"{FIRST}+{WAIT}    s_clause 0x1\n{loads((0, 'v1'), (1, 'v0'))}",
+    "after one": f"{FIRST}-    s_clause 0x1\n{loads((0, 'v0'))}+    s_waitcnt vmcnt(1)\n{loads((1, 'v1'))}",
+    "twice in one, with breaks": (
+        f"{FIRST}-    s_clause 0x203 // x\n+    s_clause 0x201 // x\n{loads((0, 'v0'), (1, 'v0'))}"
+        f"+    s_waitcnt vmcnt(2)\n{loads((2, 'v1'))}+    s_waitcnt vmcnt(2)\n{loads((3, 'v10'))}"
+    ),
+    "after its end": f"{FIRST}    s_clause 1\n{loads((0, 'v0'), (1, 'v0'))}+    s_waitcnt vmcnt(2)\n{USE}",
+}
+
+
+@pytest.mark.parametrize("name", CLAUSES)
+def test_no_wait_is_left_inside_a_clause(name):
+    assert_edits(CLAUSES[name] + END, "rdna3")
+
+
+def test_a_clause_that_cannot_be_shortened_keeps_its_finding():
+    body = f"    two\n{loads((0, 'v0'), (1, 'v1'))}    two\n{loads((2, 'v0'), (3, 'v0'))}"
+    result = fixed(f".macro two\n    s_clause 1\n.endm\n{FIRST}{body}{END}", "rdna3")
+    assert result.changes == []
+    assert ["end the clause" in each.fix for each in result.findings] == [True]

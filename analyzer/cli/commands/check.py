@@ -16,14 +16,13 @@ from analyzer.batch.task import Result, failed_result
 from analyzer.batch.walk import Walk
 from analyzer.check import CheckOptions
 from analyzer.cli import finding_options, finding_output, options
-from analyzer.cli.check_options import check_options
+from analyzer.cli.check_options import check_options, time_limit_option
 from analyzer.cli.check_progress import Progress
 from analyzer.errors import counted
 from analyzer.report import batch_summary, findings
 from analyzer.support.cores import usable_cores
 
 MAX_JOBS = 1024
-MAX_SECONDS = 10**6
 
 _UNSUPPORTED = "for a processor that is not supported"
 
@@ -45,13 +44,7 @@ _UNSUPPORTED = "for a processor that is not supported"
     help="Processes to use; one a core by default.",
 )
 @click.option("--scheduler", metavar="ADDRESS", help="Run on the Dask cluster of this scheduler.")
-@click.option(
-    "--time-limit",
-    type=click.FloatRange(0, MAX_SECONDS),
-    default=600,
-    metavar="SECONDS",
-    help="For each text file or code object; 600 by default, and 0 for none.",
-)
+@time_limit_option
 @click.option("--recheck", is_flag=True, help="Do not take results from the cache.")
 @click.option("-q", "--quiet", is_flag=True, help="Show no progress, nor what was passed over.")
 def command(
@@ -76,8 +69,6 @@ def command(
     1 if there are errors or warnings, or as --fail-on says, and 2 if a file could not be checked.
     A comment such as `// waive: hazard` waives a finding on its line.
     """
-    if not time_limit >= 0:
-        raise click.UsageError("--time-limit needs a number")
     settings = settings._replace(notes=settings.notes or fail_on == "note")
     baseline = finding_output.open_baseline(baseline_path, settings, update_baseline)
     walk = Walk(paths, exclude, skip_host)

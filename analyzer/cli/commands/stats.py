@@ -17,7 +17,7 @@ from analyzer.batch.walk import Walk
 from analyzer.check import CheckOptions
 from analyzer.cli import EXIT_BAD_INPUT, EXIT_FINDINGS, check_options, launch_options, options
 from analyzer.cli.check_progress import Progress
-from analyzer.cli.commands.check import MAX_JOBS, MAX_SECONDS
+from analyzer.cli.commands.check import MAX_JOBS
 from analyzer.errors import InputError, counted, printable
 from analyzer.report import stats
 from analyzer.support.cores import usable_cores
@@ -80,13 +80,7 @@ def _limit(name: str, help: str) -> options.Decorator:
 @options.format("text", "json", "table", "csv", "md")
 @click.option("--exclude", multiple=True, metavar="GLOB", help="Pass over matching files and folders.")
 @click.option("-j", "--jobs", type=click.IntRange(1, MAX_JOBS), metavar="N", help="Processes to use.")
-@click.option(
-    "--time-limit",
-    type=click.FloatRange(0, MAX_SECONDS),
-    default=600,
-    metavar="SECONDS",
-    help="As for `check`.",
-)
+@check_options.time_limit_option
 @click.option("--recheck", is_flag=True, help="Do not take results from the cache.")
 def command(
     paths: Sequence[str],
@@ -109,8 +103,8 @@ def command(
     limits = {name: limit for name, limit in limits.items() if limit is not None}
     if fail_if_worse and len(paths) != 2:
         raise click.UsageError("--fail-if-worse needs two paths: before and after")
-    if any(map(math.isnan, (time_limit, limits.get("min_occupancy", 0)))):
-        raise click.UsageError("--time-limit and --min-occupancy need numbers")
+    if math.isnan(limits.get("min_occupancy", 0)):
+        raise click.UsageError("--min-occupancy needs a number")
     walks = [Walk(each, exclude) for each in ([[path] for path in paths] if len(paths) == 2 else [paths])]
     files = list(dict.fromkeys(file for walk in walks for file in _files(walk)))
     if len(files) > 1 and (html or wishes.free_at is not None):

@@ -19,7 +19,7 @@ from analyzer.isa.semantics import Semantics, load_semantics
 from analyzer.machine.launching.geometry import Geometry
 from analyzer.machine.launching.watchers import Watcher
 from analyzer.machine.runtime.arrays import Value, spread
-from analyzer.machine.runtime.cohort import Cohort
+from analyzer.machine.runtime.cohort import Cohort, is_vector_register
 from analyzer.machine.runtime.memory import Local, Memory, Request
 from analyzer.machine.runtime.sites import Bytes
 from analyzer.sanitize.footprint import footprint
@@ -217,7 +217,8 @@ class _History:
     def _writer(self, wave: int, lane: int, name: str, reader: _Event) -> _Event | None:
         writers = self._writers[wave, name]
         earlier = reversed(range(bisect_left(writers, reader.time, key=lambda event: event.time)))
-        return next((writers[at] for at in earlier if writers[at].active[lane] or name[0] not in "va"), None)
+        is_scalar = not is_vector_register(name)
+        return next((writers[at] for at in earlier if is_scalar or writers[at].active[lane]), None)
 
     def _local_writer(self, byte: int, reader: _Event) -> tuple[int, int, _Event] | None:
         stores = self._record.local_stores

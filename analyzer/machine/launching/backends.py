@@ -60,6 +60,10 @@ class Runner:
     def fallbacks(self) -> tuple[str, ...]:
         return self._native.fallbacks() if self._native else self._lack
 
+    def close(self) -> None:
+        if self._native:
+            self._native.close()
+
     def run(self, cohort: Cohort, entry: int) -> Value:
         """Gives the number of instructions that each wave ran."""
         memory = self._scheduler.memory

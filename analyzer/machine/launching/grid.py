@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
+from contextlib import closing
 from dataclasses import dataclass, field
 from functools import cache, partial
 
@@ -147,36 +148,37 @@ def launch(
         warn(entry, "NumPy runs this launch: native code cannot trace, profile, sanitize or shuffle")
     runner = Runner(scheduler, shape, backend if is_plain else "numpy")
     size, started, instructions = _batch_size(shape, memory, module, bool(monitor)), 0, 0
-    for first in range(0, shape.groups, size):
-        groups = range(first, min(first + size, shape.groups))
-        waves = range(groups.start * shape.waves_in_group, groups.stop * shape.waves_in_group)
-        scheduler.first_wave = waves.start
-        scheduler.observer = watch if watch and watch.follows(waves) else None
-        memory.start_batch(len(groups), shape.waves_in_group, shape.lanes)
-        start = first_cohort(groups, shape, registers, descriptor, bytes(arguments.block), scratch_bytes)
-        start.registers.update(hardware)
-        if poison:
-            start.registers.update(dict.fromkeys(unwritten, ALL_ONES))
-            for space in ("LDS", "SCRATCH"):
-                memory.local[space].data.fill(0xFF)
-        if monitor:
-            monitor.start_batch(groups, start, unwritten)
-        memory.barriers.named.allocated = named
-        if len(start.waves) < len(waves):
-            memory.barriers.end(np.setdiff1d(np.arange(len(waves)), start.waves))
-        try:
-            instructions += int(runner.run(start, first_instruction).sum())
-        except Stop:
-            arguments.write_back()
-            return Run(first, started, instructions, arguments.written(), stopped=True)
-        except InputError as error:
-            if not monitor:
-                raise
-            monitor.stopped(error)
-            break
-        started += len(start.waves)
-        if progress:
-            progress(len(groups))
+    with closing(runner):
+        for first in range(0, shape.groups, size):
+            groups = range(first, min(first + size, shape.groups))
+            waves = range(groups.start * shape.waves_in_group, groups.stop * shape.waves_in_group)
+            scheduler.first_wave = waves.start
+            scheduler.observer = watch if watch and watch.follows(waves) else None
+            memory.start_batch(len(groups), shape.waves_in_group, shape.lanes)
+            start = first_cohort(groups, shape, registers, descriptor, bytes(arguments.block), scratch_bytes)
+            start.registers.update(hardware)
+            if poison:
+                start.registers.update(dict.fromkeys(unwritten, ALL_ONES))
+                for space in ("LDS", "SCRATCH"):
+                    memory.local[space].data.fill(0xFF)
+            if monitor:
+                monitor.start_batch(groups, start, unwritten)
+            memory.barriers.named.allocated = named
+            if len(start.waves) < len(waves):
+                memory.barriers.end(np.setdiff1d(np.arange(len(waves)), start.waves))
+            try:
+                instructions += int(runner.run(start, first_instruction).sum())
+            except Stop:
+                arguments.write_back()
+                return Run(first, started, instructions, arguments.written(), stopped=True)
+            except InputError as error:
+                if not monitor:
+                    raise
+                monitor.stopped(error)
+                break
+            started += len(start.waves)
+            if progress:
+                progress(len(groups))
     arguments.write_back()
     for cause in runner.fallbacks if backend == "native" else ():
         warn(entry, cause)

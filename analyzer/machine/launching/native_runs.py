@@ -44,6 +44,9 @@ class NativeRuns:
             return scheduler.run(cohort, entry)
         return self._in_step.run(cohort, entry)
 
+    def close(self) -> None:
+        self._apart.close()
+
     def fallbacks(self) -> tuple[str, ...]:
         mnemonics = defaultdict(set)
         for index, lack in self._native.lacks.items():

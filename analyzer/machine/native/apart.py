@@ -70,6 +70,7 @@ class Apart:
         self._size, self._length = native.memory.barriers.size, len(native.program.instructions)
         self._groups = table(len(native.waves) // self._size)
         self._threads = min(usable_cores(), len(self._groups))
+        self._pool = ThreadPoolExecutor(self._threads)
         self._settings: list[int] = []  # Each has a place for every instruction.
         self._places, self._visits = table(0), np.zeros((self._threads, 0), np.int64)
         self._entries: dict[int, Entry] = {}
@@ -88,7 +89,7 @@ class Apart:
             for local in map(native.memory.local.get, ("LDS", "SCRATCH"))
             if local
         ]
-        with ThreadPoolExecutor(self._threads) as self._pool, np.errstate(all="ignore"):
+        with np.errstate(all="ignore"):
             while True:
                 try:
                     self._attempt(cohort, entry)
@@ -101,6 +102,10 @@ class Apart:
                     if not isinstance(reason, _Again):
                         self.marks.switch_off()
                         raise
+
+    def close(self) -> None:
+        """Waits for the threads, which use the launch's memory."""
+        self._pool.shutdown()
 
     def on_access(self, site: Site, _access: Access) -> None:
         """NumPy leaves no marks."""
@@ -145,6 +150,7 @@ class Apart:
             )
 
         while queue[0] < len(groups):
+            batch[Batch.PAUSED] = 0
             others = [
                 self._pool.submit(work, each) for each in range(1, min(threads, len(groups) - queue[0]))
             ]

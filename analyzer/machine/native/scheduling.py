@@ -26,9 +26,11 @@ def compiled_scheduler(jit: Jit) -> Callable[..., int]:
     batch, queue, given, visits = code.parameters
     fuel = Variable(given)
     with code.forever():
-        code.give_if(
-            fuel.get().binary("icmp sle", 0) | (batch + 8 * Batch.TROUBLE).load_shared("i32").ne(0), 0
-        )
+        code.give_if((batch + 8 * Batch.TROUBLE).load_shared("i32").ne(0), 0)
+        with code.when(fuel.get().binary("icmp sle", 0), rarely=True):
+            batch[Batch.PAUSED] = 1
+            code.give(0)
+        code.give_if((batch + 8 * Batch.PAUSED).load_shared("i32").ne(0), fuel.get())
         position = queue.add_shared(1)
         code.give_if(position >= queue[1], fuel.get())
         fuel.set(code.call(jit.routine(_run_group), batch, queue[position + 2], fuel.get(), visits))

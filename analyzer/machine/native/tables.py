@@ -39,6 +39,7 @@ class Batch(_Columns):
     PLACES = auto()
     MAX_STEPS = auto()
     TROUBLE = auto()
+    PAUSED = auto()  # A thread has used up its fuel, so no other takes a new workgroup.
     STALE = (
         auto()
     )  # A count, a wave's bytes, and the addresses of the registers that a workgroup first zeroes.
