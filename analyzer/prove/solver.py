@@ -18,6 +18,8 @@ UNITS_PER_SECOND = 2_500_000
 TERM_UNITS = 100  # To translate one term, or to evaluate one node.
 RUN_UNITS = 1000  # To run one instruction on the interpreter.
 _MAX_UNITS = 2**32 - 1
+# Z3 counts some steps as far less than they take, so the clock ends a question that is this much too slow.
+_SLOWEST, _GRACE_SECONDS = 10, 60
 
 # Z3's classes carry no types.
 Formula: TypeAlias = Any
@@ -81,7 +83,9 @@ def find_model(claim: Formula, deadline: Deadline, share: float = 1) -> Callable
 
     deadline.spend(0)
     solver = z3.Tactic("qffpbv" if z3.Probe("is-qfbv")(claim) == 0 else "qfbv").solver()
-    solver.set(rlimit=min(math.ceil(deadline.units * share), _MAX_UNITS), max_memory=MAX_MEGABYTES)
+    units = min(math.ceil(deadline.units * share), _MAX_UNITS)
+    seconds = _GRACE_SECONDS + _SLOWEST * units / UNITS_PER_SECOND
+    solver.set(rlimit=units, max_memory=MAX_MEGABYTES, timeout=math.ceil(1000 * seconds))
     before = _units_so_far(z3.SimpleSolver())
     solver.add(claim)
     outcome = solver.check()
@@ -92,6 +96,8 @@ def find_model(claim: Formula, deadline: Deadline, share: float = 1) -> Callable
         reason = solver.reason_unknown()
         if "keyboard" in reason:
             raise KeyboardInterrupt
+        if "timeout" in reason:
+            raise Undecided(f"Z3 was stopped after {seconds:.0f} s by the clock")
         raise Undecided(
             deadline.reason if "resource" in reason or "canceled" in reason else f"Z3 gave up: {reason}"
         )

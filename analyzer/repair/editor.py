@@ -239,7 +239,7 @@ class Editor:
         nops = [
             spelling.nop(min(left, spelling.LONGEST_NOP)) for left in range(states, 0, -spelling.LONGEST_NOP)
         ]
-        for statement in (*self.waits.spelt(need.counts), *need.others, *nops):
+        for statement in (*self.waits.spelt(need.counts), *need.others, *need.fillers.elements(), *nops):
             self._sources[line.file].insert(line, statement)
             self.edit_count += 1
 

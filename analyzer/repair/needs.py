@@ -7,7 +7,7 @@ out, and the checks are then run again, so a wrong guess here costs only another
 from __future__ import annotations
 
 from bisect import bisect_right, insort
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -32,14 +32,21 @@ class Need:
     counts: dict[str, int] = field(default_factory=dict)
     states: int = 0
     others: list[str] = field(default_factory=list)
+    fillers: Counter[str] = field(default_factory=Counter)  # Instructions of which so many must pass.
     findings: set[int] = field(default_factory=set)
     is_served: bool = False
+
+    @property
+    def length(self) -> int:
+        """The wait states that all but its counts give."""
+        return self.states + len(self.others) + self.fillers.total()
 
     def absorb(self, other: Need) -> None:
         for counter, count in other.counts.items():
             self.counts[counter] = min(count, self.counts.get(counter, count))
         self.states = max(self.states, other.states)
         self.others = spelling.merged_fields([*self.others, *other.others])
+        self.fillers |= other.fillers
         self.findings |= other.findings
 
 
@@ -157,15 +164,17 @@ class Needs:
     def _delay(self, finding: Finding, causes: list[int], kept: list[Need]) -> Need:
         """What those `kept` leave to be done. It joins them, unless that is nothing."""
         position, states = finding.position, sum(spelling.nop_states(text) or 0 for text in finding.repair)
-        others = [text for text in finding.repair if not spelling.nop_states(text)]
+        fillers = Counter(text for text in finding.repair if (text,) in self.rows("hazard.fills_slot"))
+        others = [text for text in finding.repair if not spelling.nop_states(text) and text not in fillers]
         need = Need(position, findings={position})
         for cause in causes:
             between = self._passed(cause, position, kept)
-            left = [text for text in others if not any(_covers(each, text) for each in between)]
-            given = len(left) + sum(each.states + len(each.others) for each in between)
-            need.absorb(Need(position, states=max(states - given, 0), others=left))
-        if not need.states and not need.others:
-            return Need(position, states=states, others=others, is_served=True)
+            left = Need(position, fillers=fillers - sum((each.fillers for each in between), Counter()))
+            left.others = [text for text in others if not any(_covers(each, text) for each in between)]
+            left.states = max(states - sum(each.length for each in (*between, left)), 0)
+            need.absorb(left)
+        if not need.length:
+            return Need(position, states=states, others=others, fillers=fillers, is_served=True)
         insort(kept, need, key=lambda each: each.position)
         return need
 

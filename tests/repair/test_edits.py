@@ -201,3 +201,10 @@ def test_a_clause_that_cannot_be_shortened_keeps_its_finding():
     result = fixed(f".macro two\n    s_clause 1\n.endm\n{FIRST}{body}{END}", "rdna3")
     assert result.changes == []
     assert ["end the clause" in each.fix for each in result.findings] == [True]
+
+
+def test_several_fillers_take_one_round(monkeypatch):
+    monkeypatch.setattr("analyzer.repair.fixer.MAX_ROUNDS", 1)
+    product, filler = "    v_wmma_f32_16x16x32_f16 v[0:7], v[8:15], v[16:23], v[0:7]\n", "+    v_nop\n"
+    inputs = "".join(f"    v_mov_b32 v{number}, 0\n" for number in range(24))
+    assert_edits(f"{inputs}{product}{4 * filler}    v_mov_b32 v30, v0\n    v_mov_b32 v31, v1\n{END}", "cdna5")

@@ -6,11 +6,12 @@ from collections.abc import Collection, Mapping, Sequence
 
 import numpy as np
 
+from analyzer.datalog.engine.columnar.best_rows import BestRows
 from analyzer.datalog.engine.columnar.joins import BATCH, Effort, Join
 from analyzer.datalog.engine.fixpoint import NoRoomError, Progress, triggers
 from analyzer.datalog.engine.packing import UnfitError
-from analyzer.datalog.engine.packing.keys import Array, Keys, KeySet, Mask, changes, distinct, sort
-from analyzer.datalog.engine.packing.table import CODED, Table, is_small
+from analyzer.datalog.engine.packing.keys import Array, Keys, KeySet, distinct
+from analyzer.datalog.engine.packing.table import Table
 from analyzer.datalog.engine.relation import Relation
 from analyzer.datalog.language.clauses import Clause
 from analyzer.datalog.language.syntax import Declaration, Rule
@@ -30,6 +31,7 @@ class _Growing:
         self._none = Table([np.zeros(0, np.int64)] * len(declaration.columns), 0)
         self._parts = [self._none]
         self.added = 0  # In this round.
+        self.size = 0  # Before it.
 
     @property
     def rows(self) -> Table:
@@ -88,6 +90,7 @@ class _Set(_Growing):
     def end_round(self) -> Table:
         new = Table.joined(self._new or [self._none])
         self._parts += [new] * bool(new)
+        self.size += len(new)
         self._new, self.added = [], 0
         return new
 
@@ -97,39 +100,36 @@ class _Best(_Growing):
 
     def __init__(self, declaration: Declaration, effort: Effort) -> None:
         super().__init__(declaration, effort)
-        self._keep = declaration.keep
-        self._others = sorted(set(range(len(declaration.columns))) - {each.column for each in self._keep})
-        self._best = self._none
-        self._is_new: Mask = np.zeros(0, bool)
+        self._best = BestRows(declaration)
+        self._new, self._slots = self._none, np.zeros(0, np.int64)
+
+    @property
+    def rows(self) -> Table:
+        self._parts = self._parts or [self._best.table()]
+        return self._parts[0]
 
     def _take(self, rows: Table) -> None:
-        if not all(is_small(rows.columns[each.column], CODED) for each in self._keep):
-            raise UnfitError  # Codes have no order.
-        both = Table.joined([self._best, rows])
-        self._effort.spent += 2 * len(self._best)
-        kept = [
-            both.columns[column] if best == "min" else -both.columns[column] for best, column in self._keep
-        ]
-        key = Keys([both.columns[each] for each in self._others], both.size).take()
-        numbering = Keys([key, *kept], both.size)
-        _, places = sort(numbering.take(), numbering.span)  # Of two equals, the older comes first.
-        places = places[changes(key[places])]
-        self._is_new = np.append(self._is_new, np.ones(rows.size, bool))[places]
-        self._best, self.added = both.taken(places), int(self._is_new.sum())
+        self._effort.spent += 2 * len(self._new) + len(rows)
+        self._new, self._slots = self._best.improvements(
+            Table.joined([self._new, rows]) if self._new else rows
+        )
+        self.added = len(self._new)
 
     def end_round(self) -> Table:
-        new = self._best.taken(self._is_new.nonzero()[0]) if self.added else self._none
-        self._parts, self.added = [self._best], 0
-        self._is_new[:] = False
+        new, self._new, self.added = self._new, self._none, 0
+        if new:
+            self._parts = [] if self._best.size else [new]
+            self._best.put(new, self._slots)
+            self.size = self._best.size
         return new
 
 
 class _Seen(Relation):
     """A growing relation as the joins of one round see it. Its parts are put together only if one looks."""
 
-    def __init__(self, growing: _Growing, size: int, effort: Effort) -> None:
+    def __init__(self, growing: _Growing, effort: Effort) -> None:
         super().__init__()
-        self._growing, self._size, self._effort = growing, size, effort
+        self._growing, self._size, self._effort = growing, growing.size, effort
 
     def __len__(self) -> int:
         return self._size
@@ -168,16 +168,16 @@ def advance(
         ]
     except UnfitError:
         return start
-    sizes = {name: len(start.rows[name]) for name in growing}
     added, effort.spent = start.added, 0
     overflow: Rule | None = None
     while None in deltas or any(deltas.values()):
         if (
-            effort.spent > _LOOPS_COST * (effort.useful + sum(sizes.values())) + _CREDIT
+            effort.spent
+            > _LOOPS_COST * (effort.useful + sum(each.size for each in growing.values())) + _CREDIT
             and None not in deltas
         ):
             break
-        relations.update({name: _Seen(each, sizes[name], effort) for name, each in growing.items()})
+        relations.update({name: _Seen(each, effort) for name, each in growing.items()})
         try:
             _round(joins, deltas, growing.values(), room - added)
         except NoRoomError as error:
@@ -187,8 +187,6 @@ def advance(
             break
         added += sum(each.added for each in growing.values())
         deltas = {name: each.end_round() for name, each in growing.items()}
-        for name, each in growing.items():
-            sizes[name] = len(each.rows) if declarations[name].keep else sizes[name] + len(deltas[name])
     if None in deltas:
         return start._replace(overflow=overflow)
     left = {name: deltas[name] for name in growing if deltas[name]}

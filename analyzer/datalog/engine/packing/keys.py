@@ -140,6 +140,16 @@ def groups(columns: Sequence[Array], size: int) -> tuple[Array, Array]:
     return places[begins], kinds
 
 
+def fingerprints(columns: Sequence[Array], size: int) -> Array:
+    """A number for each row. Rows that differ nearly always get different ones."""
+    mixed = np.zeros(size, np.uint64)
+    for column in columns:
+        mixed ^= column.view(np.uint64)
+        mixed *= _SCATTER
+        mixed ^= mixed >> np.uint64(32)
+    return mixed.view(np.int64)
+
+
 def spread(starts: Array, counts: Array) -> tuple[Array, Array]:
     """For runs of consecutive numbers: the run that each belongs to, and the number."""
     owners = np.arange(len(counts)).repeat(counts)
