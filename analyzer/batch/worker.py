@@ -9,6 +9,9 @@ import queue
 import signal
 import sys
 import threading
+from collections.abc import Iterator
+from functools import partial
+from itertools import count
 from typing import Any
 
 from analyzer.batch import wire
@@ -24,9 +27,10 @@ def serve() -> None:
     threading.Thread(target=_listen, args=(tasks,), daemon=True).start()
     from analyzer.batch.task import Task, perform
 
-    def between_modules() -> None:
+    def before_module(earlier: Iterator[int]) -> None:
         wire.send(replies, None)  # This restarts the time limit.
-        gc.collect()
+        if next(earlier):
+            gc.collect()
 
     # Left to itself, the collector lets several files' garbage pile up, and rescans the rules and tables.
     gc.disable()
@@ -35,7 +39,7 @@ def serve() -> None:
         while True:
             task = Task(*tasks.get())
             wire.send(replies, None)
-            reply = perform(task, between_modules)
+            reply = perform(task, partial(before_module, count()))
             wire.send(replies, reply | {"retire": _peak_bytes() > RETIRING_BYTES})
             del task, reply
             gc.collect()

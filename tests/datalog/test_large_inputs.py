@@ -5,6 +5,7 @@ import random
 import pytest
 
 from analyzer.datalog import Database, Program
+from analyzer.datalog.engine.columnar import best_rows
 from analyzer.datalog.engine.deriver import Deriver
 from analyzer.datalog.language.syntax import Source
 from analyzer.errors import InputError, LimitError
@@ -160,3 +161,21 @@ def test_rules_for_rows_that_are_not_wanted_are_left_alone(monkeypatch):
         assert ("b", 2) in database.selected("said", lambda head: head[0] == "b").rows
         assert derived == expected
         assert database.rows("said") == {("a", 1), ("b", 2)}
+
+
+@pytest.mark.parametrize("collides", [False, True])
+@pytest.mark.parametrize("mode", MODES)
+def test_best_rows_over_many_rounds(mode, collides, monkeypatch):
+    program = Program.parse("""
+        .decl edge(From: number, To: number, Cost: number) .input edge
+        .decl route(From: number, To: number, Cost: number, Last: number) keep min(Cost), max(Last)
+        route(From, To, Cost, From) :- edge(From, To, Cost).
+        route(From, To, Cost + More, Middle) :- route(From, Middle, Cost, _), edge(Middle, To, More).
+    """)
+    rng = random.Random(0)
+    inputs = {"edge": [(rng.randrange(30), rng.randrange(30), rng.randrange(1, 4)) for _ in range(70)]}
+    expected = Database(program, inputs).rows("route")
+    use(mode, monkeypatch)
+    if collides:
+        monkeypatch.setattr(best_rows, "fingerprints", lambda columns, _size: columns[0] + columns[1])
+    assert Database(program, inputs).rows("route") == expected

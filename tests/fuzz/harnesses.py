@@ -152,9 +152,10 @@ def execute(changed, mnemonic):
 def fresh(**changes):
     """The target's semantics with nothing remembered, without reading its files again."""
     changed = copy.copy(semantics())
-    for name in ("vocabulary", "_enrichment", "_patterns"):
+    for name in ("vocabulary", "_enrichment"):
         vars(changed).pop(name, None)
-    vars(changed).update(_texts={}, _parsed={}, _desugared={}, _typed={}, _bound={}, **changes)
+    remembered = ("_texts", "_by_stem", "_parsed", "_desugared", "_typed", "_bound", "_issued")
+    vars(changed).update({name: {} for name in remembered}, **changes)
     return changed
 
 

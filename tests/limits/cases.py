@@ -291,7 +291,7 @@ CASES = {
     "flow.computed_jumps.MAX_TARGETS": Case("unresolved-jump", many_targets),
     "batch.walk.MAX_ENTRIES": Case("files", crowded_folder),
     "cli.commands.check.MAX_JOBS": Case("range", lambda n: check_option("--jobs", n)),
-    "cli.commands.check.MAX_SECONDS": Case("range", lambda n: check_option("--time-limit", n)),
+    "cli.check_options.MAX_SECONDS": Case("range", lambda n: check_option("--time-limit", n)),
     "support.defaults.MAX_STEPS": costly("1,000,000", lambda _: run_waves(assembly("a: s_branch a"))),
     "machine.launching.geometry.MAX_WORKGROUP_SIZE": Case("work-items", lambda n: launch(block=n)),
     "machine.launching.geometry.MAX_WORK_ITEMS_ON_AN_AXIS": costly("axis", lambda n: launch(n // 2, 2)),

@@ -14,6 +14,7 @@ from analyzer.knowledge.folders import NO_OVERLAYS, Knowledge, Row
 
 DESCRIPTOR_BYTES = 64
 ITEM_BITS = 10  # For each axis, in the register that holds a work-item's number.
+_REGISTER = re.compile(r"(s|v|ttmp)([0-9]{1,3})")
 
 
 class EntryValue(NamedTuple):
@@ -33,7 +34,7 @@ def entry_registers(
         if place in next_free:
             register = Register("s", next_free[place], size)
             next_free[place] += size
-        elif found := re.fullmatch(r"(s|v|ttmp)([0-9]{1,3})", place):
+        elif found := _REGISTER.fullmatch(place):
             register = Register(found[1], int(found[2]), size)
         else:
             raise row.error(f"expected user, system or a register, found {place}")

@@ -50,7 +50,7 @@ class Cohort:
             self.settle()
             self._low, self._high = low, high
             common = low if self.lanes == 32 else low & high
-            self.is_masked = bool((common.min() if common.ndim else common) != ALL_ONES)
+            self.is_masked = bool(np.count_nonzero(~common) if common.ndim else common != ALL_ONES)
             self.active = arrays.lane_bits(self.exec_mask(), self.lanes) if self.is_masked else np.True_
         return self.active
 
@@ -108,6 +108,7 @@ def merged(cohorts: Sequence[Cohort]) -> Cohort:
         cohort.settle()
     waves = np.concatenate([cohort.waves for cohort in cohorts])
     registers = Registers()
+    full, narrow = [each.shape for each in cohorts], [(len(each.waves), 1) for each in cohorts]
     for name in {name: None for cohort in cohorts for name in cohort.registers}:
         values = [cohort.registers[name] for cohort in cohorts]
         first = registers[name] = values[0]
@@ -117,7 +118,11 @@ def merged(cohorts: Sequence[Cohort]) -> Cohort:
                     break
             else:
                 continue
-        columns = max([value.shape[1] if value.ndim else 1 for value in values])
+        shapes = [value.shape for value in values]
+        if shapes in (full, narrow):
+            registers[name] = np.concatenate(values, dtype=np.uint32, casting="unsafe")
+            continue
+        columns = max([shape[1] if shape else 1 for shape in shapes])
         registers[name] = whole = np.empty((len(waves), columns), np.uint32)
         start = 0
         for cohort, value in zip(cohorts, values, strict=True):

@@ -41,7 +41,7 @@ class Keys:
                 low, span = 0, len(values)
             elif slack:
                 low, span = low - span // 2, 2 * span
-            if self.span * span > _WIDEST_KEY:
+            if self.span > 1 and self.span * span > _WIDEST_KEY:
                 earlier, keys = np.unique(keys, return_inverse=True)
                 self.span = len(earlier)
             if self.span > 1:
