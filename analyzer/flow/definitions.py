@@ -97,7 +97,7 @@ class ValueFlow:
                 continue
             first, last = flow.blocks[block]
             merged = self._merged.get(block, ())
-            if pending:  # The last block of its parent's needs no undoing, unless the parent does.
+            if pending:
                 changed = set(merged).union(*writes[first : last + 1])
                 pending.append({register: current[register] for register in changed})
             current.update(dict.fromkeys(merged, starts[block]))
@@ -114,6 +114,7 @@ class ValueFlow:
                     joins.append(join)
                     sources.append(block)
                     origins += map(current.__getitem__, registers)
+            # In order, so that the code after a branch comes last, when there is often nothing to undo.
             pending += reversed(flow.dominators.children[block])
 
 

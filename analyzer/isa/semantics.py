@@ -150,8 +150,9 @@ class Semantics:
     def _entry_for(self, mnemonic: str, flavour: str | None) -> Entry | None:
         key = (flavour, mnemonic[:STEM])
         if key not in self._by_stem:
-            entries = (each for each in self._instructions if each.tags.get("flavour") == flavour)
-            self._by_stem[key] = [each for each in entries if each.patterns and key[1].startswith(each.stems)]
+            # A mistake in a pattern shows, whichever instruction is asked for.
+            entries = (each for each in self._instructions if each.patterns and key[1].startswith(each.stems))
+            self._by_stem[key] = [each for each in entries if each.tags.get("flavour") == flavour]
         return next(filter(None, (each.applied_to(mnemonic) for each in self._by_stem[key])), None)
 
     def _entry_text(self, entry: Entry, depth: int) -> Text:

@@ -101,8 +101,8 @@ def source_lines(text: str, name: str) -> list[Line]:
     for number, line in enumerate(text.split("\n"), start=1):
         comment = ""
         if ";" in line or "//" in line:
-            is_plain = "/" not in line and '"' not in line and "'" not in line
-            end = line.index(";") if is_plain else found.end() if (found := _CODE.match(line)) else 0
+            found = _CODE.match(line)
+            end = found.end() if found else 0
             line, comment = line[:end], line[end:].lstrip(";/").strip()
         line = line.rstrip()
         if line:

@@ -12,9 +12,11 @@ from analyzer.trees.nodes import F64, I32, U32, Kind, Node, Type, cast, identifi
 from analyzer.trees.types import TreeError
 
 _SUBSCRIPTS = frozenset({Kind.ARRAYDEREF, Kind.ARRAYSLICE, Kind.ARRAYSLICESIZE})
+# Of any other kind, only the parts are bound.
 _BOUND_APART = frozenset(
     {Kind.LIT, Kind.ID, Kind.INSTOPERAND, Kind.FIELDDEREF, Kind.ARRAYDEREF, Kind.CAST, Kind.CALL}
-) | {Kind.ASSIGN, Kind.DECLARE}
+    | {Kind.ASSIGN, Kind.DECLARE}
+)
 _NON_FINITE = {"INF": "inf", "NAN": "nan"}
 _OFFSETS = frozenset({"OFFSET", "OFFSET0", "OFFSET1"})
 _ZERO = literal(0, U32)

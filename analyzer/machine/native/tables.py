@@ -40,9 +40,8 @@ class Batch(_Columns):
     MAX_STEPS = auto()
     TROUBLE = auto()
     PAUSED = auto()  # A thread has used up its fuel, so no other takes a new workgroup.
-    STALE = (
-        auto()
-    )  # A count, a wave's bytes, and the addresses of the registers that a workgroup first zeroes.
+    # A count, a wave's bytes, and the addresses of the registers that a workgroup first zeroes.
+    STALE = auto()
 
 
 class Wave(_Columns):
