@@ -11,7 +11,7 @@ from analyzer.datalog.engine.columnar.terms import Bindings, Terms
 from analyzer.datalog.engine.fixpoint import SpentError
 from analyzer.datalog.engine.ordering import cheapest
 from analyzer.datalog.engine.packing import UnfitError
-from analyzer.datalog.engine.packing.keys import Array, Mask, distinct, groups, spread
+from analyzer.datalog.engine.packing.keys import Array, Mask, distinct, groups, perhaps_among, spread
 from analyzer.datalog.engine.packing.table import CODED, Filter, Table, is_small
 from analyzer.datalog.engine.plan import Assignment, Step, Unpacking, plan, written
 from analyzer.datalog.engine.relation import Relation
@@ -23,6 +23,7 @@ BATCH = 2**18
 _SPARE = 2**17  # The bindings that a join may make as written, beyond twice the rows that it reads.
 _MOST_STEPS = 100  # Each takes some of Python's stack.
 _CALLS_OF_A_STEP = 1500  # What a step costs with no rows, in rows.
+_FEW = 4  # Bindings are few if a relation has this many rows for each.
 _GROUP = "#group"
 
 
@@ -161,11 +162,17 @@ class Join:
         self._effort.useful += rows
 
     def _table(self, relation: Relation, atom: Atom, known: Mapping[int, str], bindings: Bindings) -> Table:
-        """Of a relation that is derived on demand, the rows that these bindings ask for."""
+        """Of a relation that grows or is derived on demand, the rows that these bindings ask for."""
         width = len(atom.arguments)
         fixed = {
             at: term for at, term in enumerate(atom.arguments) if at in known or isinstance(term, Constant)
         }
+        if relation.is_growing and known and _FEW * bindings.size < len(relation):
+            # It changes with each round, so sorting it all would serve only these few.
+            table = relation.table(width)
+            column, name = next(iter(known.items()))
+            self._effort.spent += table.size // 8
+            return table.taken(perhaps_among(table.columns[column], bindings.cells[name]))
         if relation.is_whole or not fixed:
             return relation.table(width)
         keys = Table([self._terms.value(term, bindings) for term in fixed.values()], bindings.size)

@@ -127,6 +127,8 @@ class _Best(_Growing):
 class _Seen(Relation):
     """A growing relation as the joins of one round see it. Its parts are put together only if one looks."""
 
+    is_growing = True
+
     def __init__(self, growing: _Growing, effort: Effort) -> None:
         super().__init__()
         self._growing, self._size, self._effort = growing, growing.size, effort

@@ -150,6 +150,13 @@ def fingerprints(columns: Sequence[Array], size: int) -> Array:
     return mixed.view(np.int64)
 
 
+def perhaps_among(cells: Array, wanted: Array) -> Array:
+    """The places of all cells that are wanted, and of a few that only share their low bits."""
+    flags = np.zeros(16 << len(wanted).bit_length(), bool)
+    flags[wanted & len(flags) - 1] = True
+    return flags.take(cells & len(flags) - 1).nonzero()[0]
+
+
 def spread(starts: Array, counts: Array) -> tuple[Array, Array]:
     """For runs of consecutive numbers: the run that each belongs to, and the number."""
     owners = np.arange(len(counts)).repeat(counts)
