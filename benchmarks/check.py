@@ -4,7 +4,7 @@
 
 Three correct files of SIZE instructions (100,000 by default) are checked and assembled: one block of matrix
 code, many loops in one kernel, and copies of the example kernels. So are files a tenth as long. Each time is
-the best of three, with a warm cache. `--profile` lists the costliest rules instead.
+the best of five, with a warm cache. `--profile` lists the costliest rules instead.
 """
 
 from __future__ import annotations
@@ -87,18 +87,20 @@ def compiled(size: int) -> Iterator[str]:
         copy += 1
 
 
-def measure(command: list[str]) -> tuple[float, float, str]:
-    """The best CPU time, the peak memory in MB, and the output."""
-    times = []
-    for _ in range(3):
-        with subprocess.Popen(command, cwd=ROOT, stdout=subprocess.PIPE, text=True) as process:
-            assert process.stdout
-            output = process.stdout.read()
-            _, status, usage = os.wait4(process.pid, 0)
-        if status:
-            sys.exit(f"{' '.join(command)} failed:\n{output[:2000]}")
-        times.append(usage.ru_utime + usage.ru_stime)
-    return min(times), usage.ru_maxrss / 1024, output
+def run(command: list[str]) -> tuple[float, float, str]:
+    """The CPU time, the peak memory in MB, and the output."""
+    with subprocess.Popen(command, cwd=ROOT, stdout=subprocess.PIPE, text=True) as process:
+        assert process.stdout
+        output = process.stdout.read()
+        _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        sys.exit(f"{' '.join(command)} failed:\n{output[:2000]}")
+    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024, output
+
+
+def measure(*commands: list[str]) -> list[tuple[float, float, str]]:
+    """The best run of each. They take turns, so that a slow spell of the machine falls on all."""
+    return list(map(min, zip(*(list(map(run, commands)) for _ in range(5)), strict=True)))
 
 
 def profile(path: Path) -> None:
@@ -135,9 +137,10 @@ def main(arguments: list[str], folder: Path) -> bool:
         if "--profile" in arguments:
             profile(Path(written(shape, size)))
             continue
-        small, _, _ = measure([*CHECK, written(shape, size // 10)])
-        large, megabytes, output = measure([*CHECK, written(shape, size)])
-        assembler, _, _ = measure([*ASSEMBLE, written(shape, size)])
+        path = written(shape, size)
+        (small, _, _), (large, megabytes, output), (assembler, _, _) = measure(
+            [*CHECK, written(shape, size // 10)], [*CHECK, path], [*ASSEMBLE, path]
+        )
         print(
             f"{shape.__name__:10}  {json.loads(output)['instructions']:,} instructions in {large:.2f} s and"
             f" {megabytes:.0f} MB: {large / assembler:.1f} times llvm-mc,"
@@ -146,7 +149,7 @@ def main(arguments: list[str], folder: Path) -> bool:
         is_met &= large / assembler <= MAX_TIMES_ASSEMBLER and megabytes < MAX_MEGABYTES
         is_met &= large / small <= MAX_GROWTH
     if "--profile" not in arguments:
-        (seconds, _, output), (imports, _, _) = measure([*CHECK, written(many_loops, 384)]), measure(IMPORTS)
+        (seconds, _, output), (imports, _, _) = measure([*CHECK, written(many_loops, 384)], IMPORTS)
         count = json.loads(output)["instructions"]
         print(
             f"start-up    {count} instructions in {seconds:.2f} s: {seconds / imports:.1f} times the imports"

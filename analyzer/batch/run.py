@@ -24,7 +24,7 @@ from analyzer.support.files import read_bytes, trying_to
 # A larger file is not sent anywhere: a worker on this machine maps it.
 MAX_SENT_BYTES = 64 * 2**20
 # A lone file up to this size is checked in the command's own process.
-SMALL_BYTES = 4 * 2**20
+SMALL_BYTES = 16 * 2**20
 # How many results may wait behind a slow file.
 LOOKAHEAD = 2000
 
