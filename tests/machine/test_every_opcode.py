@@ -16,6 +16,7 @@ from analyzer.machine.helpers.mode import DEFAULT_MODE
 from analyzer.machine.launching.waves import run_waves
 from tests.helpers.llvm import TARGETS, sample_line
 from tests.helpers.project import analyze, sampled
+from tests.machine.operands import operand_words
 
 # The second half of the waves start as the first do, but for the state that the rules say is not read.
 WAVES = 12
@@ -81,12 +82,7 @@ def start_state(module, reads, writes):
     for name, flipped in {"scc": 1, "vcc": 2**module.wave - 1, "m0": 4}.items():
         if name not in reads:
             start[name] = np.concatenate([start[name][:HALF], start[name][HALF:] ^ flipped])
-    for part in filter(None, (operation, operation.partner)):
-        for role, operand in part.operands.items():
-            if isinstance(operand, Register) and operand.file in "vas":
-                names = word_names(operand)
-                start |= dict(zip(names, addresses.get(role, map(registers.get, names)), strict=False))
-    return start
+    return start | operand_words(operation, addresses, registers)
 
 
 def run(name, variant):

@@ -63,7 +63,6 @@ class Races:
         self._is_safe = {space: np.zeros_like(self._is_atomic) for space in guidance.queue_of}
         for position, space in guidance.safe_atomics:
             self._is_safe[space][position] = True
-        self._lds_queues = guidance.lds_queues
 
     def start_batch(self, counters: Counters, workgroups: Workgroups, lds: Record) -> None:
         self._counters, self._workgroups = counters, workgroups
@@ -76,7 +75,9 @@ class Races:
         if record.space == "lds" and (retired := self._workgroups.retired()) is not self._retired:
             self._retired, queues = retired, self._guidance.queue_of["lds"]
             record.forget(lambda position, time: time < retired[queues[position]])
-            record.start = max(self._batch_start, min([retired[queue] for queue in self._lds_queues]))
+            record.start = max(
+                self._batch_start, min([retired[queue] for queue in self._guidance.lds_queues])
+            )
 
     def read(self, record: Record, touch: Touch) -> None:
         self._retire(record)

@@ -7,14 +7,13 @@ from functools import cache
 import numpy as np
 import pytest
 
-from analyzer.asm.model import Register
 from analyzer.asm.reader import read_assembly
-from analyzer.flow.operations import word_names
 from analyzer.machine.helpers.mode import DEFAULT_MODE, mode_register
 from analyzer.machine.launching.waves import run_waves
 from tests.helpers.llvm import TARGETS, sample_line
 from tests.helpers.project import in_sweep
 from tests.machine.native.both import BUFFER, SIZE, compare_waves, words
+from tests.machine.operands import operand_words
 from tests.machine.test_every_opcode import OPERANDS, chosen_variants
 
 WAVES = 12
@@ -53,12 +52,7 @@ def start_state(module, waves=WAVES):
         "shape": [0, 64 << 16, 4 << 16, 16 << 16, 4, 64, 0, 0],
     }
     start = {name: random[name] for name in ("scc", "vcc", "exec", "m0")}
-    for part in filter(None, (operation, operation.partner)):
-        for role, operand in part.operands.items():
-            if isinstance(operand, Register) and operand.file in "vas":
-                names = word_names(operand)
-                start |= dict(zip(names, addresses.get(role, map(random.get, names)), strict=False))
-    return start
+    return start | operand_words(operation, addresses, random)
 
 
 def compare_variant(name, variant, mode=DEFAULT_MODE, **options):

@@ -131,14 +131,14 @@ class _Seen(Relation):
 
     def __init__(self, growing: _Growing, effort: Effort) -> None:
         super().__init__()
-        self._growing, self._size, self._effort = growing, growing.size, effort
+        self._growing, self._effort = growing, effort
 
     def __len__(self) -> int:
-        return self._size
+        return self._growing.size
 
     def complete(self) -> Relation:
         if self.rows is self.members:
-            self._effort.spent += self._size // 4
+            self._effort.spent += self._growing.size // 4
             self.rows = self._growing.rows
         return self
 
